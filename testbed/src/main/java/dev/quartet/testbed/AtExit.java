@@ -1,0 +1,40 @@
+package dev.quartet.testbed;
+
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+
+/**
+ * Ends what is still running when the JVM exits. One hook does it all, newest first, so
+ * that nodes stop before the database they use.
+ */
+final class AtExit {
+
+	private static final Deque<Runnable> actions = new ConcurrentLinkedDeque<>();
+
+	static {
+		Runtime.getRuntime().addShutdownHook(new Thread(AtExit::runAll, "testbed-exit"));
+	}
+
+	private AtExit() {
+	}
+
+	static void register(Runnable action) {
+		actions.push(action);
+	}
+
+	static void cancel(Runnable action) {
+		actions.remove(action);
+	}
+
+	private static void runAll() {
+		for (Runnable action = actions.poll(); action != null; action = actions.poll()) {
+			try {
+				action.run();
+			}
+			catch (RuntimeException ex) {
+				System.err.println("Could not clean up at exit: " + ex);
+			}
+		}
+	}
+
+}

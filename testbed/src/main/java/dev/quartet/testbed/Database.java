@@ -1,0 +1,93 @@
+package dev.quartet.testbed;
+
+import java.net.URI;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.UUID;
+
+import javax.sql.DataSource;
+
+import org.postgresql.ds.PGSimpleDataSource;
+
+/**
+ * How to reach one PostgreSQL database.
+ *
+ * @param url a JDBC URL with a single host
+ * @param username the user to connect as
+ * @param password that user's password
+ */
+public record Database(String url, String username, String password) {
+
+	private static final String JDBC = "jdbc:";
+
+	private static final int DEFAULT_PORT = 5432;
+
+	/** Returns an unpooled data source. */
+	public DataSource dataSource() {
+		PGSimpleDataSource dataSource = new PGSimpleDataSource();
+		dataSource.setUrl(url);
+		dataSource.setUser(username);
+		dataSource.setPassword(password);
+		return dataSource;
+	}
+
+	/** Returns Spring Boot's connection properties, each as {@code name=value}. */
+	public String[] properties() {
+		return new String[] { "spring.datasource.url=" + url, "spring.datasource.username=" + username,
+				"spring.datasource.password=" + password };
+	}
+
+	public String host() {
+		return uri().getHost();
+	}
+
+	public int port() {
+		int port = uri().getPort();
+		return (port < 0) ? DEFAULT_PORT : port;
+	}
+
+	public String name() {
+		return uri().getPath().substring(1);
+	}
+
+	public Database withPort(int port) {
+		return at(host(), port, name());
+	}
+
+	/** Adds a driver setting to the URL. It overrides an earlier one of the same name. */
+	public Database withParameter(String name, String value) {
+		return new Database(url + (url.contains("?") ? "&" : "?") + name + "=" + value, username, password);
+	}
+
+	Database onLoopback(int port) {
+		return at(Loopback.HOST, port, name());
+	}
+
+	/** Creates an empty database on the same server. */
+	Database newSibling() {
+		String name = "quartet_" + UUID.randomUUID().toString().replace("-", "");
+		execute("CREATE DATABASE " + name + " TEMPLATE template0");
+		return at(host(), port(), name);
+	}
+
+	void execute(String sql) {
+		try (Connection connection = dataSource().getConnection(); Statement statement = connection.createStatement()) {
+			statement.execute(sql);
+		}
+		catch (SQLException ex) {
+			throw new IllegalStateException("A statement failed on " + url, ex);
+		}
+	}
+
+	private Database at(String host, int port, String name) {
+		String query = uri().getRawQuery();
+		String address = "jdbc:postgresql://" + host + ":" + port + "/" + name;
+		return new Database((query == null) ? address : address + "?" + query, username, password);
+	}
+
+	private URI uri() {
+		return URI.create(url.substring(JDBC.length()));
+	}
+
+}

@@ -1,0 +1,138 @@
+package dev.quartet.testbed;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+
+import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A throw-away PostgreSQL server on loopback. It runs the machine's installed binaries
+ * where there are some, and otherwise those on the class path. Closing it, or the JVM's
+ * exit, stops it and deletes its data.
+ */
+public final class PostgresServer implements AutoCloseable {
+
+	private static final String LOG = "postgres.log";
+
+	private final Scratch scratch = Scratch.create("postgres");
+
+	private final Database admin = new Database(
+			"jdbc:postgresql://" + Loopback.HOST + ":" + Loopback.freePort() + "/postgres", "postgres",
+			UUID.randomUUID().toString());
+
+	private final Runnable atExit = this::close;
+
+	private final PostgresBinaries binaries;
+
+	private final Map<String, String> settings;
+
+	private @Nullable EmbeddedPostgres running;
+
+	private boolean closed;
+
+	private PostgresServer(PostgresBinaries binaries, Map<String, String> settings) {
+		this.binaries = binaries;
+		this.settings = new HashMap<>(settings);
+		this.settings.put("listen_addresses", Loopback.HOST);
+		this.settings.put("unix_socket_directories", "");
+	}
+
+	/** Starts a server tuned for tests: fsync and synchronous_commit are off. */
+	public static PostgresServer start() {
+		return start(Map.of());
+	}
+
+	/** Starts a server with settings as in postgresql.conf, such as {@code fsync=on}. */
+	public static PostgresServer start(Map<String, String> serverSettings) {
+		return start(PostgresBinaries.preferInstalled(), serverSettings);
+	}
+
+	static PostgresServer start(PostgresBinaries binaries, Map<String, String> serverSettings) {
+		PostgresServer server = new PostgresServer(binaries, serverSettings);
+		AtExit.register(server.atExit);
+		try {
+			server.startAgain();
+			server.requirePassword();
+			return server;
+		}
+		catch (RuntimeException ex) {
+			server.close();
+			throw ex;
+		}
+	}
+
+	/** Creates an empty database, reached as the superuser. */
+	public Database newDatabase() {
+		return admin.newSibling();
+	}
+
+	/** Ends all sessions and shuts down, keeping every commit. */
+	public synchronized void stop() {
+		if (running == null) {
+			return;
+		}
+		try {
+			running.close();
+			running = null;
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+	}
+
+	/** Starts a stopped server on the same port and data, and waits until it answers. */
+	public synchronized void startAgain() {
+		if (closed || running != null) {
+			throw new IllegalStateException("The server is " + (closed ? "closed" : "already running"));
+		}
+		Redirect log = Redirect.appendTo(scratch.resolve(LOG).toFile());
+		EmbeddedPostgres.Builder builder = EmbeddedPostgres.builder()
+			.setPgBinaryResolver(binaries)
+			.setOverrideWorkingDirectory(scratch.resolve("binaries").toFile())
+			.setDataDirectory(scratch.resolve("data"))
+			.setCleanDataDirectory(false)
+			.setRegisterShutdownHook(false)
+			.setLocaleConfig("locale", "C")
+			.setPort(admin.port())
+			.setConnectConfig("password", admin.password())
+			.setPGStartupWait(Duration.ofSeconds(30))
+			.setOutputRedirector(log)
+			.setErrorRedirector(log);
+		// pg_ctl hands the settings to a shell.
+		settings.forEach((name, value) -> builder.setServerConfig(name, Programs.quoteForShell(value)));
+		try {
+			running = builder.start();
+		}
+		catch (IOException | IllegalStateException ex) {
+			throw new IllegalStateException("PostgreSQL (" + binaries + ") did not start:\n" + scratch.log(LOG), ex);
+		}
+	}
+
+	// The library trusts every local user, and a superuser can run programs as this one.
+	// MD5, because SCRAM would slow down each of the tests' many unpooled connections.
+	private void requirePassword() {
+		admin.execute("SET password_encryption = md5; ALTER ROLE postgres PASSWORD '" + admin.password() + "'");
+		scratch.write("data/pg_hba.conf", "host all all " + Loopback.HOST + "/32 md5\n");
+		admin.execute("SELECT pg_reload_conf()");
+	}
+
+	@Override
+	public synchronized void close() {
+		closed = true;
+		stop();
+		scratch.delete();
+		AtExit.cancel(atExit);
+	}
+
+	@Override
+	public String toString() {
+		return "embedded PostgreSQL on " + admin.host() + ":" + admin.port() + " (" + binaries + ")";
+	}
+
+}
