@@ -1,0 +1,119 @@
+package dev.quartet.schedule;
+
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+import org.springframework.util.StringUtils;
+
+/**
+ * Reads time zones as people type them.
+ */
+final class Zones {
+
+	private static final ZoneId UTC = ZoneId.of("UTC");
+
+	private static final Pattern OFFSET = Pattern.compile("(?:UTC?|GMT)?([+-])(\\d{1,2}?)(?::?(\\d{2}))?");
+
+	private static final Pattern ABBREVIATION = Pattern.compile("[A-Z]{1,4}T|MSK|ME[SZ]Z?");
+
+	private static final Map<String, String> IDS = ZoneId.getAvailableZoneIds()
+		.stream()
+		// Newer JDKs list these, as zones without the summer time that people expect.
+		.filter((id) -> !Set.of("EST", "MST", "HST").contains(id))
+		.collect(Collectors.toMap(Zones::key, (id) -> id, (first, second) -> first, TreeMap::new));
+
+	private Zones() {
+	}
+
+	static ZoneId parse(String text) {
+		String key = key(text);
+		if (key.isEmpty()) {
+			return ZoneId.systemDefault();
+		}
+		if (key.equals("Z") || key.equals("UT")) {
+			return UTC;
+		}
+		String id = IDS.get(key);
+		if (id != null) {
+			return ZoneId.of(id);
+		}
+		Matcher offset = OFFSET.matcher(key);
+		if (offset.matches()) {
+			return offset(text, offset);
+		}
+		throw refusal(text, whyUnknown(key));
+	}
+
+	/**
+	 * The same zone under an id that {@link java.util.TimeZone} knows, which reads
+	 * {@code +02:00} and {@code UTC+02:00} as GMT.
+	 */
+	static ZoneId storable(ZoneId zone) {
+		if (!IDS.containsKey(key(zone.getId())) && zone.normalized() instanceof ZoneOffset offset) {
+			return offset.equals(ZoneOffset.UTC) ? UTC : ZoneId.ofOffset("GMT", offset);
+		}
+		return zone;
+	}
+
+	private static String key(String text) {
+		return text.replaceAll("(?U)[\\s_]", "").toUpperCase(Locale.ROOT);
+	}
+
+	private static ZoneId offset(String text, Matcher parts) {
+		int sign = parts.group(1).equals("-") ? -1 : 1;
+		int minutes = (parts.group(3) != null) ? Integer.parseInt(parts.group(3)) : 0;
+		try {
+			return ZoneOffset.ofHoursMinutes(sign * Integer.parseInt(parts.group(2)), sign * minutes);
+		}
+		catch (DateTimeException ex) {
+			throw refusal(text, "no such offset exists. Use hours and minutes from -18:00 to +18:00");
+		}
+	}
+
+	private static String whyUnknown(String key) {
+		String fix = "Use a region such as America/New_York, an offset such as +05:30, or UTC";
+		if (ABBREVIATION.matcher(key).matches()) {
+			return "an abbreviation can stand for several zones, with or without summer time. " + fix;
+		}
+		String typed = StringUtils.truncate(key, 40);
+		return IDS.entrySet()
+			.stream()
+			.filter((zone) -> zone.getKey().contains("/") && distanceToZone(typed, zone.getKey()) <= typed.length() / 4)
+			.min(Comparator.comparingInt((zone) -> distanceToZone(typed, zone.getKey())))
+			.map((zone) -> "it is unknown. Did you mean " + zone.getValue() + "?")
+			.orElse("it is unknown. " + fix);
+	}
+
+	private static int distanceToZone(String typed, String zone) {
+		return Math.min(editDistance(typed, zone), editDistance(typed, zone.substring(zone.lastIndexOf('/') + 1)));
+	}
+
+	private static int editDistance(String from, String to) {
+		int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+		for (int i = 0; i < from.length(); i++) {
+			int diagonal = row[0]++;
+			for (int j = 1; j <= to.length(); j++) {
+				int replaced = diagonal + ((from.charAt(i) == to.charAt(j - 1)) ? 0 : 1);
+				diagonal = row[j];
+				row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
+			}
+		}
+		return row[to.length()];
+	}
+
+	private static IllegalArgumentException refusal(String text, String cause) {
+		return new IllegalArgumentException("Time zone \"" + StringUtils.truncate(text) + "\" is refused: " + cause
+				+ (cause.endsWith("?") ? "" : "."));
+	}
+
+}
