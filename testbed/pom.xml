@@ -16,6 +16,7 @@
 	<properties>
 		<maven.deploy.skip>true</maven.deploy.skip>
 		<embedded-postgres.version>2.2.2</embedded-postgres.version>
+		<opentest4j.version>1.3.0</opentest4j.version>
 		<postgres-linux.version>15.20.0</postgres-linux.version>
 		<postgres-macos.version>14.22.0</postgres-macos.version>
 	</properties>
@@ -45,6 +46,13 @@
 			<!-- Only TestPostgres needs it; other users of the testbed may exclude it. -->
 			<groupId>org.testcontainers</groupId>
 			<artifactId>testcontainers-postgresql</artifactId>
+		</dependency>
+		<dependency>
+			<!-- For Prerequisites. JUnit brings it wherever that class is used. -->
+			<groupId>org.opentest4j</groupId>
+			<artifactId>opentest4j</artifactId>
+			<version>${opentest4j.version}</version>
+			<scope>provided</scope>
 		</dependency>
 		<dependency>
 			<groupId>org.springframework.boot</groupId>

@@ -2,6 +2,7 @@ package dev.quartet.testbed;
 
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
 
 /**
  * Ends what is still running when the JVM exits. One hook does it all, newest first, so
@@ -11,11 +12,21 @@ final class AtExit {
 
 	private static final Deque<Runnable> actions = new ConcurrentLinkedDeque<>();
 
+	private static boolean exiting;
+
 	static {
 		Runtime.getRuntime().addShutdownHook(new Thread(AtExit::runAll, "testbed-exit"));
 	}
 
 	private AtExit() {
+	}
+
+	/** Runs code that starts and registers something, so that no exit falls between. */
+	static synchronized <T> T unlessExiting(Supplier<T> start) {
+		if (exiting) {
+			throw new IllegalStateException("The JVM is exiting");
+		}
+		return start.get();
 	}
 
 	static void register(Runnable action) {
@@ -27,6 +38,9 @@ final class AtExit {
 	}
 
 	private static void runAll() {
+		synchronized (AtExit.class) {
+			exiting = true;
+		}
 		for (Runnable action = actions.poll(); action != null; action = actions.poll()) {
 			try {
 				action.run();

@@ -41,6 +41,7 @@ public final class PostgresServer implements AutoCloseable {
 		this.settings = new HashMap<>(settings);
 		this.settings.put("listen_addresses", Loopback.HOST);
 		this.settings.put("unix_socket_directories", "");
+		AtExit.register(atExit);
 	}
 
 	/** Starts a server tuned for tests: fsync and synchronous_commit are off. */
@@ -54,8 +55,7 @@ public final class PostgresServer implements AutoCloseable {
 	}
 
 	static PostgresServer start(PostgresBinaries binaries, Map<String, String> serverSettings) {
-		PostgresServer server = new PostgresServer(binaries, serverSettings);
-		AtExit.register(server.atExit);
+		PostgresServer server = AtExit.unlessExiting(() -> new PostgresServer(binaries, serverSettings));
 		try {
 			server.startAgain();
 			server.requirePassword();
