@@ -2,7 +2,9 @@ package dev.quartet.schedule;
 
 import java.io.Serial;
 import java.text.ParseException;
+import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Date;
 import java.util.TimeZone;
 
@@ -41,7 +43,7 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 	private ZonedCronTrigger(FireTimes fireTimes, TimeZone zone) {
 		this.expression = fireTimes.expression();
 		this.fireTimes = fireTimes;
-		this.zone = zone;
+		this.zone = known(zone);
 	}
 
 	/**
@@ -77,6 +79,18 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 		copy.setNextFireTime(trigger.getNextFireTime());
 		copy.setPreviousFireTime(trigger.getPreviousFireTime());
 		return copy;
+	}
+
+	private static TimeZone known(TimeZone zone) {
+		try {
+			ZoneId.of(zone.getID(), ZoneId.SHORT_IDS);
+			return zone;
+		}
+		catch (DateTimeException ex) {
+			throw new IllegalArgumentException("Time zone \"" + zone.getID()
+					+ "\" is refused: only its id is stored, and the JVM does not know it. Use a region or an offset.",
+					ex);
+		}
 	}
 
 	private static FireTimes parse(String quartzExpression) throws ParseException {
