@@ -97,6 +97,7 @@
 			</dependencies>
 		</profile>
 		<profile>
+			<!-- Despite its name, this artifact holds universal binaries. -->
 			<id>macos</id>
 			<activation>
 				<os>
