@@ -28,6 +28,7 @@
 
 	<properties>
 		<maven.compiler.release>17</maven.compiler.release>
+		<maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
 		<maven.compiler.parameters>true</maven.compiler.parameters>
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 		<spring-boot.version>4.2.0</spring-boot.version>
@@ -146,7 +147,6 @@
 					<plugin>
 						<artifactId>maven-compiler-plugin</artifactId>
 						<configuration>
-							<failOnWarning>true</failOnWarning>
 							<showWarnings>true</showWarnings>
 							<compilerArgs>
 								<arg>-XDcompilePolicy=simple</arg>

@@ -56,6 +56,13 @@
 			<optional>true</optional>
 		</dependency>
 		<dependency>
+			<!-- The compiler warns when it can't read the annotations in the driver's classes. -->
+			<groupId>org.checkerframework</groupId>
+			<artifactId>checker-qual</artifactId>
+			<version>3.55.1</version>
+			<scope>provided</scope>
+		</dependency>
+		<dependency>
 			<groupId>dev.quartet</groupId>
 			<artifactId>quartet-testbed</artifactId>
 			<scope>test</scope>

@@ -9,6 +9,7 @@ import java.util.Date;
 import java.util.TimeZone;
 
 import org.jspecify.annotations.Nullable;
+import org.quartz.Calendar;
 import org.quartz.CronExpression;
 import org.quartz.CronTrigger;
 import org.quartz.JobDataMap;
@@ -26,7 +27,6 @@ import org.springframework.util.Assert;
  * The superclass is never given the expression, since it would parse it again for every
  * clone.
  */
-@SuppressWarnings("JavaUtilDate") // Quartz's API
 public final class ZonedCronTrigger extends CronTriggerImpl {
 
 	@Serial
@@ -79,6 +79,29 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 		copy.setNextFireTime(trigger.getNextFireTime());
 		copy.setPreviousFireTime(trigger.getPreviousFireTime());
 		return copy;
+	}
+
+	/**
+	 * A plain cron trigger as this class would have scheduled it, or else the trigger
+	 * itself. Quartz works out the first time by its own rules before a store sees it.
+	 */
+	public static OperableTrigger adopt(OperableTrigger trigger, org.quartz.@Nullable Calendar calendar) {
+		if (!(trigger instanceof CronTriggerImpl cron) || cron.hasAdditionalProperties()
+				|| trigger instanceof ZonedCronTrigger) {
+			return trigger;
+		}
+		ZonedCronTrigger copy = copyOf(cron);
+		Date given = cron.getNextFireTime();
+		if (given != null && cron.getPreviousFireTime() == null && !isAt(copy.computeFirstFireTime(calendar), given)
+				&& !isAt(((OperableTrigger) cron.clone()).computeFirstFireTime(calendar), given)) {
+			// The caller chose that time.
+			copy.setNextFireTime(given);
+		}
+		return copy;
+	}
+
+	private static boolean isAt(@Nullable Date time, Date other) {
+		return time != null && time.getTime() == other.getTime();
 	}
 
 	private static TimeZone known(TimeZone zone) {

@@ -11,7 +11,8 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+
+import dev.quartet.support.Text;
 
 import org.springframework.util.StringUtils;
 
@@ -95,20 +96,8 @@ final class Zones {
 	}
 
 	private static int distanceToZone(String typed, String zone) {
-		return Math.min(editDistance(typed, zone), editDistance(typed, zone.substring(zone.lastIndexOf('/') + 1)));
-	}
-
-	private static int editDistance(String from, String to) {
-		int[] row = IntStream.rangeClosed(0, to.length()).toArray();
-		for (int i = 0; i < from.length(); i++) {
-			int diagonal = row[0]++;
-			for (int j = 1; j <= to.length(); j++) {
-				int replaced = diagonal + ((from.charAt(i) == to.charAt(j - 1)) ? 0 : 1);
-				diagonal = row[j];
-				row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
-			}
-		}
-		return row[to.length()];
+		return Math.min(Text.editDistance(typed, zone),
+				Text.editDistance(typed, zone.substring(zone.lastIndexOf('/') + 1)));
 	}
 
 	private static IllegalArgumentException refusal(String text, String cause) {

@@ -1,0 +1,48 @@
+package dev.quartet;
+
+import java.time.Instant;
+import java.util.Objects;
+
+import org.quartz.JobExecutionContext;
+
+/**
+ * What a running job can know and say about its run.
+ */
+public interface JobContext {
+
+	/**
+	 * Returns the context of a job that implements {@link org.quartz.Job}.
+	 */
+	static JobContext of(JobExecutionContext context) {
+		return (JobContext) Objects.requireNonNull(context.get(JobContext.class), "Quartet did not start this run");
+	}
+
+	/**
+	 * Returns the run's id. Retries and recoveries keep it, so it serves as an
+	 * idempotency key.
+	 */
+	String runId();
+
+	/** Returns the job's name. */
+	String job();
+
+	/** Returns the number of this attempt, from 1. */
+	int attempt();
+
+	/** Returns when the run's first attempt was due. */
+	Instant scheduledAt();
+
+	/**
+	 * Returns whether the job should stop: the run was cancelled or has timed out, or its
+	 * node is shutting down or may have lost it. The thread is interrupted as well.
+	 */
+	boolean isCancelled();
+
+	/**
+	 * Reports progress, which every node can see within about a second.
+	 * @param percent from 0 to 100
+	 * @param message what the job is doing; only its first 1,000 characters are kept
+	 */
+	void progress(int percent, String message);
+
+}

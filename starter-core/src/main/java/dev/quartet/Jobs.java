@@ -1,0 +1,63 @@
+package dev.quartet;
+
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Hands work to the cluster. Inside a Spring transaction, every change commits and rolls
+ * back with that transaction.
+ * <p>
+ * Methods throw {@link IllegalArgumentException} for a payload that no job takes, that
+ * does not map to JSON and back, or whose JSON is over 1 MiB, and
+ * {@link org.springframework.scheduling.SchedulingException} when the store fails.
+ */
+public interface Jobs {
+
+	/** Runs the job that takes this payload's type, as soon as possible. */
+	RunHandle enqueue(Object payload);
+
+	/**
+	 * Like {@link #enqueue(Object)}, unless the job has an unfinished run with this key,
+	 * which is returned instead.
+	 * @param uniqueKey at most 200 characters
+	 */
+	RunHandle enqueue(Object payload, String uniqueKey);
+
+	/** Enqueues all of the payloads or none, and returns their runs in order. */
+	List<RunHandle> enqueueAll(Collection<?> payloads);
+
+	/** Runs the job that takes this payload's type at the given time. */
+	RunHandle schedule(Object payload, Instant time);
+
+	/**
+	 * Like {@link #schedule(Object, Instant)}, unless the job has an unfinished run with
+	 * this key, which is returned instead and keeps its time.
+	 */
+	RunHandle schedule(Object payload, Instant time, String uniqueKey);
+
+	/**
+	 * Runs a job that takes no payload, as soon as possible.
+	 * @param job the name of an annotated job or of a {@code JobDetail}, as
+	 * {@code group.name} outside Quartz's default group
+	 */
+	RunHandle trigger(String job);
+
+	/** Looks up a run that is unfinished or still in the history. */
+	Optional<Run> find(String runId);
+
+	/**
+	 * Removes a queued run, or interrupts a running one on whichever node it is.
+	 * @return false if the run has finished or is unknown
+	 */
+	boolean cancel(String runId);
+
+	/**
+	 * Starts a run that ended without success again, with its id and payload and a fresh
+	 * allowance of retries.
+	 * @throws IllegalStateException if the run is unknown, unfinished or has succeeded
+	 */
+	RunHandle retry(String runId);
+
+}

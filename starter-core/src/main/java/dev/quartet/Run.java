@@ -1,0 +1,52 @@
+package dev.quartet;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run, as it stood when it was looked up.
+ *
+ * @param id the run's id
+ * @param job the job's name
+ * @param state where the run stands
+ * @param dueAt when a queued run is due
+ * @param node where a running one is running
+ * @param progress what a running one last reported
+ * @param attempts the attempts that have ended, oldest first
+ */
+public record Run(String id, String job, State state, @Nullable Instant dueAt, @Nullable String node,
+		@Nullable Progress progress, List<Attempt> attempts) {
+
+	/** Returns the outcome of the last attempt, once the run has finished. */
+	public Optional<Outcome> outcome() {
+		return (state == State.FINISHED) ? Optional.of(attempts.get(attempts.size() - 1).outcome()) : Optional.empty();
+	}
+
+	/** Where a run stands. */
+	public enum State {
+
+		/** Waiting for its first attempt or for a further one. */
+		QUEUED,
+
+		/** An attempt is going on. */
+		RUNNING,
+
+		/** No further attempt follows. */
+		FINISHED
+
+	}
+
+	/**
+	 * What a job reported through {@link JobContext#progress}.
+	 *
+	 * @param percent from 0 to 100
+	 * @param message what the job is doing
+	 */
+	public record Progress(int percent, String message) {
+
+	}
+
+}

@@ -1,0 +1,157 @@
+package dev.quartet.cluster;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+import dev.quartet.jdbc.Borrowed;
+import dev.quartet.jdbc.Database;
+import dev.quartet.support.BackgroundLoop;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Renews the node's membership and watches its peers. It keeps a connection to itself, so
+ * it never waits behind jobs, calls or an exhausted pool.
+ */
+public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
+
+	private static final Logger logger = LoggerFactory.getLogger(CheckIn.class);
+
+	private static final Duration MIN_SOCKET_WAIT = Duration.ofSeconds(1);
+
+	private final Database database;
+
+	private final Membership membership;
+
+	private final Consumer<Roster> listener;
+
+	private final Map<String, Sighting> sightings = new HashMap<>();
+
+	private volatile @Nullable Borrowed connection;
+
+	private long lastSuccessNanos = System.nanoTime();
+
+	private long steadySinceNanos = System.nanoTime();
+
+	public CheckIn(Database database, Membership membership, Consumer<Roster> listener) {
+		this.database = database;
+		this.membership = membership;
+		this.listener = listener;
+	}
+
+	@Override
+	public Duration step() throws SQLException, JobPersistenceException, InterruptedException {
+		NodeSettings node = membership.node();
+		if (membership.lease().isLost()) {
+			membership.join();
+			logger.warn("This node was declared dead and has joined the cluster again");
+			steadySinceNanos = System.nanoTime();
+		}
+		Lease lease = membership.lease();
+		long asked = System.nanoTime();
+		List<Row> rows = checkIn(lease);
+		if (rows.isEmpty()) {
+			lease.lose();
+			return Duration.ZERO;
+		}
+		lease.extend(asked + node.leaseTime().toNanos());
+		membership.clock().observe(rows.get(0).member().now(), asked);
+		long now = System.nanoTime();
+		if (now - lastSuccessNanos > node.stumble().toNanos()) {
+			steadySinceNanos = now;
+		}
+		lastSuccessNanos = now;
+
+		List<Member> members = rows.stream().map(Row::member).toList();
+		sightings.keySet().retainAll(members.stream().map(Member::id).collect(Collectors.toSet()));
+		List<Member> silent = new ArrayList<>();
+		long waitMillis = node.checkInInterval().toMillis() - TimeUnit.NANOSECONDS.toMillis(now - asked);
+		for (Member member : members) {
+			if (!member.id().equals(node.id())) {
+				long left = millisUntilEvictable(member, now);
+				if (left < 0) {
+					silent.add(member);
+				}
+				else {
+					waitMillis = Math.min(waitMillis, left + 1);
+				}
+			}
+		}
+		listener.accept(new Roster(members, silent, rows.get(0).hasCancels()));
+		return Duration.ofMillis(Math.max(waitMillis, 0));
+	}
+
+	@Override
+	public void close() {
+		Borrowed held = connection;
+		connection = null;
+		if (held != null) {
+			held.close();
+		}
+	}
+
+	private List<Row> checkIn(Lease lease) throws SQLException {
+		try {
+			Borrowed held = connection;
+			if (held == null) {
+				Duration wait = membership.node().grace().dividedBy(4);
+				held = database.hold((wait.compareTo(MIN_SOCKET_WAIT) > 0) ? wait : MIN_SOCKET_WAIT);
+				connection = held;
+			}
+			return held.session()
+				.sql("check-in")
+				.with("node", membership.node().id())
+				.with("token", lease.token())
+				.list((row) -> new Row(Member.read(row), row.getBoolean("has_cancels")));
+		}
+		catch (SQLException ex) {
+			close();
+			throw ex;
+		}
+	}
+
+	/**
+	 * A peer's silence counts only while this node has been in touch with the database,
+	 * so that everyone gets time to return from an outage that all shared. Stock Quartz
+	 * checks in by its own clock, so its silence is timed here.
+	 */
+	private long millisUntilEvictable(Member member, long now) {
+		Sighting sighting = sightings.get(member.id());
+		if (sighting == null || sighting.checkIn() != member.lastCheckIn()) {
+			sighting = new Sighting(member.lastCheckIn(), now);
+			sightings.put(member.id(), sighting);
+		}
+		long left = (member.token() != null) ? member.millisLeft()
+				: member.timeout() - TimeUnit.NANOSECONDS.toMillis(now - sighting.nanos());
+		return Math.max(left, member.timeout() - TimeUnit.NANOSECONDS.toMillis(now - steadySinceNanos));
+	}
+
+	/**
+	 * What a check-in found.
+	 *
+	 * @param members all members
+	 * @param silent those that may be evicted
+	 * @param hasCancels whether any running run has been asked to stop
+	 */
+	public record Roster(List<Member> members, List<Member> silent, boolean hasCancels) {
+
+	}
+
+	private record Row(Member member, boolean hasCancels) {
+
+	}
+
+	private record Sighting(long checkIn, long nanos) {
+
+	}
+
+}

@@ -1,0 +1,35 @@
+package dev.quartet.cluster;
+
+import java.time.Duration;
+import java.util.Set;
+
+/**
+ * How a node presents itself to the cluster.
+ *
+ * @param id unique among the scheduler's live nodes
+ * @param checkInInterval the time between check-ins
+ * @param grace how late a check-in may be before peers evict the node
+ * @param threads how many jobs it runs at once; 0 if it only schedules
+ * @param onlyJobs the jobs that it runs; empty for all
+ */
+public record NodeSettings(String id, Duration checkInInterval, Duration grace, int threads, Set<String> onlyJobs) {
+
+	private static final Duration MAX_MARGIN = Duration.ofMillis(500);
+
+	/** Returns the silence after which peers may evict the node. */
+	public Duration timeout() {
+		return checkInInterval.plus(grace);
+	}
+
+	/** Returns how long a check-in is good for: it runs out before peers may evict. */
+	Duration leaseTime() {
+		Duration margin = grace.dividedBy(4);
+		return timeout().minus((margin.compareTo(MAX_MARGIN) < 0) ? margin : MAX_MARGIN);
+	}
+
+	/** Returns the gap between check-ins that counts as having been cut off. */
+	Duration stumble() {
+		return checkInInterval.plus(grace.dividedBy(4));
+	}
+
+}

@@ -1,0 +1,13 @@
+package dev.quartet.deploy;
+
+import java.time.Duration;
+
+/**
+ * How declarations reach the store.
+ *
+ * @param overwrite whether a changed declaration replaces what is stored
+ * @param keepOrphans how long something that no live node declares is kept
+ */
+public record DeploySettings(boolean overwrite, Duration keepOrphans) {
+
+}

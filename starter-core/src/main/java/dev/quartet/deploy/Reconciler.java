@@ -1,0 +1,289 @@
+package dev.quartet.deploy;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Date;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+import dev.quartet.cluster.Lease;
+import dev.quartet.cluster.Member;
+import dev.quartet.declaration.Declarations;
+import dev.quartet.firing.Node;
+import dev.quartet.jdbc.Blobs;
+import dev.quartet.jdbc.Patience;
+import dev.quartet.jdbc.Session;
+import dev.quartet.jdbc.Work;
+import dev.quartet.rows.JobRow;
+import dev.quartet.rows.Tables;
+import dev.quartet.support.BackgroundLoop;
+import org.jspecify.annotations.Nullable;
+import org.quartz.Calendar;
+import org.quartz.CalendarIntervalTrigger;
+import org.quartz.CronTrigger;
+import org.quartz.DailyTimeIntervalTrigger;
+import org.quartz.JobDetail;
+import org.quartz.JobPersistenceException;
+import org.quartz.SimpleTrigger;
+import org.quartz.Trigger;
+import org.quartz.spi.OperableTrigger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides whose declaration stands.
+ * <p>
+ * A starting node applies its version, unless that version is already live and has been
+ * superseded: then it is an old node that restarts in the middle of a roll. Whenever the
+ * members change, each node applies its version of whatever is stored in a version that
+ * no live node declares. So when a roll or a rollback ends, the store says what the live
+ * nodes say.
+ */
+public final class Reconciler implements BackgroundLoop.Duty {
+
+	private static final Logger logger = LoggerFactory.getLogger(Reconciler.class);
+
+	private static final Duration INTERVAL = Duration.ofHours(1);
+
+	private final Node node;
+
+	private final Tables tables;
+
+	private final DeploySettings settings;
+
+	private final Fingerprints fingerprints;
+
+	private final Updates updates;
+
+	private final Orphans orphans;
+
+	private final Map<Item, Declared> own = new LinkedHashMap<>();
+
+	private boolean complete;
+
+	public Reconciler(Node node, DeploySettings settings) {
+		this.node = node;
+		this.tables = node.tables();
+		this.settings = settings;
+		this.fingerprints = new Fingerprints(tables.blobs());
+		this.updates = new Updates(tables, node.execution().catalog(), fingerprints);
+		this.orphans = new Orphans(node, fingerprints, updates, settings.keepOrphans());
+	}
+
+	/** Adds to what this node declares, and applies it. */
+	public synchronized void declare(Declarations declarations) throws SQLException, JobPersistenceException {
+		if (node.execution().single()) {
+			// A process for one run is no deploy. It needs only that the job exists.
+			inTransaction((session) -> {
+				for (JobDetail job : declarations.jobs()) {
+					tables.jobs().storeIfAbsent(session, job);
+				}
+			});
+			return;
+		}
+		long now = System.currentTimeMillis();
+		Map<Item, Declared> added = new LinkedHashMap<>();
+		for (Map.Entry<String, Calendar> calendar : declarations.calendars().entrySet()) {
+			added.put(Item.calendar(calendar.getKey()), new Declared(calendar.getValue(),
+					new Version(fingerprints.of(calendar.getValue()), now, null, null)));
+		}
+		for (JobDetail job : declarations.jobs()) {
+			added.put(Item.of(job.getKey()), new Declared(job, new Version(fingerprints.of(job), now, null, null)));
+		}
+		for (Trigger trigger : declarations.triggers()) {
+			Date end = trigger.getEndTime();
+			added.put(Item.of(trigger.getKey()), new Declared(trigger, new Version(fingerprints.of(trigger), now,
+					trigger.getStartTime().getTime(), (end != null) ? end.getTime() : null)));
+		}
+		own.putAll(added);
+		if (!added.isEmpty()) {
+			inTransaction((session) -> reconcile(session, added.keySet(), true));
+		}
+	}
+
+	/**
+	 * Says that this node has declared everything, so that it may judge what is orphaned.
+	 */
+	public synchronized void complete() throws SQLException, JobPersistenceException {
+		if (!node.execution().single()) {
+			complete = true;
+			inTransaction((session) -> reconcile(session, Set.of(), true));
+		}
+	}
+
+	@Override
+	public synchronized Duration step() throws SQLException, JobPersistenceException {
+		if (complete && !node.membership().lease().isLost()) {
+			inTransaction((session) -> reconcile(session, own.keySet(), false));
+		}
+		return Collections.min(List.of(INTERVAL, settings.keepOrphans()));
+	}
+
+	private void inTransaction(Work.Step step) throws SQLException, JobPersistenceException {
+		node.database().transaction(Patience.PATIENT, Work.of(step));
+	}
+
+	private void reconcile(Session session, Set<Item> items, boolean starting)
+			throws SQLException, JobPersistenceException {
+		session.sql("insert-declarations-lock").update();
+		session.sql("lock-declarations").strings();
+		Lease lease = node.membership().lease();
+		long now = node.membership().fence(session, lease).now();
+		announce(session, lease);
+		Map<Item, Set<String>> peers = peers(session, lease, starting);
+		Map<Item, Applied> applied = new HashMap<>();
+		session.sql("declarations").list(Applied::read).forEach((row) -> applied.put(row.item(), row));
+		for (Item item : items) {
+			reconcile(session, item, applied.get(item), peers.getOrDefault(item, Set.of()), starting, now);
+		}
+		List<Applied> undeclared = applied.values()
+			.stream()
+			.filter((row) -> complete && !own.containsKey(row.item()) && !peers.containsKey(row.item()))
+			.sorted(Comparator.comparing((Applied row) -> row.item().kind()).reversed())
+			.toList();
+		for (Applied row : undeclared) {
+			orphans.retire(session, row, now);
+		}
+	}
+
+	private void reconcile(Session session, Item item, @Nullable Applied applied, Set<String> peerVersions,
+			boolean starting, long now) throws SQLException, JobPersistenceException {
+		Declared declared = Objects.requireNonNull(own.get(item));
+		Version version = declared.version();
+		if (applied != null && applied.orphanedAt() != null) {
+			orphans.revive(session, applied);
+		}
+		boolean moved = starting && applied != null && version.hasMovedFrom(applied.version());
+		boolean same = applied != null && applied.version().fingerprint().equals(version.fingerprint());
+		if (same && !moved) {
+			if (starting && declared.isLasting() && storedFingerprint(session, item) == null) {
+				apply(session, item, declared, applied, false, now);
+			}
+			return;
+		}
+		if (applied != null && !same && peerVersions.contains(applied.version().fingerprint())
+				&& (!starting || peerVersions.contains(version.fingerprint()))) {
+			return;
+		}
+		String stored = storedFingerprint(session, item);
+		if (stored == null || (settings.overwrite() && (moved || !stored.equals(version.fingerprint())))) {
+			apply(session, item, declared, applied, moved, now);
+		}
+		else if (applied == null || settings.overwrite()) {
+			Applied.store(session, item, new Version(stored, version.declaredAt(), version.start(), version.end()),
+					declared.data(tables.blobs()));
+		}
+	}
+
+	private void apply(Session session, Item item, Declared declared, @Nullable Applied before, boolean moved, long now)
+			throws SQLException, JobPersistenceException {
+		if (declared.value() instanceof JobDetail job) {
+			updates.job(session, job, before);
+		}
+		else if (declared.value() instanceof Trigger trigger) {
+			updates.trigger(session, trigger, declared.version(), moved, before != null, now);
+		}
+		else {
+			tables.calendars().store(session, item.name(), (Calendar) declared.value(), true, true);
+		}
+		Applied.store(session, item, declared.version(), declared.data(tables.blobs()));
+		if (before != null) {
+			session.afterCommit(() -> logger.info("Applied this node's definition of the {}", item));
+		}
+	}
+
+	/**
+	 * Returns the digest of the stored row: null if there is none, empty if unreadable.
+	 */
+	private @Nullable String storedFingerprint(Session session, Item item) throws SQLException {
+		try {
+			switch (item.kind()) {
+				case JOB -> {
+					Optional<JobRow> row = tables.jobs().row(session, item.jobKey());
+					if (row.isEmpty()) {
+						return null;
+					}
+					// Decoding prefers what this node declares, which would hide these
+					// changes.
+					JobDetail job = tables.jobs().decode(row.get());
+					return (job.getJobClass().getName().equals(row.get().className())
+							&& job.isConcurrentExecutionDisallowed() == row.get().exclusive()) ? fingerprints.of(job)
+									: "";
+				}
+				case TRIGGER -> {
+					List<OperableTrigger> found = tables.triggers().find(session, List.of(item.triggerKey()));
+					return found.isEmpty() ? null : fingerprints.of(found.get(0));
+				}
+				default -> {
+					Calendar calendar = tables.calendars().find(session, item.name());
+					return (calendar != null) ? fingerprints.of(calendar) : null;
+				}
+			}
+		}
+		catch (JobPersistenceException unreadable) {
+			return "";
+		}
+	}
+
+	private void announce(Session session, Lease lease) throws SQLException {
+		session.sql("delete-declarations-of-former-nodes").update();
+		session.sql("announce-declarations")
+			.with("token", lease.token())
+			.texts("kind", own.keySet(), (item) -> item.kind().name())
+			.texts("group", own.keySet(), Item::group)
+			.texts("name", own.keySet(), Item::name)
+			.texts("fingerprint", own.values(), (declared) -> declared.version().fingerprint())
+			.update();
+	}
+
+	/** A starting node does not wait for the eviction of the process that it replaces. */
+	private Map<Item, Set<String>> peers(Session session, Lease lease, boolean starting) throws SQLException {
+		List<String> tokens = node.membership()
+			.members(session)
+			.stream()
+			.filter((member) -> !starting || member.millisLeft() >= 0)
+			.map(Member::token)
+			.filter((token) -> token != null && !token.equals(lease.token()))
+			.toList();
+		return session.sql("declarations-of-peers")
+			.texts("tokens", tokens)
+			.list((row) -> Map.entry(Item.read(row), row.getString("fingerprint")))
+			.stream()
+			.collect(Collectors.groupingBy(Map.Entry::getKey,
+					Collectors.mapping(Map.Entry::getValue, Collectors.toSet())));
+	}
+
+	/** A job, trigger or calendar from this node's code. */
+	private record Declared(Object value, Version version) {
+
+		/**
+		 * Returns whether it can't have gone by finishing, so that a start restores it.
+		 */
+		boolean isLasting() {
+			if (value instanceof JobDetail job) {
+				return job.isDurable();
+			}
+			if (value instanceof Trigger trigger) {
+				return trigger.getEndTime() == null
+						&& (trigger instanceof CronTrigger || trigger instanceof CalendarIntervalTrigger
+								|| (trigger instanceof SimpleTrigger simple && simple.getRepeatCount() < 0)
+								|| (trigger instanceof DailyTimeIntervalTrigger daily && daily.getRepeatCount() < 0));
+			}
+			return true;
+		}
+
+		byte @Nullable [] data(Blobs blobs) throws JobPersistenceException {
+			return (value instanceof JobDetail job) ? blobs.encodeData(job.getJobDataMap()) : null;
+		}
+
+	}
+
+}

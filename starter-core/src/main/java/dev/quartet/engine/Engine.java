@@ -1,0 +1,165 @@
+package dev.quartet.engine;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.concurrent.Executor;
+
+import dev.quartet.cluster.NodeSettings;
+import dev.quartet.execution.Execution;
+import dev.quartet.execution.JobThreads;
+import dev.quartet.jdbc.Connections;
+import dev.quartet.queue.JobQueue;
+import dev.quartet.queue.Waiters;
+import dev.quartet.store.ClusterNode;
+import dev.quartet.store.ClusteredJobStore;
+import dev.quartet.store.MemoryJobStore;
+import dev.quartet.store.QuartetStore;
+import dev.quartet.store.StoreSettings;
+import dev.quartet.support.BackgroundLoops;
+import org.jspecify.annotations.Nullable;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerConfigException;
+import org.quartz.SchedulerException;
+import org.quartz.SchedulerFactory;
+import org.quartz.core.QuartzScheduler;
+import org.quartz.core.QuartzSchedulerResources;
+import org.quartz.impl.StdSchedulerFactory;
+import org.quartz.listeners.SchedulerListenerSupport;
+import org.quartz.simpl.RAMJobStore;
+import org.quartz.simpl.SimpleClassLoadHelper;
+import org.quartz.simpl.ZeroSizeThreadPool;
+import org.quartz.spi.ClassLoadHelper;
+import org.quartz.spi.SchedulerSignaler;
+
+/**
+ * One scheduler with everything that Quartet adds to it.
+ */
+public final class Engine {
+
+	/** How long an interrupted job gets to return before the node goes on without it. */
+	public static final Duration STOP_TIME = Duration.ofSeconds(2);
+
+	private static final Duration FOREVER = Duration.ofDays(365);
+
+	private final Execution execution;
+
+	private final BackgroundLoops loops;
+
+	private final QuartetStore store;
+
+	private final Waiters waiters;
+
+	private final JobQueue jobs;
+
+	private @Nullable QuartzScheduler quartz;
+
+	private Engine(Execution execution, BackgroundLoops loops, QuartetStore store) {
+		this.execution = execution;
+		this.loops = loops;
+		this.store = store;
+		this.waiters = new Waiters(store.runs(), execution.json(), loops);
+		this.jobs = new JobQueue(store.runs(), store, execution, waiters);
+		loops.add("watchdog", execution.runs()::supervise);
+	}
+
+	/** Creates a node of a cluster, and migrates the tables if the settings allow it. */
+	public static Engine clustered(Connections connections, StoreSettings settings, Execution execution,
+			ClassLoader classLoader) throws SchedulerException {
+		try {
+			BackgroundLoops loops = new BackgroundLoops();
+			return new Engine(execution, loops,
+					new ClusteredJobStore(new ClusterNode(connections, settings, execution, loops, classLoader)));
+		}
+		catch (SQLException ex) {
+			throw new SchedulerConfigException("The scheduler's database could not be prepared: " + ex.getMessage(),
+					ex);
+		}
+	}
+
+	public static Engine inMemory(NodeSettings node, @Nullable Duration misfireThreshold, Execution execution) {
+		BackgroundLoops loops = new BackgroundLoops();
+		MemoryJobStore store = new MemoryJobStore(node, execution, loops);
+		if (misfireThreshold != null) {
+			store.setMisfireThreshold(misfireThreshold.toMillis());
+		}
+		return new Engine(execution, loops, store);
+	}
+
+	/**
+	 * Returns the factory of this engine's scheduler. Call {@link #open} once it has made
+	 * it.
+	 * @param properties Quartz's properties, apart from those of the store and the pool
+	 * @param threads how many jobs run at once
+	 * @param executor gives the jobs their threads
+	 */
+	public SchedulerFactory factory(Properties properties, int threads, Executor executor) throws SchedulerException {
+		Properties all = new Properties();
+		all.putAll(properties);
+		// Quartz's factory can only make parts by class name. These stand-ins are swapped
+		// below.
+		all.setProperty(StdSchedulerFactory.PROP_THREAD_POOL_CLASS, ZeroSizeThreadPool.class.getName());
+		all.setProperty(StdSchedulerFactory.PROP_JOB_STORE_CLASS, Unused.class.getName());
+		all.setProperty(StdSchedulerFactory.PROP_SCHED_MAX_BATCH_SIZE, String.valueOf(threads));
+		return new StdSchedulerFactory(all) {
+			@Override
+			protected Scheduler instantiate(QuartzSchedulerResources resources, QuartzScheduler made) {
+				quartz = made;
+				Scheduler scheduler = new ClusterScheduler(made, store.runs());
+				resources.setJobStore(store);
+				resources.setThreadPool(new JobThreads(threads, executor, Engine.this::windUp));
+				resources.setJobRunShellFactory(execution.shells(scheduler));
+				return scheduler;
+			}
+		};
+	}
+
+	/** Joins the cluster and starts the background duties. */
+	public void open() throws SchedulerException {
+		QuartzScheduler made = Objects.requireNonNull(quartz, "The factory has not made its scheduler");
+		made.addInternalSchedulerListener(new SchedulerListenerSupport() {
+			@Override
+			public void schedulerShutdown() {
+				waiters.close();
+			}
+		});
+		try {
+			store.initialize(new SimpleClassLoadHelper(), made.getSchedulerSignaler());
+		}
+		catch (SchedulerException | RuntimeException ex) {
+			made.shutdown();
+			throw ex;
+		}
+	}
+
+	public JobQueue jobs() {
+		return jobs;
+	}
+
+	public QuartetStore store() {
+		return store;
+	}
+
+	public Execution execution() {
+		return execution;
+	}
+
+	public BackgroundLoops loops() {
+		return loops;
+	}
+
+	private void windUp(boolean waitForJobs) {
+		execution.runs().drain(waitForJobs ? FOREVER : Duration.ZERO, STOP_TIME);
+	}
+
+	/** A stand-in that, unlike its superclass, does not announce itself in the log. */
+	public static final class Unused extends RAMJobStore {
+
+		@Override
+		public void initialize(ClassLoadHelper loadHelper, SchedulerSignaler signaler) {
+		}
+
+	}
+
+}

@@ -1,0 +1,253 @@
+package dev.quartet.execution;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicReference;
+
+import dev.quartet.JobContext;
+import dev.quartet.Outcome;
+import dev.quartet.Run;
+import dev.quartet.cluster.Lease;
+import dev.quartet.support.Text;
+import org.jspecify.annotations.Nullable;
+import org.quartz.InterruptableJob;
+import org.quartz.Job;
+import org.quartz.UnableToInterruptJobException;
+import org.quartz.spi.TriggerFiredBundle;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An attempt on this node, from its claim until its ending is stored.
+ */
+public final class ActiveRun implements JobContext {
+
+	private static final Logger logger = LoggerFactory.getLogger(ActiveRun.class);
+
+	private static final int MAX_MESSAGE = 1_000;
+
+	private final Firing firing;
+
+	private final TriggerFiredBundle bundle;
+
+	private final Lease lease;
+
+	private final RunHost host;
+
+	private final long startByNanos;
+
+	private final AtomicReference<Run.@Nullable Progress> unsavedProgress = new AtomicReference<>();
+
+	private volatile Run.@Nullable Progress progress;
+
+	private volatile Phase phase = Phase.CLAIMED;
+
+	private volatile @Nullable Stop stop;
+
+	private volatile @Nullable Long startedAt;
+
+	private volatile long timeoutNanos = Long.MAX_VALUE;
+
+	private volatile long startedNanos;
+
+	private @Nullable Thread thread;
+
+	private @Nullable Job job;
+
+	/**
+	 * Creates a claimed attempt.
+	 * @param patience how long it may wait for a thread before it is handed back
+	 */
+	public ActiveRun(Firing firing, TriggerFiredBundle bundle, Lease lease, RunHost host, Duration patience) {
+		this.firing = firing;
+		this.bundle = bundle;
+		this.lease = lease;
+		this.host = host;
+		this.startByNanos = System.nanoTime() + patience.toNanos();
+	}
+
+	public Firing firing() {
+		return firing;
+	}
+
+	public TriggerFiredBundle bundle() {
+		return bundle;
+	}
+
+	public Lease lease() {
+		return lease;
+	}
+
+	@Override
+	public String runId() {
+		return firing.runId();
+	}
+
+	@Override
+	public String job() {
+		return JobNames.of(firing.job());
+	}
+
+	@Override
+	public int attempt() {
+		return firing.run().attempt();
+	}
+
+	@Override
+	public Instant scheduledAt() {
+		return Instant.ofEpochMilli(firing.scheduledAt());
+	}
+
+	@Override
+	public boolean isCancelled() {
+		return stop != null || lease.isLost() || (firing.traits().exclusive() && !lease.isValid());
+	}
+
+	@Override
+	public void progress(int percent, String message) {
+		progress = new Run.Progress(Math.max(0, Math.min(percent, 100)), Text.storable(message, MAX_MESSAGE));
+		unsavedProgress.set(progress);
+	}
+
+	public Run.@Nullable Progress lastProgress() {
+		return progress;
+	}
+
+	/** Returns the progress if it has changed since the last call. */
+	public Run.@Nullable Progress takeProgress() {
+		return unsavedProgress.getAndSet(null);
+	}
+
+	/** Gives the attempt back to the store, unless it has begun. */
+	public void handBack() {
+		if (advance(Phase.CLAIMED, Phase.ENDED)) {
+			host.ended(this, Ending.handedBack(firing, host.now()));
+		}
+	}
+
+	/** Asks the job to stop. The first reason counts. */
+	public void stop(Stop reason) {
+		Job running;
+		synchronized (this) {
+			if (stop != null || phase == Phase.ENDED) {
+				return;
+			}
+			stop = reason;
+			running = job;
+			if (thread != null) {
+				thread.interrupt();
+			}
+		}
+		handBack();
+		if (running instanceof InterruptableJob interruptable) {
+			// The job's own code must not hold up the thread that stops all the others.
+			Thread messenger = new Thread(() -> interrupt(interruptable), "quartet-interrupt");
+			messenger.setDaemon(true);
+			messenger.start();
+		}
+	}
+
+	/** Hands the ending to the store, unless the attempt has had one. */
+	public void end(Ending ending) {
+		if (advance(Phase.BEGUN, Phase.ENDED) || advance(Phase.CLAIMED, Phase.ENDED)) {
+			host.ended(this, ending);
+		}
+	}
+
+	public boolean hasEnded() {
+		return phase == Phase.ENDED;
+	}
+
+	/** Returns the ending of an attempt that this node had to give up. */
+	Ending abandoned(Stop reason) {
+		long now = host.now();
+		Long since = startedAt;
+		if (since == null) {
+			return Ending.handedBack(firing, now);
+		}
+		return Ending.of(firing, Outcome.ABANDONED, since, now, reason.explanation(),
+				firing.traits().recoverable() ? firing.recovery(now, since, false) : null);
+	}
+
+	/** Stops or hands back the attempt if its time or its node's lease has run out. */
+	void supervise() {
+		if (phase == Phase.CLAIMED) {
+			if (!lease.isValid() || System.nanoTime() - startByNanos > 0) {
+				handBack();
+			}
+		}
+		else if (stop == null && isCancelled()) {
+			stop(Stop.CUT_OFF);
+		}
+		else if (startedAt != null && System.nanoTime() - startedNanos > timeoutNanos) {
+			stop(Stop.TIMED_OUT);
+		}
+	}
+
+	RunHost host() {
+		return host;
+	}
+
+	@Nullable Long startedAt() {
+		return startedAt;
+	}
+
+	boolean begin() {
+		if (!lease.isValid()) {
+			handBack();
+		}
+		return advance(Phase.CLAIMED, Phase.BEGUN);
+	}
+
+	/**
+	 * Opens the time in which the thread may be interrupted, unless a stop came first.
+	 */
+	synchronized @Nullable Stop enterJob(Job instance, @Nullable Duration timeout) {
+		if (stop == null && !lease.isValid()) {
+			stop = Stop.CUT_OFF;
+		}
+		if (stop == null) {
+			thread = Thread.currentThread();
+			job = instance;
+			if (startedAt == null) {
+				startedNanos = System.nanoTime();
+				timeoutNanos = (timeout != null) ? timeout.toNanos() : Long.MAX_VALUE;
+				startedAt = Math.max(host.now(), bundle.getFireTime().getTime());
+			}
+		}
+		return stop;
+	}
+
+	/** Closes that time, and returns the stop that fell into it. */
+	synchronized @Nullable Stop leaveJob() {
+		thread = null;
+		job = null;
+		Thread.interrupted();
+		// The job may have seen isCancelled() before the watchdog came round.
+		return (stop == null && isCancelled()) ? Stop.CUT_OFF : stop;
+	}
+
+	private synchronized boolean advance(Phase from, Phase to) {
+		if (phase != from) {
+			return false;
+		}
+		phase = to;
+		return true;
+	}
+
+	private void interrupt(InterruptableJob interruptable) {
+		try {
+			interruptable.interrupt();
+		}
+		catch (UnableToInterruptJobException | RuntimeException ex) {
+			logger.warn("Job {} could not be interrupted", Text.oneLine(job()), ex);
+		}
+	}
+
+	private enum Phase {
+
+		CLAIMED, BEGUN, ENDED
+
+	}
+
+}

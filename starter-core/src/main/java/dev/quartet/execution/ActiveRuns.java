@@ -1,0 +1,91 @@
+package dev.quartet.execution;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The attempts that this node has claimed and not yet wound up.
+ */
+public final class ActiveRuns {
+
+	private static final Duration SUPERVISION_INTERVAL = Duration.ofMillis(50);
+
+	private static final long DRAIN_POLL_MILLIS = 5;
+
+	private final Map<String, ActiveRun> runs = new ConcurrentHashMap<>();
+
+	@SuppressWarnings("ThreadLocalUsage") // Two schedulers in one JVM must not share it.
+	private final ThreadLocal<@Nullable ActiveRun> current = new ThreadLocal<>();
+
+	public void add(ActiveRun run) {
+		runs.put(run.firing().id(), run);
+	}
+
+	public void remove(ActiveRun run) {
+		runs.remove(run.firing().id());
+	}
+
+	public @Nullable ActiveRun get(@Nullable String firingId) {
+		return (firingId != null) ? runs.get(firingId) : null;
+	}
+
+	public Collection<ActiveRun> all() {
+		return Collections.unmodifiableCollection(runs.values());
+	}
+
+	/** Returns the run that the calling thread is working on. */
+	public @Nullable ActiveRun current() {
+		return current.get();
+	}
+
+	/** The watchdog's duty. It needs no database, so an outage does not delay it. */
+	public Duration supervise() {
+		runs.values().forEach(ActiveRun::supervise);
+		return SUPERVISION_INTERVAL;
+	}
+
+	/**
+	 * Waits for the runs to finish and be stored, and then interrupts those that remain
+	 * and gives them to other nodes. A no-overlap run that ignores its interrupt stays
+	 * with this node, or it would overlap its own recovery.
+	 */
+	public void drain(Duration toFinish, Duration toStop) {
+		runs.values().forEach(ActiveRun::handBack);
+		if (awaitNone(toFinish)) {
+			return;
+		}
+		runs.values().forEach((run) -> run.stop(Stop.SHUTDOWN));
+		if (!awaitNone(toStop)) {
+			for (ActiveRun run : runs.values()) {
+				if (!run.firing().traits().exclusive()) {
+					run.end(run.abandoned(Stop.SHUTDOWN));
+				}
+			}
+		}
+	}
+
+	void setCurrent(@Nullable ActiveRun run) {
+		current.set(run);
+	}
+
+	private boolean awaitNone(Duration limit) {
+		long deadline = System.nanoTime() + limit.toNanos();
+		// A job that shuts its scheduler down can't wait for itself.
+		int own = (current() != null) ? 1 : 0;
+		try {
+			while (runs.size() > own && System.nanoTime() - deadline < 0) {
+				Thread.sleep(DRAIN_POLL_MILLIS);
+			}
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+		return runs.size() <= own;
+	}
+
+}

@@ -1,0 +1,46 @@
+package dev.quartet.execution;
+
+import org.quartz.JobDetail;
+import org.quartz.Scheduler;
+import org.quartz.Trigger;
+import org.quartz.core.JobRunShell;
+import org.quartz.core.JobRunShellFactory;
+import org.quartz.spi.TriggerFiredBundle;
+
+/**
+ * What the runs on one node share.
+ *
+ * @param catalog the jobs that the node declares
+ * @param runs the attempts in its hands
+ * @param pace how long its jobs take
+ * @param json the mapping of payloads and results
+ * @param single whether the process exists for one attempt, which nothing may follow
+ */
+public record Execution(JobCatalog catalog, ActiveRuns runs, Pace pace, Json json, boolean single) {
+
+	public Execution(Json json, boolean single) {
+		this(new JobCatalog(), new ActiveRuns(), new Pace(), json, single);
+	}
+
+	public Firing.Traits traitsOf(JobDetail job, Trigger fired) {
+		return new Firing.Traits(job.isConcurrentExecutionDisallowed(), job.requestsRecovery() && !single,
+				job.isDurable(), fired.getNextFireTime() == null);
+	}
+
+	/** Returns the factory through which Quartz's loop starts runs. */
+	public JobRunShellFactory shells(Scheduler scheduler) {
+		return new JobRunShellFactory() {
+
+			@Override
+			public void initialize(Scheduler ignored) {
+			}
+
+			@Override
+			public JobRunShell createJobRunShell(TriggerFiredBundle bundle) {
+				return new RunShell(scheduler, bundle, Execution.this);
+			}
+
+		};
+	}
+
+}

@@ -1,0 +1,42 @@
+package dev.quartet.execution;
+
+import java.security.SecureRandom;
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.random.RandomGenerator;
+import java.util.regex.Pattern;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Run ids are version 7 UUIDs. They sort by time, which keeps their indexes compact.
+ */
+public final class RunIds {
+
+	private static final Pattern FORM = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+	private static final RandomGenerator SEEDS = new SecureRandom();
+
+	private static final SplittableRandom RANDOM = new SplittableRandom(SEEDS.nextLong());
+
+	private static final long PROCESS = SEEDS.nextLong();
+
+	private static long lastTick;
+
+	private RunIds() {
+	}
+
+	public static synchronized String next() {
+		lastTick = Math.max(lastTick + 1, System.currentTimeMillis() << 12);
+		long high = ((lastTick >>> 12) << 16) | 0x7000 | (lastTick & 0xFFF);
+		return new UUID(high, ((RANDOM.nextLong() ^ PROCESS) >>> 2) | Long.MIN_VALUE).toString();
+	}
+
+	/** Returns the id as it is stored, or null if the text is no run id. */
+	public static @Nullable String normalize(String text) {
+		String id = text.strip();
+		return FORM.matcher(id).matches() ? id.toLowerCase(Locale.ROOT) : null;
+	}
+
+}

@@ -1,0 +1,38 @@
+package dev.quartet.execution;
+
+import dev.quartet.ConfigurationException;
+import org.quartz.JobDetail;
+
+import org.springframework.beans.BeansException;
+import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
+import org.springframework.context.ApplicationContext;
+import org.springframework.scheduling.quartz.SpringBeanJobFactory;
+
+/**
+ * Makes a new instance of a job class for each run, with constructor and field injection
+ * and with job data as properties.
+ */
+public final class SpringJobFactory extends SpringBeanJobFactory {
+
+	public SpringJobFactory(ApplicationContext context) {
+		setApplicationContext(context);
+	}
+
+	/** Makes and discards an instance, so that a missing dependency shows at start-up. */
+	public static void verify(ApplicationContext context, JobDetail job) {
+		if (job.getJobClass() == MethodJob.class) {
+			return;
+		}
+		try {
+			AutowireCapableBeanFactory beans = context.getAutowireCapableBeanFactory();
+			beans.destroyBean(beans.createBean(job.getJobClass()));
+		}
+		catch (BeansException ex) {
+			throw new ConfigurationException(
+					"The job '" + JobNames.of(job.getKey()) + "' (" + job.getJobClass().getName()
+							+ ") can't be created: " + ex.getMostSpecificCause().getMessage(),
+					"Define the beans that it needs, or remove the job.", ex);
+		}
+	}
+
+}

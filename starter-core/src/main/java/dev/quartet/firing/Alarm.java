@@ -1,0 +1,52 @@
+package dev.quartet.firing;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+
+import dev.quartet.cluster.DatabaseClock;
+import dev.quartet.cluster.News;
+import dev.quartet.support.BackgroundLoop;
+import dev.quartet.support.BackgroundLoops;
+
+/**
+ * Wakes Quartz's loop at the next moment when a claim may find something.
+ */
+final class Alarm {
+
+	private static final Duration IDLE = Duration.ofSeconds(1);
+
+	private final DatabaseClock clock;
+
+	private final AtomicLong time = new AtomicLong();
+
+	private final BackgroundLoop loop;
+
+	Alarm(DatabaseClock clock, Signals signals, BackgroundLoops loops) {
+		this.clock = clock;
+		this.loop = loops.add("alarm", () -> {
+			long left = time.get() - clock.now();
+			if (left <= 0) {
+				signals.look();
+			}
+			return (left <= 0 || left > IDLE.toMillis()) ? IDLE : Duration.ofMillis(left);
+		});
+	}
+
+	void noLaterThan(long databaseTime) {
+		if (databaseTime < time.getAndAccumulate(databaseTime, Math::min)) {
+			loop.wake();
+		}
+	}
+
+	/**
+	 * Returns whether the time has come, and if so clears it for the claim to set anew.
+	 */
+	boolean take() {
+		if (time.get() > clock.now()) {
+			return false;
+		}
+		time.set(News.NEVER);
+		return true;
+	}
+
+}

@@ -1,0 +1,65 @@
+package dev.quartet.firing;
+
+import java.time.Duration;
+
+import dev.quartet.execution.Pace;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobDetail;
+
+/**
+ * How much one claim takes: a run for each free thread, and beyond that only quick runs
+ * that will have started a moment later. A run that would not be recovered after a crash
+ * is never taken ahead, because it would be lost without having started.
+ */
+final class Appetite {
+
+	private static final long AHEAD_NANOS = Duration.ofMillis(25).toNanos();
+
+	private static final int MAX_AHEAD = 250;
+
+	private static final int MAX_BATCH = 500;
+
+	private final Pace pace;
+
+	private final int free;
+
+	private final long budgetNanos;
+
+	private int taken;
+
+	private long spentNanos;
+
+	private boolean allQuick = true;
+
+	Appetite(Pace pace, int free) {
+		this.pace = pace;
+		this.free = Math.min(free, MAX_BATCH);
+		this.budgetNanos = this.free * AHEAD_NANOS;
+	}
+
+	/** Returns how many rows to ask for, given the claim before if that was full. */
+	int limit(@Nullable Appetite before) {
+		if (before == null || !before.allQuick || before.taken == 0) {
+			return free;
+		}
+		long affordable = budgetNanos / Math.max(before.spentNanos / before.taken, 1);
+		return (int) Math.max(free, Math.min(affordable, free + Math.min(2 * before.taken, MAX_AHEAD)));
+	}
+
+	boolean wants(JobDetail job) {
+		return taken < free || (allQuick && isQuick(job) && spentNanos < budgetNanos);
+	}
+
+	/** Counts a run, and returns whether it has a thread to itself. */
+	boolean take(JobDetail job) {
+		allQuick &= isQuick(job);
+		spentNanos += pace.expectedNanos(job).orElse(0);
+		return ++taken <= free;
+	}
+
+	private boolean isQuick(JobDetail job) {
+		return job.requestsRecovery() && !job.isConcurrentExecutionDisallowed()
+				&& pace.expectedNanos(job).orElse(Long.MAX_VALUE) < AHEAD_NANOS;
+	}
+
+}

@@ -1,0 +1,268 @@
+package dev.quartet.firing;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Date;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+import dev.quartet.Attempt;
+import dev.quartet.Outcome;
+import dev.quartet.cluster.News;
+import dev.quartet.execution.Ending;
+import dev.quartet.execution.Firing;
+import dev.quartet.execution.HistoryEntry;
+import dev.quartet.execution.JobDefinition;
+import dev.quartet.execution.QueuedRun;
+import dev.quartet.execution.RunIds;
+import dev.quartet.jdbc.Session;
+import dev.quartet.rows.JobRow;
+import dev.quartet.rows.TriggerDetails;
+import dev.quartet.rows.TriggerRow;
+import dev.quartet.rows.TriggerStates;
+import dev.quartet.schedule.Misfires;
+import dev.quartet.support.Text;
+import org.jspecify.annotations.Nullable;
+import org.quartz.Calendar;
+import org.quartz.JobDetail;
+import org.quartz.JobKey;
+import org.quartz.JobPersistenceException;
+import org.quartz.Trigger;
+import org.quartz.TriggerKey;
+import org.quartz.spi.OperableTrigger;
+import org.quartz.spi.TriggerFiredBundle;
+
+/**
+ * Fires the triggers that one claim has locked, and writes the outcome for all at once.
+ */
+final class ClaimBatch {
+
+	/** How late an annotated schedule may be, so that a short outage counts as missed. */
+	private static final long SCHEDULE_TOLERANCE_MILLIS = 5_000;
+
+	private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+	private static final Duration PATIENCE_AHEAD = Duration.ofMillis(500);
+
+	private final Node node;
+
+	private final Session session;
+
+	private final long now;
+
+	private final Map<String, Calendar> calendars = new HashMap<>();
+
+	private final List<Advance> advances = new ArrayList<>();
+
+	private final Map<TriggerKey, TriggerDetails> details = new LinkedHashMap<>();
+
+	private final List<HistoryEntry> history = new ArrayList<>();
+
+	private final List<Claimed> claimed = new ArrayList<>();
+
+	private boolean leftSome;
+
+	ClaimBatch(Node node, Session session, long now) {
+		this.node = node;
+		this.session = session;
+		this.now = now;
+	}
+
+	List<Claimed> claimed() {
+		return claimed;
+	}
+
+	boolean changedAnything() {
+		return !advances.isEmpty();
+	}
+
+	/** Returns whether there were runs that the node had no room for. */
+	boolean leftSome() {
+		return leftSome;
+	}
+
+	void fire(List<Row> rows, Map<JobKey, JobRow> admitted, Appetite appetite) throws SQLException {
+		for (Row row : rows) {
+			JobRow jobRow = admitted.get(row.trigger().job());
+			if (jobRow == null) {
+				continue;
+			}
+			try {
+				JobDetail job = node.tables().jobs().decode(jobRow);
+				if (!appetite.wants(job)) {
+					leftSome = true;
+					return;
+				}
+				if (fire(row, job, appetite) && job.isConcurrentExecutionDisallowed()) {
+					admitted.remove(job.getKey());
+				}
+			}
+			catch (JobPersistenceException | RuntimeException | LinkageError | StackOverflowError | AssertionError ex) {
+				isolate(row, ex);
+			}
+		}
+	}
+
+	void write() throws SQLException, JobPersistenceException {
+		if (advances.isEmpty()) {
+			return;
+		}
+		session.sql("advance-triggers")
+			.texts("tid", advances, Advance::tid)
+			.texts("state", advances, Advance::state)
+			.numbers("next", advances, Advance::next)
+			.numbers("previous", advances, Advance::previous)
+			.numbers("start", advances, Advance::start)
+			.update();
+		TriggerDetails.store(session, details);
+		node.tables().history().record(session, history);
+		if (!claimed.isEmpty()) {
+			List<Firing> firings = claimed.stream().map(Claimed::firing).toList();
+			session.sql("insert-firings")
+				.with("node", node.id())
+				.with("now", now)
+				.texts("id", firings, Firing::id)
+				.keys(firings.stream().map(Firing::trigger).toList())
+				.texts("jobGroup", firings, (firing) -> firing.job().getGroup())
+				.texts("jobName", firings, (firing) -> firing.job().getName())
+				.numbers("scheduled", firings, Firing::scheduledAt)
+				.numbers("priority", firings, Firing::priority)
+				.flags("exclusive", firings, (firing) -> firing.traits().exclusive())
+				.flags("recoverable", firings, (firing) -> firing.traits().recoverable())
+				.update();
+		}
+	}
+
+	/**
+	 * Returns whether a run came of it. Nothing is noted until all that can throw has
+	 * run.
+	 */
+	private boolean fire(Row row, JobDetail job, Appetite appetite) throws SQLException, JobPersistenceException {
+		OperableTrigger trigger = row.trigger().decode(node.tables().blobs());
+		Calendar calendar = calendar(trigger.getCalendarName());
+		long dueAt = Math.max(row.trigger().next(), 1);
+		trigger.setNextFireTime(new Date(dueAt));
+		if (hasMisfired(trigger, dueAt)) {
+			Trigger missed = (Trigger) trigger.clone();
+			Misfires.apply(trigger, calendar, now);
+			session.afterCommit(() -> node.signals().misfired(missed));
+			Long next = TriggerRow.nextOf(trigger);
+			// A custom trigger says "now" by the JVM's clock, a moment after the claim's
+			// time.
+			boolean custom = row.trigger().details() instanceof TriggerDetails.Custom;
+			if (next == null || next > (custom ? System.currentTimeMillis() : now)) {
+				skip(row, job, trigger, dueAt);
+				return false;
+			}
+		}
+		Date previous = trigger.getPreviousFireTime();
+		trigger.triggered(calendar);
+		Firing firing = Firing.of(trigger, dueAt, node.id(), node.execution().traitsOf(job, trigger));
+		advance(row, trigger);
+		claimed.add(new Claimed(firing, firing.bundle(job, trigger, calendar, now, previous),
+				appetite.take(job) ? PATIENCE : PATIENCE_AHEAD, null));
+		return true;
+	}
+
+	private boolean hasMisfired(OperableTrigger trigger, long dueAt) {
+		if (trigger.getMisfireInstruction() == Trigger.MISFIRE_INSTRUCTION_IGNORE_MISFIRE_POLICY) {
+			return false;
+		}
+		long threshold = node.settings().misfireThreshold().toMillis();
+		if (!JobDefinition.SCHEDULES.equals(trigger.getKey().getGroup())) {
+			return now - dueAt >= threshold;
+		}
+		if (now - dueAt >= Math.min(threshold, SCHEDULE_TOLERANCE_MILLIS)) {
+			return true;
+		}
+		Date following = Misfires.skips(trigger) ? trigger.getFireTimeAfter(new Date(dueAt)) : null;
+		return following != null && following.getTime() <= now;
+	}
+
+	private void skip(Row row, JobDetail job, OperableTrigger trigger, long dueAt) throws JobPersistenceException {
+		boolean spent = trigger.getNextFireTime() == null;
+		Firing missed = Firing.of(trigger, dueAt, node.id(), new Firing.Traits(false, false, job.isDurable(), spent));
+		advance(row, trigger);
+		Ending skipped = Ending.of(missed, Outcome.SKIPPED, null, now,
+				"The scheduled time was missed, with any others up to now", null);
+		if (spent) {
+			// Deleting the trigger may have to wait for its job's row, which a claim
+			// never does.
+			claimed.add(new Claimed(missed, missed.bundle(job, trigger, null, now, null), PATIENCE, skipped));
+			session.afterCommit(() -> node.signals().finalized(trigger));
+		}
+		else {
+			skipped.entry().ifPresent(history::add);
+		}
+	}
+
+	private void advance(Row row, OperableTrigger trigger) throws JobPersistenceException {
+		if (!(row.trigger().details() instanceof TriggerDetails.CronExpression)
+				&& !TriggerRow.isFiredOneShot(trigger)) {
+			details.put(trigger.getKey(), TriggerDetails.of(trigger, node.tables().blobs()));
+		}
+		Long next = TriggerRow.nextOf(trigger);
+		advances.add(new Advance(row.tid(), (next != null) ? TriggerStates.WAITING : TriggerStates.COMPLETE, next,
+				TriggerRow.previousOf(trigger), trigger.getStartTime().getTime()));
+	}
+
+	/** Sets a trigger that can't fire to ERROR, with the cause in the history. */
+	private void isolate(Row row, Throwable cause) throws SQLException {
+		TriggerRow trigger = row.trigger();
+		advances.add(new Advance(row.tid(), TriggerStates.ERROR, trigger.next(), trigger.previous(), trigger.start()));
+		boolean run = QueuedRun.isRun(trigger.key());
+		String runId = run ? trigger.key().getName() : RunIds.next();
+		int earlier = run ? node.tables().history().attempts(session, runId).size() : 0;
+		Attempt attempt = new Attempt(earlier + 1, node.id(), Instant.ofEpochMilli(trigger.next()), null,
+				Instant.ofEpochMilli(now), Outcome.FAILED, Text.stackTrace(cause));
+		history.add(new HistoryEntry(runId, trigger.job(), trigger.key(), attempt, true, null, null));
+		if (run) {
+			node.tables().runs().releaseUnknownKey(session, trigger.job(), runId);
+			node.broadcaster().announce(session, News.FINISHES);
+		}
+		session.afterCommit(() -> node.signals()
+			.error("Trigger " + trigger.key() + " can't fire and is now in the state ERROR", cause));
+	}
+
+	private @Nullable Calendar calendar(@Nullable String name) throws SQLException, JobPersistenceException {
+		if (name == null) {
+			return null;
+		}
+		Calendar calendar = calendars.containsKey(name) ? calendars.get(name)
+				: node.tables().calendars().find(session, name);
+		if (calendar == null) {
+			throw new JobPersistenceException("The calendar '" + name + "' does not exist");
+		}
+		calendars.put(name, calendar);
+		return (Calendar) calendar.clone();
+	}
+
+	/** A locked trigger with its job, and the address of its row. */
+	record Row(String tid, TriggerRow trigger, JobRow job) {
+
+		static Row read(ResultSet row) throws SQLException {
+			return new Row(row.getString("tid"), TriggerRow.read(row), JobRow.read(row));
+		}
+
+	}
+
+	/**
+	 * A firing that now belongs to this node.
+	 *
+	 * @param patience how long it may wait for a thread
+	 * @param ending its ending, if it is over without having to run
+	 */
+	record Claimed(Firing firing, TriggerFiredBundle bundle, Duration patience, @Nullable Ending ending) {
+
+	}
+
+	private record Advance(String tid, String state, @Nullable Long next, long previous, long start) {
+
+	}
+
+}

@@ -1,0 +1,240 @@
+package dev.quartet.firing;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+import dev.quartet.cluster.Lease;
+import dev.quartet.cluster.LeaseLostException;
+import dev.quartet.cluster.Membership;
+import dev.quartet.execution.ActiveRun;
+import dev.quartet.execution.QueuedRun;
+import dev.quartet.execution.RunHost;
+import dev.quartet.jdbc.Database;
+import dev.quartet.jdbc.Patience;
+import dev.quartet.jdbc.Session;
+import dev.quartet.support.BackgroundLoop;
+import dev.quartet.support.FailureLog;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Claims what is due now, in one transaction that waits for nobody, and works out when to
+ * look again. Nothing is claimed ahead of its time, so a dead node delays nothing.
+ */
+final class Claims {
+
+	private static final Logger logger = LoggerFactory.getLogger(Claims.class);
+
+	private static final String DUTY = "claims";
+
+	private static final long MAX_LOCKED_WAIT_MILLIS = 250;
+
+	private static final long FLOOR_MILLIS = 100;
+
+	private final Node node;
+
+	private final RunHost host;
+
+	private final Admission admission;
+
+	private final Alarm alarm;
+
+	private final BooleanSupplier listening;
+
+	private final FailureLog failures;
+
+	private final Runnable sweep;
+
+	private final ReentrantLock lock = new ReentrantLock();
+
+	private volatile Set<String> uncommitted = Set.of();
+
+	private volatile boolean heldByStock;
+
+	private @Nullable Appetite fullClaim;
+
+	private long floor;
+
+	private long floorSince;
+
+	private long lockedWaitMillis;
+
+	private int failed;
+
+	/**
+	 * Creates the claimer.
+	 * @param sweep asks for a look at rows that a claim may have left behind
+	 */
+	Claims(Node node, RunHost host, Alarm alarm, BooleanSupplier listening, FailureLog failures, Runnable sweep) {
+		this.node = node;
+		this.host = host;
+		this.admission = new Admission(node);
+		this.alarm = alarm;
+		this.listening = listening;
+		this.failures = failures;
+		this.sweep = sweep;
+	}
+
+	/**
+	 * Returns whether a firing's row may be visible while its run is not yet registered.
+	 */
+	boolean isUnderWay(String firingId) {
+		return uncommitted.contains(firingId);
+	}
+
+	boolean isHeldByStockNodes() {
+		return heldByStock;
+	}
+
+	/** Waits until no claim is under way. */
+	void awaitIdle(Duration limit) throws InterruptedException {
+		if (lock.tryLock(limit.toMillis(), TimeUnit.MILLISECONDS)) {
+			lock.unlock();
+		}
+	}
+
+	/**
+	 * Claims runs for the free threads. It never throws: nothing may end Quartz's loop.
+	 * @param only a run to store and claim in one step, in place of the queue
+	 */
+	List<ActiveRun> claim(int free, @Nullable QueuedRun only) {
+		lock.lock();
+		try {
+			Lease lease = node.membership().lease();
+			if (!lease.isValid()) {
+				alarm.noLaterThan(node.now() + MAX_LOCKED_WAIT_MILLIS);
+				return List.of();
+			}
+			List<ClaimBatch.Claimed> claimed = node.database()
+				.transaction(Patience.HASTY, (session) -> claim(session, lease, free, only));
+			if (failed > 0) {
+				failed = 0;
+				failures.recovered(DUTY);
+			}
+			return register(claimed, lease);
+		}
+		catch (Throwable ex) {
+			if (!(ex instanceof LeaseLostException) && !Database.isLockTimeout(ex)) {
+				failures.failed(DUTY, ex);
+			}
+			alarm.noLaterThan(node.now() + BackgroundLoop.backoff(++failed).toMillis());
+			fullClaim = null;
+			if (!uncommitted.isEmpty()) {
+				// The commit may have gone through although its acknowledgement did not.
+				uncommitted = Set.of();
+				sweep.run();
+			}
+			return List.of();
+		}
+		finally {
+			uncommitted = Set.of();
+			lock.unlock();
+		}
+	}
+
+	private List<ActiveRun> register(List<ClaimBatch.Claimed> claimed, Lease lease) {
+		List<ActiveRun> runs = new ArrayList<>();
+		for (ClaimBatch.Claimed one : claimed) {
+			ActiveRun run = new ActiveRun(one.firing(), one.bundle(), lease, host, one.patience());
+			node.execution().runs().add(run);
+			if (one.ending() != null) {
+				run.end(one.ending());
+			}
+			else {
+				runs.add(run);
+			}
+		}
+		return runs;
+	}
+
+	private List<ClaimBatch.Claimed> claim(Session session, Lease lease, int free, @Nullable QueuedRun only)
+			throws SQLException, JobPersistenceException {
+		Membership.Standing standing = node.membership().fence(session, lease);
+		long now = standing.now();
+		if (standing.hasStockNodes() != heldByStock) {
+			heldByStock = standing.hasStockNodes();
+			logger.warn(heldByStock
+					? "Nodes of stock Quartz share this scheduler, so this node fires nothing until they have gone"
+					: "The last node of stock Quartz has gone, so this node takes over");
+		}
+		if (heldByStock) {
+			alarm.noLaterThan(now + node.membership().node().checkInInterval().toMillis());
+			return List.of();
+		}
+		Appetite appetite = new Appetite(node.execution().pace(), free);
+		int limit = appetite.limit(fullClaim);
+		List<ClaimBatch.Row> rows = (only != null) ? lockOnly(session, only) : lockDue(session, now, limit);
+		ClaimBatch batch = new ClaimBatch(node, session, now);
+		batch.fire(rows, admission.admit(session, rows.stream().map(ClaimBatch.Row::job).toList()), appetite);
+		batch.write();
+		uncommitted = batch.claimed().stream().map((run) -> run.firing().id()).collect(Collectors.toSet());
+		if (only != null) {
+			if (!batch.changedAnything()) {
+				node.tables().removals().discard(session, List.of(QueuedRun.keyOf(only.id())));
+				alarm.noLaterThan(now + MAX_LOCKED_WAIT_MILLIS);
+			}
+		}
+		else if (rows.size() == limit || batch.leftSome()) {
+			fullClaim = appetite;
+			floor = rows.get(0).trigger().next();
+			alarm.noLaterThan(now);
+		}
+		else {
+			fullClaim = null;
+			planNextLook(session, now, batch.changedAnything());
+		}
+		return batch.claimed();
+	}
+
+	/**
+	 * While a backlog drains, each claim starts where the last one did, so that it need
+	 * not step over all the dead index entries again. It looks at everything ten times a
+	 * second.
+	 */
+	private List<ClaimBatch.Row> lockDue(Session session, long now, int limit) throws SQLException {
+		if (fullClaim == null || now - floorSince > FLOOR_MILLIS) {
+			floor = Long.MIN_VALUE;
+			floorSince = now;
+			admission.forgetContention();
+		}
+		return admission.restrict(session.sql("claim-due"))
+			.with("floor", floor)
+			.with("now", now)
+			.with("limit", limit)
+			.list(ClaimBatch.Row::read);
+	}
+
+	/** No other node can take the run, because none sees it before it is claimed. */
+	private List<ClaimBatch.Row> lockOnly(Session session, QueuedRun run) throws SQLException, JobPersistenceException {
+		node.tables().runs().insertQuietly(session, List.of(run));
+		return session.sql("claim-run").with("run", run.id()).list(ClaimBatch.Row::read);
+	}
+
+	private void planNextLook(Session session, long now, boolean progressed) throws SQLException {
+		admission.forgetContention();
+		long horizon = now + node.settings().pollInterval(listening.getAsBoolean()).toMillis();
+		alarm.noLaterThan(
+				admission.restrict(session.sql("next-due")).with("now", now).with("horizon", horizon).list((row) -> {
+					long next = Objects.requireNonNullElse(row.getObject("upcoming", Long.class), horizon);
+					if (row.getObject("overdue") == null) {
+						lockedWaitMillis = 0;
+						return next;
+					}
+					// Someone else has it locked. They may let go without taking it, and
+					// say nothing.
+					lockedWaitMillis = progressed ? 0 : Math.min(2 * lockedWaitMillis + 5, MAX_LOCKED_WAIT_MILLIS);
+					return Math.min(next, now + lockedWaitMillis);
+				}).get(0));
+	}
+
+}

@@ -1,0 +1,159 @@
+package dev.quartet.firing;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+import dev.quartet.cluster.Lease;
+import dev.quartet.cluster.LeaseLostException;
+import dev.quartet.execution.Ending;
+import dev.quartet.execution.Firing;
+import dev.quartet.jdbc.Database;
+import dev.quartet.jdbc.Patience;
+import dev.quartet.support.BackgroundLoop;
+import dev.quartet.support.BackgroundLoops;
+import dev.quartet.support.FailureLog;
+import dev.quartet.support.Text;
+import org.quartz.JobPersistenceException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes endings in batches, and keeps each until it is written or its membership is
+ * over.
+ * <p>
+ * A batch that fails is halved until the ending at fault stands alone. That one is tried
+ * again later, so a row that an application has locked holds up only its own run.
+ */
+final class Settler implements BackgroundLoop.Duty {
+
+	private static final Logger logger = LoggerFactory.getLogger(Settler.class);
+
+	private static final int MAX_BATCH = 500;
+
+	/** With this many unwritten endings, the node claims nothing more. */
+	private static final int MAX_BACKLOG = 2 * MAX_BATCH;
+
+	private static final Duration IDLE = Duration.ofMinutes(1);
+
+	private final Node node;
+
+	private final BackgroundLoop loop;
+
+	private final BlockingQueue<Pending> fresh = new LinkedBlockingQueue<>();
+
+	private final Queue<Retry> retries = new PriorityQueue<>(Comparator.comparingLong(Retry::dueNanos));
+
+	Settler(Node node, BackgroundLoops loops) {
+		this.node = node;
+		this.loop = loops.add("completions", this);
+	}
+
+	/**
+	 * Queues an ending.
+	 * @param done is told whether it took effect
+	 */
+	void submit(Lease lease, Ending ending, Consumer<Boolean> done) {
+		fresh.add(new Pending(lease, ending, done));
+		loop.wake();
+	}
+
+	boolean isBehind() {
+		return fresh.size() >= MAX_BACKLOG;
+	}
+
+	@Override
+	public Duration step() throws SQLException, JobPersistenceException {
+		List<Pending> batch = new ArrayList<>();
+		fresh.drainTo(batch, MAX_BATCH);
+		write(batch, 0);
+		Retry retry = retries.peek();
+		if (retry != null && retry.dueNanos() <= System.nanoTime()) {
+			retries.remove();
+			write(retry.batch(), retry.failures());
+		}
+		Retry next = retries.peek();
+		return !fresh.isEmpty() ? Duration.ZERO
+				: (next != null) ? Duration.ofNanos(Math.max(next.dueNanos() - System.nanoTime(), 0)) : IDLE;
+	}
+
+	private void write(List<Pending> offered, int failures) throws SQLException, JobPersistenceException {
+		Lease lease = node.membership().lease();
+		List<Pending> batch = new ArrayList<>();
+		for (Pending pending : offered) {
+			if (pending.lease() == lease && !lease.isLost()) {
+				batch.add(pending);
+			}
+			else {
+				refuse(pending);
+			}
+		}
+		if (batch.isEmpty()) {
+			return;
+		}
+		Set<String> written;
+		try {
+			List<Ending> endings = batch.stream().map(Pending::ending).toList();
+			written = node.database()
+				.transaction((failures == 0) ? Patience.HASTY : Patience.PROBING,
+						(session) -> new Settlement(node, session).settle(lease, endings))
+				.stream()
+				.map((ending) -> ending.firing().id())
+				.collect(Collectors.toSet());
+		}
+		catch (LeaseLostException ex) {
+			batch.forEach(Settler::refuse);
+			return;
+		}
+		catch (SQLException | JobPersistenceException | RuntimeException | Error ex) {
+			postpone(batch, failures, ex);
+			if (FailureLog.isOutage(ex)) {
+				throw ex;
+			}
+			return;
+		}
+		batch.forEach((pending) -> pending.done().accept(written.contains(pending.ending().firing().id())));
+	}
+
+	private void postpone(List<Pending> batch, int failures, Throwable cause) {
+		long now = System.nanoTime();
+		if (batch.size() > 1) {
+			int half = batch.size() / 2;
+			retries.add(new Retry(batch.subList(0, half), 1, now));
+			retries.add(new Retry(batch.subList(half, batch.size()), 1, now));
+			return;
+		}
+		retries.add(new Retry(batch, failures + 1, now + BackgroundLoop.backoff(failures + 1).toNanos()));
+		if (failures == 1 && !Database.isLockTimeout(cause) && !FailureLog.isOutage(cause)) {
+			logger.error("The end of run {} can't be stored; this node keeps trying",
+					batch.get(0).ending().firing().runId(), cause);
+		}
+	}
+
+	private static void refuse(Pending pending) {
+		Firing firing = pending.ending().firing();
+		if (pending.ending().attempt() != null) {
+			logger.warn("The end of run {} of job {} is not stored, because this node was declared dead meanwhile",
+					firing.runId(), Text.oneLine(firing.job()));
+		}
+		pending.done().accept(false);
+	}
+
+	private record Pending(Lease lease, Ending ending, Consumer<Boolean> done) {
+
+	}
+
+	private record Retry(List<Pending> batch, int failures, long dueNanos) {
+
+	}
+
+}

@@ -1,0 +1,58 @@
+package dev.quartet.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A connection from the pool, with a bounded socket wait. It goes back as it came.
+ */
+public final class Borrowed implements AutoCloseable {
+
+	private static final Logger logger = LoggerFactory.getLogger(Borrowed.class);
+
+	private final Connection connection;
+
+	private final Session session;
+
+	private final Runnable afterReturn;
+
+	private final boolean formerAutoCommit;
+
+	private final int formerTimeout;
+
+	Borrowed(Session session, boolean autoCommit, int socketMillis, Runnable afterReturn) throws SQLException {
+		this.connection = session.connection();
+		this.session = session;
+		this.afterReturn = afterReturn;
+		this.formerAutoCommit = connection.getAutoCommit();
+		this.formerTimeout = connection.getNetworkTimeout();
+		connection.setNetworkTimeout(Runnable::run, socketMillis);
+		connection.setAutoCommit(autoCommit);
+	}
+
+	public Session session() {
+		return session;
+	}
+
+	/** Rolls back whatever was not committed and returns the connection. */
+	@Override
+	public void close() {
+		try (connection) {
+			if (!connection.getAutoCommit()) {
+				connection.rollback();
+			}
+			connection.setAutoCommit(formerAutoCommit);
+			connection.setNetworkTimeout(Runnable::run, formerTimeout);
+		}
+		catch (SQLException ex) {
+			logger.debug("A broken connection went back to its pool", ex);
+		}
+		finally {
+			afterReturn.run();
+		}
+	}
+
+}

@@ -1,0 +1,202 @@
+package dev.quartet.jdbc;
+
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+import org.springframework.jdbc.support.JdbcUtils;
+import org.springframework.util.DigestUtils;
+
+/**
+ * The scheduler's own transactions. Each has bounded waits and READ COMMITTED isolation,
+ * and leaves no setting behind in its connection.
+ */
+public final class Database {
+
+	/** A frozen node's locks are free after this long, even if nobody evicts it. */
+	private static final int IDLE_MILLIS = 8_000;
+
+	private static final int MAX_DEADLOCKS = 5;
+
+	private static final String DEADLOCK = "40P01";
+
+	private static final String LOCK_TIMEOUT = "55P03";
+
+	private final Connections connections;
+
+	private final String schedulerName;
+
+	private final Dialect dialect;
+
+	private final TableNames tables;
+
+	private final Statements statements;
+
+	private final Semaphore callSlots;
+
+	private volatile String tag = "quartet";
+
+	private volatile boolean needsIsolation;
+
+	public Database(Connections connections, String schedulerName, String tablePrefix) throws SQLException {
+		this.connections = connections;
+		this.schedulerName = schedulerName;
+		this.callSlots = new Semaphore(connections.forCalls(), true);
+		try (Connection connection = connections.pool().getConnection()) {
+			this.dialect = Dialect.of(connection);
+			this.tables = TableNames.of(tablePrefix, connection);
+		}
+		this.statements = new Statements(dialect, tables);
+	}
+
+	public static boolean isLockTimeout(Throwable failure) {
+		return failure instanceof SQLException sql && LOCK_TIMEOUT.equals(sql.getSQLState());
+	}
+
+	/** Returns a name that all nodes of this scheduler share, and no others. */
+	public String channel() {
+		String identity = tables.schema() + "\n" + tables.prefix() + "\n" + schedulerName;
+		return "quartet_" + DigestUtils.md5DigestAsHex(identity.getBytes(StandardCharsets.UTF_8));
+	}
+
+	/** Marks later transactions as those of a membership, so that peers can end them. */
+	public void actAs(String token) {
+		tag = tagOf(token);
+	}
+
+	public void endTransactionsOf(Session session, String token) throws SQLException {
+		session.sql("end-transactions").with("tag", tagOf(token)).number();
+	}
+
+	/**
+	 * Runs work in a transaction. {@link Patience#PATIENT} work shares a limited part of
+	 * the pool, so that it can't starve the node's own duties.
+	 */
+	public <T extends @Nullable Object> T transaction(Patience patience, Work<T> work)
+			throws SQLException, JobPersistenceException {
+		for (int deadlocks = 0;; deadlocks++) {
+			try {
+				return complete(borrow(patience, false, 0), (session) -> {
+					begin(session, patience);
+					T result = work.apply(session);
+					session.connection().commit();
+					return result;
+				});
+			}
+			catch (SQLException ex) {
+				if (!DEADLOCK.equals(ex.getSQLState()) || deadlocks == MAX_DEADLOCKS) {
+					throw ex;
+				}
+			}
+		}
+	}
+
+	/** Runs work that consists of one statement, in one round trip. */
+	public <T extends @Nullable Object> T statement(Patience patience, Work<T> work)
+			throws SQLException, JobPersistenceException {
+		return complete(borrow(patience, true, patience.statementMillis / 1_000), work);
+	}
+
+	/** Borrows a connection in auto-commit mode, for a duty that keeps it. */
+	public Borrowed hold(Duration socketWait) throws SQLException {
+		return open(true, (int) socketWait.toMillis(), 0, () -> {
+		});
+	}
+
+	Borrowed borrow(Patience patience, boolean autoCommit, int timeoutSeconds) throws SQLException {
+		if (patience != Patience.PATIENT) {
+			return open(autoCommit, patience.socketMillis(), timeoutSeconds, () -> {
+			});
+		}
+		takeCallSlot();
+		return open(autoCommit, patience.socketMillis(), timeoutSeconds, callSlots::release);
+	}
+
+	Session session(Connection connection, int timeoutSeconds) {
+		return new Session(connection, statements, schedulerName, timeoutSeconds);
+	}
+
+	Connections connections() {
+		return connections;
+	}
+
+	Dialect dialect() {
+		return dialect;
+	}
+
+	TableNames tables() {
+		return tables;
+	}
+
+	private static <T extends @Nullable Object> T complete(Borrowed borrowed, Work<T> work)
+			throws SQLException, JobPersistenceException {
+		boolean committed = false;
+		try (borrowed) {
+			T result = work.apply(borrowed.session());
+			committed = true;
+			return result;
+		}
+		finally {
+			borrowed.session().settle(0, committed);
+		}
+	}
+
+	private void begin(Session session, Patience patience) throws SQLException {
+		if (needsIsolation) {
+			session.sql("read-committed").update();
+		}
+		boolean readCommitted = session.sql("begin")
+			.with("tag", tag)
+			.with("lockMillis", String.valueOf(patience.lockMillis))
+			.with("statementMillis", String.valueOf(patience.statementMillis))
+			.with("idleMillis", String.valueOf(IDLE_MILLIS))
+			.list((row) -> row.getBoolean("read_committed"))
+			.get(0);
+		if (!readCommitted) {
+			// Only where the pool or the server has another default is the round trip
+			// spent.
+			needsIsolation = true;
+			session.connection().rollback();
+			begin(session, patience);
+		}
+	}
+
+	private Borrowed open(boolean autoCommit, int socketMillis, int timeoutSeconds, Runnable afterReturn)
+			throws SQLException {
+		Connection connection = null;
+		try {
+			connection = connections.pool().getConnection();
+			return new Borrowed(session(connection, timeoutSeconds), autoCommit, socketMillis, afterReturn);
+		}
+		catch (SQLException | RuntimeException ex) {
+			JdbcUtils.closeConnection(connection);
+			afterReturn.run();
+			throw ex;
+		}
+	}
+
+	private void takeCallSlot() throws SQLException {
+		try {
+			if (!callSlots.tryAcquire() && !callSlots.tryAcquire(Patience.PATIENT.lockMillis, TimeUnit.MILLISECONDS)) {
+				throw new SQLTransientConnectionException("All " + connections.forCalls()
+						+ " connections for calls to the scheduler stayed busy; see quartet.datasource.hikari");
+			}
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+			throw new SQLTransientConnectionException("Interrupted while waiting for a connection", ex);
+		}
+	}
+
+	private static String tagOf(String token) {
+		return "quartet " + token;
+	}
+
+}

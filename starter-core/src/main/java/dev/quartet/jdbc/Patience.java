@@ -1,0 +1,37 @@
+package dev.quartet.jdbc;
+
+/**
+ * How long a transaction of the scheduler's own waits for a lock and for a statement. The
+ * socket waits a little longer than the statement.
+ */
+public enum Patience {
+
+	/**
+	 * For claims and completions. They give up on a lock long before the database would
+	 * look for a deadlock, so they never make an application's transaction its victim.
+	 */
+	HASTY(50, 5_000),
+
+	/** For finding out which row of a batch is locked. */
+	PROBING(2, 5_000),
+
+	/** For membership and recovery. */
+	BRIEF(500, 5_000),
+
+	/** For calls of the application, which may change many rows, and housekeeping. */
+	PATIENT(30_000, 120_000);
+
+	final int lockMillis;
+
+	final int statementMillis;
+
+	Patience(int lockMillis, int statementMillis) {
+		this.lockMillis = lockMillis;
+		this.statementMillis = statementMillis;
+	}
+
+	int socketMillis() {
+		return statementMillis + 1_000;
+	}
+
+}

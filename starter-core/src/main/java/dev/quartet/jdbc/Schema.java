@@ -1,0 +1,145 @@
+package dev.quartet.jdbc;
+
+import java.io.Reader;
+import java.io.StringReader;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+
+import dev.quartet.ConfigurationException;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.ResourceProvider;
+import org.flywaydb.core.api.resource.LoadableResource;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+import org.springframework.core.io.ClassPathResource;
+
+/**
+ * Brings the tables to the version that this code needs, and never drops anything.
+ */
+public final class Schema {
+
+	/** The migrations of every dialect, in order. The position is the version. */
+	private static final List<String> SCRIPTS = List.of("V1__quartz_tables.sql", "V2__quartet_tables.sql");
+
+	private static final Duration MIGRATION_WAIT = Duration.ofMinutes(11);
+
+	private final Database database;
+
+	public Schema(Database database) {
+		this.database = database;
+	}
+
+	/** Checks the tables' version and, if allowed, applies the missing migrations. */
+	public void prepare(boolean migrate) throws SQLException, JobPersistenceException {
+		int version = (int) (long) database.statement(Patience.BRIEF, this::version);
+		if (version > SCRIPTS.size()) {
+			throw new ConfigurationException(
+					"The scheduler's tables are at version " + version + ", but this Quartet knows only versions up to "
+							+ SCRIPTS.size() + ".",
+					"Upgrade Quartet to the release that migrated them, or a later one.");
+		}
+		if (version == SCRIPTS.size()) {
+			return;
+		}
+		if (!migrate) {
+			List<String> missing = SCRIPTS.subList(version, SCRIPTS.size()).stream().map(this::path).toList();
+			throw new ConfigurationException(
+					"The scheduler's tables (" + database.tables().apply("QRTZ_*") + ") are missing or out of date, "
+							+ "and spring.quartz.jdbc.initialize-schema does not allow Quartet to migrate them.",
+					"Apply these scripts from the quartet-db jar in order, or remove that property: "
+							+ String.join(", ", missing));
+		}
+		// Flyway's own lock does not cover its decision to baseline a schema that is in
+		// use.
+		try (Borrowed lock = database.hold(MIGRATION_WAIT)) {
+			lock.session().connection().setAutoCommit(false);
+			lock.session().sql("lock-migrations").strings();
+			flyway().migrate();
+		}
+	}
+
+	private long version(Session session) throws SQLException {
+		boolean exists = session.sql("has-schema-version")
+			.with("table", database.tables().apply("QRTZ_SCHEMA_VERSION"))
+			.list((row) -> row.getBoolean(1))
+			.get(0);
+		return exists ? session.sql("schema-version").number() : 0;
+	}
+
+	private Flyway flyway() {
+		return Flyway.configure(getClass().getClassLoader())
+			.dataSource(database.connections().pool())
+			.defaultSchema(database.tables().schema())
+			.table(database.tables().prefix() + "quartet_migrations")
+			.baselineOnMigrate(true)
+			.baselineVersion("0")
+			.placeholderReplacement(false)
+			// An empty provider, or Flyway would find the application's Java migrations.
+			.javaMigrationClassProvider(List::of)
+			.skipDefaultCallbacks(true)
+			.resourceProvider(new Scripts())
+			.load();
+	}
+
+	private String path(String script) {
+		return "dev/quartet/db/" + database.dialect().folder() + "/" + script;
+	}
+
+	/** The scripts with this scheduler's table names in them. */
+	private final class Scripts implements ResourceProvider {
+
+		@Override
+		public @Nullable LoadableResource getResource(String name) {
+			return null;
+		}
+
+		@Override
+		public Collection<LoadableResource> getResources(String prefix, String[] suffixes) {
+			return SCRIPTS.stream()
+				.filter((name) -> name.startsWith(prefix))
+				.<LoadableResource>map(Script::new)
+				.toList();
+		}
+
+	}
+
+	private final class Script extends LoadableResource {
+
+		private final String name;
+
+		Script(String name) {
+			this.name = name;
+		}
+
+		@Override
+		public Reader read() {
+			String sql = Statements.read(new ClassPathResource(path(name), Schema.class.getClassLoader()));
+			return new StringReader(database.tables().apply(sql));
+		}
+
+		@Override
+		public String getAbsolutePath() {
+			return path(name);
+		}
+
+		@Override
+		public String getAbsolutePathOnDisk() {
+			return path(name);
+		}
+
+		@Override
+		public String getFilename() {
+			return name;
+		}
+
+		@Override
+		public String getRelativePath() {
+			return name;
+		}
+
+	}
+
+}

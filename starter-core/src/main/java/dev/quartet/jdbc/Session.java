@@ -1,0 +1,67 @@
+package dev.quartet.jdbc;
+
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * A connection during one transaction, which may be the caller's.
+ */
+public final class Session {
+
+	private final Connection connection;
+
+	private final Statements statements;
+
+	private final String schedulerName;
+
+	private final int timeoutSeconds;
+
+	private final List<Consumer<Boolean>> hooks = new ArrayList<>();
+
+	Session(Connection connection, Statements statements, String schedulerName, int timeoutSeconds) {
+		this.connection = connection;
+		this.statements = statements;
+		this.schedulerName = schedulerName;
+		this.timeoutSeconds = timeoutSeconds;
+	}
+
+	public Query sql(String name) {
+		return new Query(connection, statements.get(name), timeoutSeconds).with("sched", schedulerName);
+	}
+
+	public void afterCommit(Runnable action) {
+		hooks.add((committed) -> {
+			if (committed) {
+				action.run();
+			}
+		});
+	}
+
+	/** Runs the action if the work so far is undone, or its commit is not confirmed. */
+	public void unlessCommitted(Runnable action) {
+		hooks.add((committed) -> {
+			if (!committed) {
+				action.run();
+			}
+		});
+	}
+
+	public Connection connection() {
+		return connection;
+	}
+
+	int mark() {
+		return hooks.size();
+	}
+
+	/** Tells the hooks that were added since the mark what became of their work. */
+	void settle(int mark, boolean committed) {
+		List<Consumer<Boolean>> since = hooks.subList(mark, hooks.size());
+		List<Consumer<Boolean>> due = List.copyOf(since);
+		since.clear();
+		due.forEach((hook) -> hook.accept(committed));
+	}
+
+}

@@ -1,0 +1,118 @@
+package dev.quartet.queue;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+import dev.quartet.RunResult;
+import dev.quartet.execution.HistoryEntry;
+import dev.quartet.execution.Json;
+import dev.quartet.execution.RunStore;
+import dev.quartet.support.BackgroundLoop;
+import dev.quartet.support.BackgroundLoops;
+import org.quartz.JobPersistenceException;
+
+import org.springframework.scheduling.SchedulingException;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+
+/**
+ * Completes the futures of everyone on this node who waits for a run, with one thread and
+ * one query for all of them.
+ */
+public final class Waiters {
+
+	private static final long GAP_MILLIS = 20;
+
+	private static final int CALLBACK_THREADS = 4;
+
+	private final RunStore store;
+
+	private final Json json;
+
+	private final Map<String, Set<Waiter>> waiters = new ConcurrentHashMap<>();
+
+	/** Callers' callbacks run here, so that a slow one does not hold up the query. */
+	private final ExecutorService callbacks;
+
+	private final BackgroundLoop loop;
+
+	private volatile boolean closed;
+
+	public Waiters(RunStore store, Json json, BackgroundLoops loops) {
+		this.store = store;
+		this.json = json;
+		CustomizableThreadFactory threads = new CustomizableThreadFactory("quartet-completion-");
+		threads.setDaemon(true);
+		this.callbacks = Executors.newFixedThreadPool(CALLBACK_THREADS, threads);
+		this.loop = loops.add("waiters", this::poll);
+		store.onFinishes(() -> {
+			if (!waiters.isEmpty()) {
+				loop.wake();
+			}
+		});
+	}
+
+	/** Fails the futures that are still waiting. Their runs go on. */
+	public void close() {
+		closed = true;
+		waiters.keySet().forEach(this::failClosed);
+		callbacks.shutdown();
+	}
+
+	/** Returns a future of the run's end, at the given attempt or a later one. */
+	@SuppressWarnings("FutureReturnValueIgnored")
+	CompletableFuture<RunResult> await(String runId, int firstAttempt) {
+		Waiter waiter = new Waiter(firstAttempt, new CompletableFuture<>());
+		waiters.compute(runId, (id, present) -> {
+			Set<Waiter> all = (present != null) ? present : ConcurrentHashMap.newKeySet();
+			all.add(waiter);
+			return all;
+		});
+		waiter.future().whenComplete((result, failure) -> forget(runId, waiter));
+		if (closed) {
+			failClosed(runId);
+		}
+		loop.wake();
+		return waiter.future();
+	}
+
+	void fail(String runId, RuntimeException failure) {
+		waiters.getOrDefault(runId, Set.of()).forEach((waiter) -> waiter.future().completeExceptionally(failure));
+	}
+
+	private Duration poll() throws JobPersistenceException, InterruptedException {
+		if (!waiters.isEmpty()) {
+			for (HistoryEntry entry : store.finished(List.copyOf(waiters.keySet()))) {
+				for (Waiter waiter : waiters.getOrDefault(entry.runId(), Set.of())) {
+					if (entry.attempt().number() >= waiter.firstAttempt()) {
+						forget(entry.runId(), waiter);
+						callbacks.execute(() -> waiter.future().complete(new StoredResult(entry, json)));
+					}
+				}
+			}
+			Thread.sleep(GAP_MILLIS);
+		}
+		return store.pollInterval();
+	}
+
+	private void forget(String runId, Waiter waiter) {
+		waiters.computeIfPresent(runId, (id, all) -> {
+			all.remove(waiter);
+			return all.isEmpty() ? null : all;
+		});
+	}
+
+	private void failClosed(String runId) {
+		fail(runId, new SchedulingException("This node shut down while waiting for run " + runId + ", which goes on"));
+	}
+
+	private record Waiter(int firstAttempt, CompletableFuture<RunResult> future) {
+
+	}
+
+}

@@ -1,0 +1,35 @@
+package dev.quartet.rows;
+
+import org.quartz.Trigger;
+import org.quartz.impl.jdbcjobstore.Constants;
+
+/**
+ * The values of {@code TRIGGER_STATE} that Quartet writes. Stock Quartz also writes
+ * {@code ACQUIRED}, {@code BLOCKED} and {@code PAUSED_BLOCKED}.
+ */
+public final class TriggerStates {
+
+	public static final String WAITING = Constants.STATE_WAITING;
+
+	public static final String PAUSED = Constants.STATE_PAUSED;
+
+	public static final String COMPLETE = Constants.STATE_COMPLETE;
+
+	public static final String ERROR = Constants.STATE_ERROR;
+
+	private TriggerStates() {
+	}
+
+	/** Returns what a stored state means to Quartz's API. */
+	public static Trigger.TriggerState of(String stored, boolean jobIsBlocked) {
+		return switch (stored) {
+			case PAUSED, Constants.STATE_PAUSED_BLOCKED -> Trigger.TriggerState.PAUSED;
+			case COMPLETE -> Trigger.TriggerState.COMPLETE;
+			case ERROR -> Trigger.TriggerState.ERROR;
+			case Constants.STATE_DELETED -> Trigger.TriggerState.NONE;
+			case Constants.STATE_BLOCKED -> Trigger.TriggerState.BLOCKED;
+			default -> jobIsBlocked ? Trigger.TriggerState.BLOCKED : Trigger.TriggerState.NORMAL;
+		};
+	}
+
+}

@@ -1,0 +1,219 @@
+package dev.quartet.store;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+import dev.quartet.Attempt;
+import dev.quartet.Run;
+import dev.quartet.cluster.News;
+import dev.quartet.execution.HistoryEntry;
+import dev.quartet.execution.JobDefinition;
+import dev.quartet.execution.JobNames;
+import dev.quartet.execution.MethodJob;
+import dev.quartet.execution.QueuedRun;
+import dev.quartet.execution.RunData;
+import dev.quartet.execution.RunStore;
+import dev.quartet.firing.Node;
+import dev.quartet.jdbc.Calls;
+import dev.quartet.jdbc.Keys;
+import dev.quartet.jdbc.Session;
+import dev.quartet.jdbc.Work;
+import dev.quartet.rows.Tables;
+import dev.quartet.rows.TriggerRow;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobDetail;
+import org.quartz.JobKey;
+import org.quartz.JobPersistenceException;
+import org.quartz.Trigger;
+import org.quartz.TriggerKey;
+
+/**
+ * Queues, finds, cancels and retries runs in the database.
+ */
+final class ClusteredRuns implements RunStore {
+
+	private final ClusterNode cluster;
+
+	private final Node node;
+
+	private final Calls calls;
+
+	private final Tables tables;
+
+	ClusteredRuns(ClusterNode cluster) {
+		this.cluster = cluster;
+		this.node = cluster.parts();
+		this.calls = cluster.calls();
+		this.tables = node.tables();
+	}
+
+	@Override
+	public long now() {
+		return node.now();
+	}
+
+	@Override
+	public void enqueue(List<QueuedRun> runs, Runnable unlessCommitted) throws JobPersistenceException {
+		Work<Boolean> work = Work.of((session) -> {
+			session.unlessCommitted(unlessCommitted);
+			insert(session, runs);
+		});
+		if (runs.size() == 1) {
+			calls.writeDirectly(work);
+		}
+		else {
+			calls.write(work);
+		}
+	}
+
+	@Override
+	public String enqueueUnique(QueuedRun run, String key, Runnable unlessCommitted) throws JobPersistenceException {
+		return calls.write((session) -> {
+			String holder = tables.runs().takeKey(session, run, key);
+			if (holder.equals(run.id())) {
+				session.unlessCommitted(unlessCommitted);
+				insert(session, List.of(run));
+			}
+			return holder;
+		});
+	}
+
+	@Override
+	public void runHere(QueuedRun run) throws JobPersistenceException {
+		// This fails for a job whose class is missing, which the claim would wait for.
+		JobDetail job = calls.read((session) -> Optional.ofNullable(tables.jobs().find(session, run.job())))
+			.orElse(null);
+		JobDefinition definition = node.execution().catalog().definition(run.job());
+		if (job == null || ((definition != null) ? !definition.enabled() : job.getJobClass() == MethodJob.class)) {
+			throw new IllegalArgumentException(
+					"The job '" + JobNames.of(run.job()) + "' is disabled, or belongs to another application");
+		}
+		cluster.worker().runOnly(run);
+	}
+
+	/** Reads in the order in which a run moves, so that it is seen somewhere. */
+	@Override
+	public Optional<Run> find(String runId) throws JobPersistenceException {
+		return calls.read((session) -> {
+			List<TriggerRow> queued = tables.triggers().rows(session, List.of(QueuedRun.keyOf(runId)));
+			Optional<Running> running = session.sql("running-run").with("run", runId).first(Running::read);
+			List<HistoryEntry> entries = tables.history().attempts(session, runId);
+			List<Attempt> attempts = entries.stream().map(HistoryEntry::attempt).toList();
+			HistoryEntry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
+			if (running.isPresent()) {
+				Running now = running.get();
+				return Optional.of(new Run(runId, JobNames.of(now.job()), Run.State.RUNNING, null, now.node(),
+						now.progress(), attempts));
+			}
+			if (last != null && last.last()) {
+				return Optional
+					.of(new Run(runId, JobNames.of(last.job()), Run.State.FINISHED, null, null, null, attempts));
+			}
+			TriggerRow trigger = queued.isEmpty() ? null : queued.get(0);
+			JobKey job = (trigger != null) ? trigger.job() : (last != null) ? last.job() : null;
+			Instant dueAt = (trigger != null && trigger.next() > 0) ? Instant.ofEpochMilli(trigger.next()) : null;
+			return Optional.ofNullable(job)
+				.map((key) -> new Run(runId, JobNames.of(key), Run.State.QUEUED, dueAt, null, null, attempts));
+		});
+	}
+
+	@Override
+	public boolean cancel(String runId) throws JobPersistenceException {
+		// The last look finds a run that went back to the queue between the first two.
+		return calls.write((session) -> cancelRunning(session, runId) || cancelQueued(session, runId)
+				|| cancelRunning(session, runId) || cancelQueued(session, runId));
+	}
+
+	@Override
+	public OptionalInt retry(String runId, Runnable unlessCommitted) throws JobPersistenceException {
+		return calls.writeOrUndo((session) -> {
+			Optional<HistoryEntry> last = tables.history().reopen(session, runId);
+			if (last.isEmpty()) {
+				return OptionalInt.empty();
+			}
+			session.unlessCommitted(unlessCommitted);
+			JobDefinition definition = node.execution().catalog().definition(last.get().job());
+			QueuedRun run = last.get()
+				.reopen(now(), (definition != null) ? definition.priority() : Trigger.DEFAULT_PRIORITY);
+			if (run.data().get(RunData.UNIQUE_KEY) instanceof String key) {
+				tables.runs().takeKey(session, run, key);
+			}
+			// A run whose trigger could not be read still has it, with the only copy of
+			// its data.
+			TriggerKey key = QueuedRun.keyOf(runId);
+			if (tables.triggers().state(session, key) == Trigger.TriggerState.ERROR) {
+				tables.pauses().resetError(session, key);
+				return OptionalInt.of(1);
+			}
+			insert(session, List.of(run));
+			return OptionalInt.of(last.get().attempt().number() + 1);
+		});
+	}
+
+	@Override
+	public List<HistoryEntry> finished(Collection<String> runIds) throws JobPersistenceException {
+		return calls.read((session) -> tables.history().lastAttempts(session, runIds));
+	}
+
+	@Override
+	public void onFinishes(Runnable listener) {
+		node.broadcaster().subscribe((news) -> {
+			if (news.finishes()) {
+				listener.run();
+			}
+		});
+	}
+
+	@Override
+	public Duration pollInterval() {
+		return cluster.pollInterval();
+	}
+
+	/** A declared job that someone has deleted is stored again. */
+	private void insert(Session session, List<QueuedRun> runs) throws SQLException, JobPersistenceException {
+		List<QueuedRun> jobless = tables.runs().insert(session, runs);
+		while (!jobless.isEmpty()) {
+			JobKey key = jobless.get(0).job();
+			JobDetail declared = node.execution().catalog().detail(key);
+			if (declared == null) {
+				throw new IllegalArgumentException("The job '" + JobNames.of(key) + "' no longer exists");
+			}
+			tables.jobs().storeIfAbsent(session, declared);
+			jobless = tables.runs().insert(session, jobless);
+		}
+	}
+
+	private boolean cancelRunning(Session session, String runId) throws SQLException {
+		boolean running = session.sql("request-cancel").with("run", runId).update() > 0;
+		node.broadcaster().announce(session, running ? News.CANCELS : News.NONE);
+		return running;
+	}
+
+	private boolean cancelQueued(Session session, String runId) throws SQLException, JobPersistenceException {
+		List<TriggerKey> key = List.of(QueuedRun.keyOf(runId));
+		List<JobKey> perishable = tables.removals().lockPerishableJobs(session, tables.triggers().jobsOf(session, key));
+		if (tables.triggers().lock(session, key).stream().noneMatch((row) -> row.next() != null)) {
+			return false;
+		}
+		tables.removals().deleteTriggers(session, key);
+		tables.removals().removeLapsedJobs(session, perishable);
+		return true;
+	}
+
+	private record Running(JobKey job, String node, Run.@Nullable Progress progress) {
+
+		static Running read(ResultSet row) throws SQLException {
+			String message = row.getString("message");
+			return new Running(Keys.job(row), row.getString("instance_name"),
+					(message != null) ? new Run.Progress(row.getInt("percent"), message) : null);
+		}
+
+	}
+
+}

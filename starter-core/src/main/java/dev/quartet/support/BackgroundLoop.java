@@ -1,0 +1,107 @@
+package dev.quartet.support;
+
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A thread that repeats one duty. No failure ends it, not even an {@link Error}: it
+ * reports the failure, backs off and goes on.
+ */
+public final class BackgroundLoop {
+
+	private static final Duration FIRST_BACKOFF = Duration.ofMillis(50);
+
+	private static final Duration MAX_BACKOFF = Duration.ofSeconds(1);
+
+	private static final Duration STOP_WAIT = Duration.ofSeconds(2);
+
+	private final String name;
+
+	private final Duty duty;
+
+	private final FailureLog failures;
+
+	private final Thread thread;
+
+	private final Semaphore wakeUps = new Semaphore(0);
+
+	private volatile boolean stopped;
+
+	BackgroundLoop(String name, Duty duty, FailureLog failures) {
+		this.name = name;
+		this.duty = duty;
+		this.failures = failures;
+		this.thread = new Thread(this::run, "quartet-" + name);
+		this.thread.setDaemon(true);
+	}
+
+	/** Returns the wait after this many failures in a row. */
+	public static Duration backoff(int failures) {
+		Duration wait = FIRST_BACKOFF.multipliedBy(1L << Math.min(failures - 1, 10));
+		return (wait.compareTo(MAX_BACKOFF) < 0) ? wait : MAX_BACKOFF;
+	}
+
+	/** Runs the duty without further waiting, or once more if it is running now. */
+	public void wake() {
+		if (wakeUps.availablePermits() == 0) {
+			wakeUps.release();
+		}
+	}
+
+	public String name() {
+		return name;
+	}
+
+	public boolean isAlive() {
+		return thread.isAlive();
+	}
+
+	void start() {
+		thread.start();
+	}
+
+	void requestStop() {
+		stopped = true;
+		thread.interrupt();
+	}
+
+	void awaitStop(long sinceNanos) throws InterruptedException {
+		TimeUnit.NANOSECONDS.timedJoin(thread, sinceNanos + STOP_WAIT.toNanos() - System.nanoTime());
+	}
+
+	private void run() {
+		int failed = 0;
+		while (!stopped) {
+			try {
+				if (failed > 0) {
+					Thread.sleep(backoff(failed).toMillis());
+				}
+				Duration wait = duty.step();
+				if (failed > 0) {
+					failed = 0;
+					failures.recovered(name);
+				}
+				if (wakeUps.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS)) {
+					wakeUps.drainPermits();
+				}
+			}
+			catch (Throwable ex) {
+				failed++;
+				if (!stopped) {
+					failures.failed(name, ex);
+				}
+			}
+		}
+	}
+
+	/** One round of a background duty. */
+	@FunctionalInterface
+	public interface Duty {
+
+		/** Does one round and returns how long to wait before the next. */
+		Duration step() throws Exception;
+
+	}
+
+}
