@@ -1,0 +1,146 @@
+package dev.quartet.autoconfigure;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+import dev.quartet.ConfigurationException;
+import dev.quartet.cluster.NodeSettings;
+import dev.quartet.deploy.DeploySettings;
+import dev.quartet.engine.Engine;
+import dev.quartet.execution.Execution;
+import dev.quartet.firing.FiringSettings;
+import dev.quartet.history.Retention;
+import dev.quartet.jdbc.Connections;
+import dev.quartet.store.StoreSettings;
+import dev.quartet.support.Text;
+import org.quartz.SchedulerException;
+import org.quartz.impl.StdSchedulerFactory;
+import org.quartz.impl.jdbcjobstore.Constants;
+
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.sql.init.DatabaseInitializationMode;
+import org.springframework.boot.thread.Threading;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.Environment;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.scheduling.quartz.ResourceLoaderClassLoadHelper;
+import org.springframework.scheduling.quartz.SchedulerFactoryBean;
+import org.springframework.util.StringUtils;
+
+/**
+ * Turns Boot's, Quartz's and Quartet's properties into an engine and its threads.
+ */
+final class EngineBuilder {
+
+	private static final int DEFAULT_THREADS = SchedulerFactoryBean.DEFAULT_THREAD_COUNT;
+
+	private static final int MAX_THREADS = 1_000_000;
+
+	private static final int MAX_NAME_LENGTH = 120;
+
+	private static final Duration DEFAULT_CHECK_IN = Duration.ofSeconds(1);
+
+	private static final Duration DEFAULT_MISFIRE_THRESHOLD = Duration.ofMinutes(1);
+
+	private final Environment environment;
+
+	private final QuartetProperties properties;
+
+	private final QuartzSettings quartz;
+
+	private final ClassLoader classLoader;
+
+	private final String schedulerName;
+
+	private final String instanceId;
+
+	EngineBuilder(ApplicationContext context, QuartetProperties properties, QuartzSettings quartz, String schedulerName)
+			throws SchedulerException {
+		this.environment = context.getEnvironment();
+		this.properties = properties;
+		this.quartz = quartz;
+		this.classLoader = Objects.requireNonNull(context.getClassLoader());
+		this.schedulerName = schedulerName;
+		// A process for one run may share its configuration with a live node.
+		this.instanceId = quartz.instanceId(classLoader)
+				+ (properties.isOneShot() ? "-once-" + QuartzSettings.randomSuffix().substring(0, 4) : "");
+		String misfit = Text.misfit("The scheduler's name", schedulerName, MAX_NAME_LENGTH);
+		if (misfit != null) {
+			throw new ConfigurationException(misfit, "Shorten spring.quartz.scheduler-name.");
+		}
+	}
+
+	Engine build(Execution execution, Supplier<Connections> connections, boolean overwrite) throws SchedulerException {
+		Duration misfireThreshold = quartz.duration("jobStore.misfireThreshold");
+		if (quartz.isInMemory(environment)) {
+			return Engine.inMemory(node(), misfireThreshold, execution);
+		}
+		QuartetProperties.Cluster cluster = properties.cluster();
+		Duration poll = Collections.min(List.of(cluster.pollInterval(),
+				Objects.requireNonNullElse(quartz.duration("scheduler.idleWaitTime"), cluster.pollInterval())));
+		StoreSettings settings = new StoreSettings(schedulerName,
+				Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX),
+				quartz.flag("jobStore.useProperties"), mayMigrate(), node(),
+				new FiringSettings(Objects.requireNonNullElse(misfireThreshold, DEFAULT_MISFIRE_THRESHOLD), poll,
+						cluster.maxRecoveries()),
+				new DeploySettings(overwrite, cluster.keepOrphans()),
+				new Retention(properties.history().keepSuccesses(), properties.history().keepFailures()));
+		return Engine.clustered(connections.get(), settings, execution, classLoader);
+	}
+
+	Properties quartzProperties() {
+		Properties passed = quartz.passed();
+		passed.setProperty(StdSchedulerFactory.PROP_SCHED_INSTANCE_NAME, schedulerName);
+		passed.setProperty(StdSchedulerFactory.PROP_SCHED_INSTANCE_ID, instanceId);
+		passed.setProperty(StdSchedulerFactory.PROP_SCHED_CLASS_LOAD_HELPER_CLASS,
+				ResourceLoaderClassLoadHelper.class.getName());
+		return passed;
+	}
+
+	int threads() {
+		return quartz.number("threadPool.threadCount", DEFAULT_THREADS, MAX_THREADS);
+	}
+
+	Executor executor() {
+		String prefix = Objects.requireNonNullElse(quartz.text("threadPool.threadNamePrefix"),
+				schedulerName + "_Worker") + "-";
+		if (Threading.VIRTUAL.isActive(environment)) {
+			return new VirtualThreadTaskExecutor(prefix);
+		}
+		CustomizableThreadFactory factory = new CustomizableThreadFactory(prefix);
+		factory
+			.setThreadPriority(quartz.number("threadPool.threadPriority", Thread.NORM_PRIORITY, Thread.MAX_PRIORITY));
+		factory.setDaemon(quartz.flag("threadPool.makeThreadsDaemons"));
+		return Executors.newFixedThreadPool(threads(), factory);
+	}
+
+	private NodeSettings node() {
+		Set<String> onlyJobs = properties.node()
+			.onlyJobs()
+			.stream()
+			.map(String::strip)
+			.filter(StringUtils::hasText)
+			.collect(Collectors.toSet());
+		return new NodeSettings(instanceId,
+				Objects.requireNonNullElse(quartz.duration("jobStore.clusterCheckinInterval"), DEFAULT_CHECK_IN),
+				properties.cluster().grace(), (properties.node().runsJobs() && !properties.isOneShot()) ? threads() : 0,
+				onlyJobs);
+	}
+
+	/** Boot's default is "embedded", which leaves a real database without tables. */
+	private boolean mayMigrate() {
+		return Binder.get(environment)
+			.bind("spring.quartz.jdbc.initialize-schema", DatabaseInitializationMode.class)
+			.orElse(DatabaseInitializationMode.ALWAYS) == DatabaseInitializationMode.ALWAYS;
+	}
+
+}

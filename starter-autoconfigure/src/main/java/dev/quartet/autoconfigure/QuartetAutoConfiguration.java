@@ -1,0 +1,138 @@
+package dev.quartet.autoconfigure;
+
+import java.util.Objects;
+import java.util.Properties;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.quartet.Jobs;
+import dev.quartet.engine.Engine;
+import dev.quartet.execution.Json;
+import dev.quartet.execution.SpringJobFactory;
+import org.quartz.Scheduler;
+import tools.jackson.databind.JacksonModule;
+
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.PropertyMapper;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.quartz.autoconfigure.QuartzAutoConfiguration;
+import org.springframework.boot.quartz.autoconfigure.QuartzDataSource;
+import org.springframework.boot.quartz.autoconfigure.QuartzProperties;
+import org.springframework.boot.quartz.autoconfigure.SchedulerFactoryBeanCustomizer;
+import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.ConfigurationCondition;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.scheduling.quartz.SchedulerFactoryBean;
+
+/**
+ * Makes the application a node of a Quartz cluster. Boot's own Quartz configuration backs
+ * off for the {@link SchedulerFactoryBean} that this defines.
+ */
+@AutoConfiguration(after = QuartetDataSourceAutoConfiguration.class, before = QuartzAutoConfiguration.class)
+@EnableConfigurationProperties({ QuartetProperties.class, QuartzProperties.class })
+@Import(DatabaseInitializationDependencyConfigurer.class)
+public final class QuartetAutoConfiguration {
+
+	/** Boot's bean name, which is also the default scheduler name in existing tables. */
+	static final String SCHEDULER = "quartzScheduler";
+
+	static final String POOL = "quartetDataSource";
+
+	@Bean
+	static StockQuartzPostProcessor quartetStockQuartzPostProcessor() {
+		return new StockQuartzPostProcessor();
+	}
+
+	@Bean
+	static ScheduledMethodsPostProcessor quartetScheduledMethodsPostProcessor(Environment environment) {
+		return new ScheduledMethodsPostProcessor(environment);
+	}
+
+	/**
+	 * No default candidate, so that the application's own data source stays the only one.
+	 */
+	@Bean(name = POOL, defaultCandidate = false)
+	@QuartzDataSource
+	@Conditional(NeedsPool.class)
+	@ConfigurationProperties("quartet.datasource.hikari")
+	HikariDataSource quartetDataSource(QuartetProperties properties, ApplicationContext context) {
+		return SchedulerDatabase.createPool(properties.datasource(), SchedulerDatabase.application(context),
+				context.getEnvironment());
+	}
+
+	@Bean(SCHEDULER)
+	@ConditionalOnMissingBean(name = SCHEDULER)
+	QuartetSchedulerFactoryBean quartzScheduler(ConfigurableApplicationContext context, QuartetProperties properties,
+			QuartzProperties quartz, ObjectProvider<JacksonModule> modules,
+			ObjectProvider<SchedulerFactoryBeanCustomizer> customizers) {
+		QuartetProperties.refuseUnknownKeys(context.getEnvironment());
+		// So that they are closed only after the node has left the cluster.
+		SchedulerDatabase.beanNames(context)
+			.forEach((pool) -> context.getBeanFactory().registerDependentBean(pool, SCHEDULER));
+		QuartetSchedulerFactoryBean bean = new QuartetSchedulerFactoryBean(context, properties,
+				new Json(modules.orderedStream().toList()));
+		bean.setJobFactory(new SpringJobFactory(context));
+		PropertyMapper.get().from(quartz::getSchedulerName).whenHasText().to(bean::setSchedulerName);
+		bean.setAutoStartup(quartz.isAutoStartup());
+		bean.setStartupDelay((int) quartz.getStartupDelay().toSeconds());
+		// Boot's defaults for these two are unsafe in a cluster, so only explicit values
+		// count.
+		Binder binder = Binder.get(context.getEnvironment());
+		binder.bind("spring.quartz.overwrite-existing-jobs", Boolean.class).ifBound(bean::setOverwriteExistingJobs);
+		binder.bind("spring.quartz.wait-for-jobs-to-complete-on-shutdown", Boolean.class)
+			.ifBound(bean::setWaitForJobsToCompleteOnShutdown);
+		Properties quartzProperties = new Properties();
+		quartzProperties.putAll(quartz.getProperties());
+		bean.setQuartzProperties(quartzProperties);
+		customizers.orderedStream().forEach((customizer) -> customizer.customize(bean));
+		return bean;
+	}
+
+	/** For Quartet's other modules. */
+	@Bean
+	Engine quartetEngine(QuartetSchedulerFactoryBean scheduler) {
+		return scheduler.engine();
+	}
+
+	@Bean
+	@ConditionalOnMissingBean
+	Jobs quartetJobs(Engine engine) {
+		return engine.jobs();
+	}
+
+	@Bean
+	@Conditional(OneShot.IsRequested.class)
+	OneShot quartetOneShot(QuartetProperties properties, Engine engine, Scheduler scheduler) {
+		return new OneShot(Objects.requireNonNull(properties.run()), engine, scheduler);
+	}
+
+	/**
+	 * Matches unless the store is in memory or the application has its own pool for it.
+	 */
+	static final class NeedsPool implements ConfigurationCondition {
+
+		@Override
+		public ConfigurationPhase getConfigurationPhase() {
+			return ConfigurationPhase.REGISTER_BEAN;
+		}
+
+		@Override
+		public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+			Environment environment = context.getEnvironment();
+			return !QuartzSettings.of(environment).isInMemory(environment)
+					&& SchedulerDatabase.beanNames(Objects.requireNonNull(context.getBeanFactory())).isEmpty();
+		}
+
+	}
+
+}

@@ -1,0 +1,187 @@
+package dev.quartet.autoconfigure;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+import dev.quartet.Misfire;
+import dev.quartet.Overlap;
+import dev.quartet.declaration.JobOptions;
+import dev.quartet.declaration.JobSettings;
+import org.jspecify.annotations.Nullable;
+
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
+import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
+import org.springframework.boot.convert.DurationUnit;
+import org.springframework.core.env.Environment;
+import org.springframework.util.Assert;
+import org.springframework.util.StringUtils;
+
+/**
+ * Quartet's own settings. Whatever Boot or Quartz has a property for uses that property.
+ *
+ * @param run Name of a job to run once in this process, which then exits. For a
+ * Kubernetes CronJob.
+ * @param defaults what annotations leave open
+ * @param jobs Settings of single jobs, by name. They override the annotation.
+ * @param scheduled the takeover of {@code @Scheduled} methods
+ * @param node this node's role
+ * @param cluster membership and recovery
+ * @param history how long attempts are kept
+ * @param datasource another database for the scheduler
+ */
+@ConfigurationProperties("quartet")
+public record QuartetProperties(@Nullable String run, @DefaultValue Defaults defaults,
+		@DefaultValue Map<String, Job> jobs, @DefaultValue Scheduled scheduled, @DefaultValue Node node,
+		@DefaultValue Cluster cluster, @DefaultValue History history, @DefaultValue Datasource datasource) {
+
+	/**
+	 * Binding ignores a misspelt key, which here would leave a job on its old schedule.
+	 */
+	static void refuseUnknownKeys(Environment environment) {
+		Binder binder = Binder.get(environment);
+		Map<String, Bindable<?>> sections = Map.of("jobs", Bindable.mapOf(String.class, Job.class), "defaults",
+				Bindable.of(Defaults.class), "scheduled", Bindable.of(Scheduled.class), "node", Bindable.of(Node.class),
+				"cluster", Bindable.of(Cluster.class), "history", Bindable.of(History.class));
+		sections.forEach((name, type) -> binder.bind("quartet." + name, type,
+				new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter())));
+	}
+
+	boolean isOneShot() {
+		return StringUtils.hasText(run);
+	}
+
+	JobSettings jobSettings(boolean schedulingEnabled) {
+		Map<String, JobOptions> overrides = new LinkedHashMap<>();
+		jobs.forEach((name, job) -> overrides.put(name,
+				new JobOptions(job.enabled(), job.description(), job.cron(), job.every(), job.zone(), job.priority(),
+						job.misfire(), job.overlap(), job.retries(), job.backoff(), job.maxBackoff(), job.timeout())));
+		return new JobSettings(
+				new JobOptions(null, null, null, null, defaults.zone(), null, defaults.misfire(), null,
+						defaults.retries(), defaults.backoff(), defaults.maxBackoff(), defaults.timeout()),
+				overrides, scheduled.clustered() && schedulingEnabled);
+	}
+
+	/**
+	 * What applies where a job's annotation says nothing.
+	 *
+	 * @param zone Time zone of cron expressions. By default the JVM's.
+	 * @param misfire What to do about scheduled times that were missed.
+	 * @param retries How often a failed run is tried again.
+	 * @param backoff Wait before the first retry. It doubles with each further one.
+	 * @param maxBackoff Longest wait before a retry.
+	 * @param timeout Time after which an attempt is interrupted. By default there is
+	 * none.
+	 */
+	public record Defaults(@Nullable String zone, @DefaultValue("run-once") Misfire misfire,
+			@DefaultValue("3") int retries, @DefaultValue("10s") String backoff, @DefaultValue("1h") String maxBackoff,
+			@Nullable String timeout) {
+
+	}
+
+	/**
+	 * The settings of one job.
+	 *
+	 * @param enabled Whether this node schedules and runs the job.
+	 * @param description What the job is for.
+	 * @param cron Cron expression, or "-" for no schedule.
+	 * @param every Time from one start to the next, or "-" for no schedule.
+	 * @param zone Time zone of the cron expression.
+	 * @param priority Priority among runs that are due at the same time.
+	 * @param misfire What to do about scheduled times that were missed.
+	 * @param overlap Whether runs may go on at the same time.
+	 * @param retries How often a failed run is tried again.
+	 * @param backoff Wait before the first retry.
+	 * @param maxBackoff Longest wait before a retry.
+	 * @param timeout Time after which an attempt is interrupted, or "-" for no limit.
+	 */
+	public record Job(@Nullable Boolean enabled, @Nullable String description, @Nullable String cron,
+			@Nullable String every, @Nullable String zone, @Nullable Integer priority, @Nullable Misfire misfire,
+			@Nullable Overlap overlap, @Nullable Integer retries, @Nullable String backoff, @Nullable String maxBackoff,
+			@Nullable String timeout) {
+
+	}
+
+	/**
+	 * The takeover of Spring's scheduled methods.
+	 *
+	 * @param clustered Whether all scheduled methods run once per cluster, except those
+	 * marked RunsLocally.
+	 */
+	public record Scheduled(@DefaultValue("false") boolean clustered) {
+
+	}
+
+	/**
+	 * This node's role.
+	 *
+	 * @param runsJobs Whether this node runs jobs. If not, it only schedules them.
+	 * @param onlyJobs Names of the jobs that this node runs. By default all.
+	 */
+	public record Node(@DefaultValue("true") boolean runsJobs, @DefaultValue Set<String> onlyJobs) {
+
+	}
+
+	/**
+	 * Membership and recovery.
+	 *
+	 * @param grace How late a node's check-in may be before its peers declare it dead.
+	 * @param pollInterval Longest time between looks for work while notifications arrive.
+	 * @param maxRecoveries How often a run is started again after its node has died.
+	 * @param keepOrphans How long a job or trigger that no live node declares is kept.
+	 */
+	public record Cluster(@DefaultValue("8s") Duration grace, @DefaultValue("5s") Duration pollInterval,
+			@DefaultValue("5") int maxRecoveries,
+			@DefaultValue("14d") @DurationUnit(ChronoUnit.DAYS) Duration keepOrphans) {
+
+		public Cluster {
+			Assert.isTrue(grace.toMillis() >= 200, "quartet.cluster.grace must be at least 200ms");
+			Assert.isTrue(pollInterval.toMillis() >= 10, "quartet.cluster.poll-interval must be at least 10ms");
+			Assert.isTrue(maxRecoveries >= 0, "quartet.cluster.max-recoveries must not be negative");
+			Assert.isTrue(keepOrphans.toSeconds() >= 1, "quartet.cluster.keep-orphans must be at least 1s");
+		}
+
+	}
+
+	/**
+	 * How long attempts are kept.
+	 *
+	 * @param keepSuccesses How long attempts that succeeded or were skipped are kept.
+	 * @param keepFailures How long all other attempts are kept.
+	 */
+	public record History(@DefaultValue("7d") @DurationUnit(ChronoUnit.DAYS) Duration keepSuccesses,
+			@DefaultValue("30d") @DurationUnit(ChronoUnit.DAYS) Duration keepFailures) {
+
+		public History {
+			Assert.isTrue(keepSuccesses.toSeconds() >= 1 && keepFailures.toSeconds() >= 1,
+					"quartet.history must keep attempts for at least 1s, since waiting callers read their results there");
+		}
+
+	}
+
+	/**
+	 * Another database for the scheduler.
+	 *
+	 * @param url JDBC URL of the scheduler's database. By default the application's.
+	 * @param username Login of the scheduler's database. By default the application's.
+	 * @param password Password of that login.
+	 * @param driverClassName JDBC driver. By default it follows from the URL.
+	 */
+	public record Datasource(@Nullable String url, @Nullable String username, @Nullable String password,
+			@Nullable String driverClassName) {
+
+		@Override
+		public String toString() {
+			return "Datasource[username=" + username + "]";
+		}
+
+	}
+
+}

@@ -1,0 +1,201 @@
+package dev.quartet.autoconfigure;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.stream.Stream;
+
+import javax.sql.DataSource;
+
+import dev.quartet.engine.Engine;
+import dev.quartet.execution.Execution;
+import dev.quartet.execution.Json;
+import org.jspecify.annotations.Nullable;
+import org.quartz.Calendar;
+import org.quartz.JobDetail;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+import org.quartz.SchedulerFactory;
+import org.quartz.Trigger;
+
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.PropertiesLoaderUtils;
+import org.springframework.scheduling.SchedulingException;
+import org.springframework.scheduling.quartz.SchedulerFactoryBean;
+import org.springframework.util.CollectionUtils;
+import org.springframework.util.StringUtils;
+
+/**
+ * The {@link SchedulerFactoryBean} that customizers see. It builds Quartet's engine in
+ * place of Quartz's parts, and drains running jobs before any bean is closed.
+ */
+final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements SmartInitializingSingleton {
+
+	private static final Duration DEFAULT_PHASE_TIMEOUT = Duration.ofSeconds(30);
+
+	private final ConfigurableApplicationContext context;
+
+	private final QuartetProperties properties;
+
+	private final Execution execution;
+
+	private final Declarer declarer;
+
+	private final Properties quartzProperties = new Properties();
+
+	private @Nullable String schedulerName;
+
+	private @Nullable Executor ownExecutor;
+
+	private @Nullable Engine engine;
+
+	private boolean overwrite = true;
+
+	private boolean waitForJobs = true;
+
+	QuartetSchedulerFactoryBean(ConfigurableApplicationContext context, QuartetProperties properties, Json json) {
+		this.context = context;
+		this.properties = properties;
+		this.execution = new Execution(json, properties.isOneShot());
+		this.declarer = new Declarer(context, properties, execution.catalog());
+	}
+
+	Engine engine() {
+		return Objects.requireNonNull(engine, "The scheduler has not been created");
+	}
+
+	/** Adds to the properties. A customizer that sets one must not lose the others. */
+	@Override
+	public void setQuartzProperties(Properties added) {
+		Properties flat = new Properties();
+		CollectionUtils.mergePropertiesIntoMap(added, flat);
+		flat.forEach((key, value) -> quartzProperties.put(QuartzKeys.canonical(key.toString()), value));
+	}
+
+	@Override
+	public void setConfigLocation(Resource location) {
+		try {
+			Properties own = (Properties) quartzProperties.clone();
+			setQuartzProperties(PropertiesLoaderUtils.loadProperties(location));
+			quartzProperties.putAll(own);
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+	}
+
+	@Override
+	public void setSchedulerName(String schedulerName) {
+		this.schedulerName = schedulerName.strip();
+	}
+
+	@Override
+	public void setDataSource(DataSource dataSource) {
+		SchedulerDatabase.checkIsKnown(context, dataSource);
+	}
+
+	@Override
+	public void setNonTransactionalDataSource(DataSource dataSource) {
+		SchedulerDatabase.checkIsKnown(context, dataSource);
+	}
+
+	@Override
+	public void setOverwriteExistingJobs(boolean overwrite) {
+		super.setOverwriteExistingJobs(overwrite);
+		this.overwrite = overwrite;
+	}
+
+	@Override
+	public void setWaitForJobsToCompleteOnShutdown(boolean waitForJobs) {
+		this.waitForJobs = waitForJobs;
+	}
+
+	@Override
+	public void setJobDetails(JobDetail... jobs) {
+		declarer.add(jobs);
+	}
+
+	@Override
+	public void setTriggers(Trigger... triggers) {
+		declarer.add(triggers);
+	}
+
+	@Override
+	public void setCalendars(Map<String, Calendar> calendars) {
+		declarer.add(calendars);
+	}
+
+	@Override
+	protected Scheduler createScheduler(SchedulerFactory unused, @Nullable String beanName) throws SchedulerException {
+		QuartzSettings quartz = new QuartzSettings(quartzProperties);
+		String name = Stream.of(schedulerName, quartz.text("scheduler.instanceName"), beanName)
+			.filter(StringUtils::hasText)
+			.findFirst()
+			.orElseThrow();
+		EngineBuilder builder = new EngineBuilder(context, properties, quartz, name);
+		declarer.scan();
+		Engine built = builder.build(execution, () -> SchedulerDatabase.connections(context), overwrite);
+		Executor executor = getConfigTimeTaskExecutor();
+		if (executor == null) {
+			executor = builder.executor();
+			ownExecutor = executor;
+		}
+		Scheduler scheduler = super.createScheduler(
+				built.factory(builder.quartzProperties(), builder.threads(), executor), name);
+		built.open();
+		engine = built;
+		return scheduler;
+	}
+
+	@Override
+	protected void registerJobsAndTriggers() throws SchedulerException {
+		declarer.storeFound(engine().store());
+		// What is left for Spring to do is to read XML scheduling data.
+		super.registerJobsAndTriggers();
+	}
+
+	@Override
+	public void afterSingletonsInstantiated() {
+		try {
+			declarer.finish(engine().store());
+		}
+		catch (SchedulerException ex) {
+			throw new SchedulingException("The application's jobs could not be stored: " + ex.getMessage(), ex);
+		}
+	}
+
+	/** A node in standby may still have jobs to drain. */
+	@Override
+	public boolean isRunning() {
+		return super.isRunning() || !execution.runs().all().isEmpty();
+	}
+
+	@Override
+	public void stop() {
+		super.stop();
+		Duration phase = Binder.get(context.getEnvironment())
+			.bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
+			.orElseGet(() -> DEFAULT_PHASE_TIMEOUT);
+		Duration toStop = Collections.min(List.of(Engine.STOP_TIME, phase.dividedBy(4)));
+		execution.runs().drain(waitForJobs ? phase.minus(toStop).minus(toStop.dividedBy(2)) : Duration.ZERO, toStop);
+	}
+
+	@Override
+	public void destroy() throws SchedulerException {
+		super.destroy();
+		if (ownExecutor instanceof ExecutorService threads) {
+			threads.shutdown();
+		}
+	}
+
+}

@@ -1,0 +1,7 @@
+/**
+ * Spring Boot auto-configuration for Quartet.
+ */
+@NullMarked
+package dev.quartet.autoconfigure;
+
+import org.jspecify.annotations.NullMarked;
