@@ -24,6 +24,7 @@
 		<module>starter-core</module>
 		<module>starter-autoconfigure</module>
 		<module>sample-app</module>
+		<module>benchmarks</module>
 	</modules>
 
 	<properties>
