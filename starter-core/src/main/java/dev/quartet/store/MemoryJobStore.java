@@ -1,6 +1,7 @@
 package dev.quartet.store;
 
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,10 +54,15 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 	private boolean removing;
 
 	public MemoryJobStore(NodeSettings node, Execution execution, BackgroundLoops loops) {
+		this(node, execution, loops, InstantSource.system());
+	}
+
+	/** Creates a store whose runs and history go by the given clock. */
+	public MemoryJobStore(NodeSettings node, Execution execution, BackgroundLoops loops, InstantSource clock) {
 		this.node = node;
 		this.execution = execution;
 		this.loops = loops;
-		this.runs = new MemoryRuns(this, lock, execution);
+		this.runs = new MemoryRuns(this, lock, execution, clock);
 	}
 
 	@Override

@@ -1,6 +1,7 @@
 package dev.quartet.store;
 
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Date;
@@ -57,6 +58,8 @@ final class MemoryRuns implements RunStore, RunHost {
 
 	private final Execution execution;
 
+	private final InstantSource clock;
+
 	private final Map<String, List<HistoryEntry>> history = new LinkedHashMap<>();
 
 	private final Map<List<Object>, String> uniqueKeys = new HashMap<>();
@@ -67,7 +70,8 @@ final class MemoryRuns implements RunStore, RunHost {
 
 	private volatile @Nullable TriggerKey only;
 
-	MemoryRuns(MemoryJobStore store, Object lock, Execution execution) {
+	MemoryRuns(MemoryJobStore store, Object lock, Execution execution, InstantSource clock) {
+		this.clock = clock;
 		this.store = store;
 		this.lock = lock;
 		this.execution = execution;
@@ -75,7 +79,7 @@ final class MemoryRuns implements RunStore, RunHost {
 
 	@Override
 	public long now() {
-		return System.currentTimeMillis();
+		return clock.millis();
 	}
 
 	@Override
