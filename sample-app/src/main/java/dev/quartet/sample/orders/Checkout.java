@@ -1,0 +1,51 @@
+package dev.quartet.sample.orders;
+
+import java.time.Clock;
+import java.time.Instant;
+import java.util.UUID;
+
+import dev.quartet.Jobs;
+import dev.quartet.sample.ShopProperties;
+import dev.quartet.sample.orders.Order.Status;
+import dev.quartet.sample.orders.Receipts.Receipt;
+import dev.quartet.sample.orders.Reminders.Reminder;
+
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
+
+@Service
+class Checkout {
+
+	private final Orders orders;
+
+	private final Jobs jobs;
+
+	private final ShopProperties shop;
+
+	private final Clock clock;
+
+	Checkout(Orders orders, Jobs jobs, ShopProperties shop, Clock clock) {
+		this.orders = orders;
+		this.jobs = jobs;
+		this.shop = shop;
+		this.clock = clock;
+	}
+
+	/** The order and its jobs commit together, or not at all. */
+	@Transactional
+	Order place(String email, long cents) {
+		Instant now = clock.instant();
+		Order order = new Order(UUID.randomUUID().toString(), email, cents, Status.PLACED);
+		orders.add(order, now);
+		jobs.enqueue(new Receipt(order.id()));
+		// With the address as its unique key, a customer has one reminder pending at
+		// most.
+		jobs.schedule(new Reminder(email), now.plus(shop.remindAfter()), email);
+		return order;
+	}
+
+	boolean pay(String orderId) {
+		return orders.move(orderId, Status.PLACED, Status.PAID);
+	}
+
+}

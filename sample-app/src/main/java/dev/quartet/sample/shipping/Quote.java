@@ -1,0 +1,4 @@
+package dev.quartet.sample.shipping;
+
+record Quote(String country, int cents) {
+}

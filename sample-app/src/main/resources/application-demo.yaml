@@ -1,0 +1,28 @@
+# The launcher's profile: days pass in seconds, and the mail server is unreliable.
+shop:
+  remind-after: 5s
+  expire-after: 20s
+  sales-report-every: 10s
+  mail-failure-rate: 0.1
+
+quartet:
+  defaults:
+    backoff: 2s
+  jobs:
+    invoices:
+      cron: "*/15 * * * * *"
+    cleanup:
+      every: 5s
+    receipt:
+      backoff: 2s
+
+spring:
+  main:
+    banner-mode: off
+
+logging:
+  level:
+    root: warn
+    dev.quartet.sample: info
+  pattern:
+    console: "%d{HH:mm:ss} %-16X{job} %m%n%ex{0}"
