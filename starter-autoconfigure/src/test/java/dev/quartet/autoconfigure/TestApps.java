@@ -6,8 +6,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
+import dev.quartet.ConfigurationException;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestPostgres;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -51,6 +53,11 @@ public final class TestApps implements AfterEachCallback {
 
 	@Override
 	public void afterEach(ExtensionContext context) {
+		close();
+	}
+
+	/** For applications that several tests share, and so are not registered. */
+	public void close() {
 		started.forEach(ConfigurableApplicationContext::close);
 		started.clear();
 	}
@@ -91,6 +98,17 @@ public final class TestApps implements AfterEachCallback {
 		public App withBean(String name, Object bean) {
 			builder.initializers((context) -> context.getBeanFactory().registerSingleton(name, bean));
 			return this;
+		}
+
+		/** Starts an application that must be refused, and returns the reason. */
+		public ConfigurationException refusal() {
+			Throwable failure = Assertions.catchThrowable(this::start);
+			for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+				if (cause instanceof ConfigurationException refusal) {
+					return refusal;
+				}
+			}
+			throw new AssertionError("Start-up was not refused with a ConfigurationException", failure);
 		}
 
 		public ConfigurableApplicationContext start() {

@@ -12,7 +12,9 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 
+import org.springframework.core.Ordered;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.scheduling.SchedulingException;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -26,6 +28,8 @@ final class JoinedTransaction implements TransactionSynchronization {
 
 	private static final int SIDE_TIMEOUT_SECONDS = Patience.PATIENT.statementMillis / 1_000;
 
+	private static final int PING_SECONDS = 5;
+
 	private final Database database;
 
 	private final Session session;
@@ -36,9 +40,7 @@ final class JoinedTransaction implements TransactionSynchronization {
 
 	private Calls.@Nullable Guard guard;
 
-	private boolean completing;
-
-	private boolean writtenWhileCompleting = true;
+	private boolean finished;
 
 	private JoinedTransaction(Database database, Session session, @Nullable Borrowed side) {
 		this.database = database;
@@ -46,26 +48,22 @@ final class JoinedTransaction implements TransactionSynchronization {
 		this.side = side;
 	}
 
+	/** Returns the transaction that a call belongs to, or null if it needs its own. */
 	static @Nullable JoinedTransaction current(Database database, boolean toWrite) throws SQLException {
 		if (!TransactionSynchronizationManager.isSynchronizationActive()
 				|| !TransactionSynchronizationManager.isActualTransactionActive()) {
 			return null;
 		}
 		if (TransactionSynchronizationManager.getResource(database) instanceof JoinedTransaction joined) {
-			return joined;
+			// Spring still shows a committed transaction to its afterCommit callbacks.
+			return joined.finished ? null : joined;
 		}
 		Connection shared = callersConnection(database.connections());
 		if (shared == null && !toWrite) {
 			return null;
 		}
-		JoinedTransaction joined;
-		if (shared != null) {
-			joined = new JoinedTransaction(database, database.session(shared, 0), null);
-		}
-		else {
-			Borrowed side = database.borrow(Patience.PATIENT, false, SIDE_TIMEOUT_SECONDS);
-			joined = new JoinedTransaction(database, side.session(), side);
-		}
+		JoinedTransaction joined = (shared != null) ? new JoinedTransaction(database, database.session(shared, 0), null)
+				: beginSide(database);
 		TransactionSynchronizationManager.registerSynchronization(joined);
 		joined.resume();
 		return joined;
@@ -73,8 +71,10 @@ final class JoinedTransaction implements TransactionSynchronization {
 
 	private static @Nullable Connection callersConnection(Connections connections) throws SQLException {
 		for (DataSource source : Arrays.<@Nullable DataSource>asList(connections.pool(), connections.application())) {
-			if (source != null
-					&& TransactionSynchronizationManager.getResource(source) instanceof ConnectionHolder holder
+			// Transaction managers bind their connections under this proxy's target.
+			DataSource key = (source instanceof TransactionAwareDataSourceProxy proxy) ? proxy.getTargetDataSource()
+					: source;
+			if (key != null && TransactionSynchronizationManager.getResource(key) instanceof ConnectionHolder holder
 					&& !holder.getConnection().getAutoCommit()) {
 				return holder.getConnection();
 			}
@@ -82,9 +82,31 @@ final class JoinedTransaction implements TransactionSynchronization {
 		return null;
 	}
 
+	private static JoinedTransaction beginSide(Database database) throws SQLException {
+		Borrowed side = database.borrow(Patience.PATIENT, false, SIDE_TIMEOUT_SECONDS);
+		try {
+			// A stricter level could refuse the commit, when the caller's is already
+			// done.
+			side.session().sql("read-committed").update();
+			return new JoinedTransaction(database, side.session(), side);
+		}
+		catch (SQLException | RuntimeException ex) {
+			side.close();
+			throw ex;
+		}
+	}
+
 	void guardCommit(Calls.@Nullable Guard guard) {
-		this.guard = guard;
-		writtenWhileCompleting |= completing;
+		if (this.guard == null && guard != null) {
+			// On its own, so that it comes after the callbacks that this class precedes.
+			TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+				@Override
+				public void beforeCommit(boolean readOnly) {
+					attempt(guard);
+				}
+			});
+			this.guard = guard;
+		}
 	}
 
 	/**
@@ -112,6 +134,15 @@ final class JoinedTransaction implements TransactionSynchronization {
 		}
 	}
 
+	/**
+	 * Ahead of the application's callbacks. They may throw, or call the scheduler and
+	 * wait for the very rows that this transaction holds.
+	 */
+	@Override
+	public int getOrder() {
+		return Ordered.HIGHEST_PRECEDENCE;
+	}
+
 	@Override
 	public void suspend() {
 		TransactionSynchronizationManager.unbindResource(database);
@@ -124,12 +155,17 @@ final class JoinedTransaction implements TransactionSynchronization {
 
 	@Override
 	public void savepoint(Object savepoint) {
-		attempt(() -> marks.put(savepoint,
-				new Mark((side != null) ? session.connection().setSavepoint() : null, session.mark())));
+		if (!finished) {
+			attempt(() -> marks.put(savepoint,
+					new Mark((side != null) ? session.connection().setSavepoint() : null, session.mark())));
+		}
 	}
 
 	@Override
 	public void savepointRollback(Object savepoint) {
+		if (finished) {
+			return;
+		}
 		// Without a mark, the savepoint is older than all of the scheduler's work.
 		Mark mark = marks.getOrDefault(savepoint, new Mark(null, 0));
 		if (side != null) {
@@ -140,52 +176,51 @@ final class JoinedTransaction implements TransactionSynchronization {
 		}
 	}
 
+	/** The last moment at which a lost side transaction can still stop the caller's. */
 	@Override
 	public void beforeCommit(boolean readOnly) {
-		if (guard != null) {
-			attempt(guard);
-		}
-	}
-
-	@Override
-	public void beforeCompletion() {
-		completing = true;
-		writtenWhileCompleting = false;
+		attempt(() -> {
+			if (side != null && !session.connection().isValid(PING_SECONDS)) {
+				throw new SQLException("the connection to the scheduler's database is lost");
+			}
+		});
 	}
 
 	@Override
 	public void afterCommit() {
-		if (side != null) {
-			commit();
-		}
+		finish(true, side != null);
 	}
 
+	/**
+	 * If {@link #afterCommit} was not called, the work was done by another such callback,
+	 * after the caller's commit. Nobody else is going to commit that.
+	 */
 	@Override
 	public void afterCompletion(int status) {
 		TransactionSynchronizationManager.unbindResourceIfPossible(database);
+		if (!finished) {
+			finish(status == STATUS_COMMITTED, status == STATUS_COMMITTED);
+		}
+	}
+
+	private void finish(boolean wanted, boolean needsCommit) {
+		finished = true;
+		boolean committed = false;
 		try {
-			// Spring still shows the finished transaction to its afterCommit callbacks.
-			// What
-			// they wrote began a new one, which nobody else is going to commit.
-			if (status == STATUS_COMMITTED && writtenWhileCompleting) {
-				commit();
+			if (needsCommit && !session.connection().getAutoCommit()) {
+				session.connection().commit();
 			}
-			session.settle(0, status == STATUS_COMMITTED);
+			committed = wanted;
+		}
+		catch (SQLException ex) {
+			throw new SchedulingException(
+					"The transaction has committed, but what it scheduled may not be stored: " + ex.getMessage(), ex);
 		}
 		finally {
 			if (side != null) {
 				side.close();
 			}
-		}
-	}
-
-	private void commit() {
-		try {
-			attempt(session.connection()::commit);
-		}
-		catch (SchedulingException ex) {
-			session.settle(0, false);
-			throw ex;
+			session.settle(0, committed);
 		}
 	}
 
@@ -195,6 +230,7 @@ final class JoinedTransaction implements TransactionSynchronization {
 		}
 		else {
 			session.connection().rollback();
+			session.sql("read-committed").update();
 		}
 		session.settle(mark.hooks(), false);
 	}
@@ -209,7 +245,6 @@ final class JoinedTransaction implements TransactionSynchronization {
 	}
 
 	private record Mark(@Nullable Savepoint savepoint, int hooks) {
-
 	}
 
 }
