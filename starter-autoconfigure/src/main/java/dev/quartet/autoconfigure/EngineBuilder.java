@@ -11,21 +11,26 @@ import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
+import javax.sql.DataSource;
+
 import dev.quartet.ConfigurationException;
 import dev.quartet.cluster.NodeSettings;
 import dev.quartet.deploy.DeploySettings;
 import dev.quartet.engine.Engine;
+import dev.quartet.engine.StoreFactory;
 import dev.quartet.execution.Execution;
 import dev.quartet.firing.FiringSettings;
 import dev.quartet.history.Retention;
 import dev.quartet.jdbc.Connections;
 import dev.quartet.store.StoreSettings;
 import dev.quartet.support.Text;
+import org.jspecify.annotations.Nullable;
 import org.quartz.SchedulerException;
 import org.quartz.impl.StdSchedulerFactory;
 import org.quartz.impl.jdbcjobstore.Constants;
 
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.jdbc.EmbeddedDatabaseConnection;
 import org.springframework.boot.sql.init.DatabaseInitializationMode;
 import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
@@ -53,6 +58,8 @@ final class EngineBuilder {
 
 	private final Environment environment;
 
+	private final @Nullable StoreFactory stores;
+
 	private final QuartetProperties properties;
 
 	private final QuartzSettings quartz;
@@ -66,6 +73,7 @@ final class EngineBuilder {
 	EngineBuilder(ApplicationContext context, QuartetProperties properties, QuartzSettings quartz, String schedulerName)
 			throws SchedulerException {
 		this.environment = context.getEnvironment();
+		this.stores = context.getBeanProvider(StoreFactory.class).getIfAvailable();
 		this.properties = properties;
 		this.quartz = quartz;
 		this.classLoader = Objects.requireNonNull(context.getClassLoader());
@@ -81,20 +89,24 @@ final class EngineBuilder {
 
 	Engine build(Execution execution, Supplier<Connections> connections, boolean overwrite) throws SchedulerException {
 		Duration misfireThreshold = quartz.duration("jobStore.misfireThreshold");
+		if (stores != null) {
+			return Engine.withStore(stores, node(), execution);
+		}
 		if (quartz.isInMemory(environment)) {
 			return Engine.inMemory(node(), misfireThreshold, execution);
 		}
+		Connections database = connections.get();
 		QuartetProperties.Cluster cluster = properties.cluster();
 		Duration poll = Collections.min(List.of(cluster.pollInterval(),
 				Objects.requireNonNullElse(quartz.duration("scheduler.idleWaitTime"), cluster.pollInterval())));
 		StoreSettings settings = new StoreSettings(schedulerName,
 				Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX),
-				quartz.flag("jobStore.useProperties"), mayMigrate(), node(),
+				quartz.flag("jobStore.useProperties"), mayMigrate(database.pool()), node(),
 				new FiringSettings(Objects.requireNonNullElse(misfireThreshold, DEFAULT_MISFIRE_THRESHOLD), poll,
 						cluster.maxRecoveries()),
 				new DeploySettings(overwrite, cluster.keepOrphans()),
 				new Retention(properties.history().keepSuccesses(), properties.history().keepFailures()));
-		return Engine.clustered(connections.get(), settings, execution, classLoader);
+		return Engine.clustered(database, settings, execution, classLoader);
 	}
 
 	Properties quartzProperties() {
@@ -137,10 +149,12 @@ final class EngineBuilder {
 	}
 
 	/** Boot's default is "embedded", which leaves a real database without tables. */
-	private boolean mayMigrate() {
-		return Binder.get(environment)
+	private boolean mayMigrate(DataSource pool) {
+		DatabaseInitializationMode mode = Binder.get(environment)
 			.bind("spring.quartz.jdbc.initialize-schema", DatabaseInitializationMode.class)
-			.orElse(DatabaseInitializationMode.ALWAYS) == DatabaseInitializationMode.ALWAYS;
+			.orElseGet(() -> DatabaseInitializationMode.ALWAYS);
+		return mode == DatabaseInitializationMode.ALWAYS
+				|| (mode == DatabaseInitializationMode.EMBEDDED && EmbeddedDatabaseConnection.isEmbedded(pool));
 	}
 
 }

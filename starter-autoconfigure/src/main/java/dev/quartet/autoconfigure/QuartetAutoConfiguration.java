@@ -11,6 +11,7 @@ import dev.quartet.execution.SpringJobFactory;
 import org.quartz.Scheduler;
 import tools.jackson.databind.JacksonModule;
 
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -30,6 +31,7 @@ import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.ConfigurationCondition;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.scheduling.quartz.SchedulerFactoryBean;
@@ -64,18 +66,20 @@ public final class QuartetAutoConfiguration {
 	@Bean(name = POOL, defaultCandidate = false)
 	@QuartzDataSource
 	@Conditional(NeedsPool.class)
-	@ConfigurationProperties("quartet.datasource.hikari")
+	@ConfigurationProperties(prefix = "quartet.datasource.hikari", ignoreUnknownFields = false)
 	HikariDataSource quartetDataSource(QuartetProperties properties, ApplicationContext context) {
 		return SchedulerDatabase.createPool(properties.datasource(), SchedulerDatabase.application(context),
 				context.getEnvironment());
 	}
 
+	/** Never lazy: nothing may ask for it, and its jobs must still run. */
 	@Bean(SCHEDULER)
+	@Lazy(false)
 	@ConditionalOnMissingBean(name = SCHEDULER)
 	QuartetSchedulerFactoryBean quartzScheduler(ConfigurableApplicationContext context, QuartetProperties properties,
 			QuartzProperties quartz, ObjectProvider<JacksonModule> modules,
 			ObjectProvider<SchedulerFactoryBeanCustomizer> customizers) {
-		QuartetProperties.refuseUnknownKeys(context.getEnvironment());
+		UnknownKeys.refuse(context.getEnvironment());
 		// So that they are closed only after the node has left the cluster.
 		SchedulerDatabase.beanNames(context)
 			.forEach((pool) -> context.getBeanFactory().registerDependentBean(pool, SCHEDULER));
@@ -128,9 +132,9 @@ public final class QuartetAutoConfiguration {
 
 		@Override
 		public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-			Environment environment = context.getEnvironment();
-			return !QuartzSettings.of(environment).isInMemory(environment)
-					&& SchedulerDatabase.beanNames(Objects.requireNonNull(context.getBeanFactory())).isEmpty();
+			ListableBeanFactory beans = Objects.requireNonNull(context.getBeanFactory());
+			return SchedulerDatabase.isNeeded(context.getEnvironment(), beans)
+					&& SchedulerDatabase.beanNames(beans).isEmpty();
 		}
 
 	}

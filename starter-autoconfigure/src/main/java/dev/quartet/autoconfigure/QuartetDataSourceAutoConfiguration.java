@@ -53,8 +53,8 @@ public final class QuartetDataSourceAutoConfiguration {
 					|| EmbeddedDatabaseConnection.get(classLoader) != EmbeddedDatabaseConnection.NONE) {
 				return;
 			}
-			if (!QuartzSettings.of(environment).isInMemory(environment) && SchedulerDatabase.beanNames(beans).isEmpty()
-					&& !StringUtils.hasText(environment.getProperty("quartet.datasource.url"))) {
+			if (SchedulerDatabase.isNeeded(environment, beans) && SchedulerDatabase.beanNames(beans).isEmpty()
+					&& SchedulerDatabase.ownUrl(environment) == null) {
 				throw SchedulerDatabase.missing();
 			}
 			registry.removeBeanDefinition(DATA_SOURCE);

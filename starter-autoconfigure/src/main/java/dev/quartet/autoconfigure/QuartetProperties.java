@@ -13,14 +13,8 @@ import dev.quartet.declaration.JobSettings;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
-import org.springframework.boot.context.properties.bind.BindHandler;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
-import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
 import org.springframework.boot.convert.DurationUnit;
-import org.springframework.core.env.Environment;
 import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
 
@@ -41,18 +35,6 @@ import org.springframework.util.StringUtils;
 public record QuartetProperties(@Nullable String run, @DefaultValue Defaults defaults,
 		@DefaultValue Map<String, Job> jobs, @DefaultValue Scheduled scheduled, @DefaultValue Node node,
 		@DefaultValue Cluster cluster, @DefaultValue History history, @DefaultValue Datasource datasource) {
-
-	/**
-	 * Binding ignores a misspelt key, which here would leave a job on its old schedule.
-	 */
-	static void refuseUnknownKeys(Environment environment) {
-		Binder binder = Binder.get(environment);
-		Map<String, Bindable<?>> sections = Map.of("jobs", Bindable.mapOf(String.class, Job.class), "defaults",
-				Bindable.of(Defaults.class), "scheduled", Bindable.of(Scheduled.class), "node", Bindable.of(Node.class),
-				"cluster", Bindable.of(Cluster.class), "history", Bindable.of(History.class));
-		sections.forEach((name, type) -> binder.bind("quartet." + name, type,
-				new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter())));
-	}
 
 	boolean isOneShot() {
 		return StringUtils.hasText(run);

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 
 import javax.sql.DataSource;
 
+import dev.quartet.ConfigurationException;
 import dev.quartet.engine.Engine;
 import dev.quartet.execution.Execution;
 import dev.quartet.execution.Json;
@@ -97,6 +98,16 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 	@Override
 	public void setSchedulerName(String schedulerName) {
 		this.schedulerName = schedulerName.strip();
+	}
+
+	@Override
+	public void setSchedulerFactory(SchedulerFactory factory) {
+		throw ownFactory();
+	}
+
+	@Override
+	public void setSchedulerFactoryClass(Class<? extends SchedulerFactory> type) {
+		throw ownFactory();
 	}
 
 	@Override
@@ -196,6 +207,12 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 		if (ownExecutor instanceof ExecutorService threads) {
 			threads.shutdown();
 		}
+	}
+
+	private static ConfigurationException ownFactory() {
+		return new ConfigurationException(
+				"A SchedulerFactoryBeanCustomizer sets a SchedulerFactory, and Quartet has its own.",
+				"Remove that call, and move the factory's settings to spring.quartz.properties.");
 	}
 
 }

@@ -38,7 +38,7 @@ final class QuartzKeys {
 			"jobStore.dontSetAutoCommitFalse", "jobStore.dontSetNonManagedTXConnectionAutoCommitFalse",
 			"jobStore.txIsolationLevelSerializable", "jobStore.txIsolationLevelReadCommitted",
 			"jobStore.makeThreadsDaemons", "jobStore.threadsInheritInitializersClassLoadContext",
-			"jobStore.useEnhancedStatements");
+			"jobStore.useEnhancedStatements", "dataSource.provider");
 
 	/** Keys that go to Quartz as they are. */
 	private static final List<String> PASSED = List.of("scheduler.threadName", "scheduler.makeSchedulerThreadDaemon",
@@ -69,6 +69,10 @@ final class QuartzKeys {
 			if (relax(known).equals(relaxed)) {
 				return known;
 			}
+		}
+		if (relaxed.matches("datasource\\.[^.]+\\.provider")) {
+			// On its own it names no database, only Quartz's choice of pool.
+			return "dataSource.provider";
 		}
 		for (String group : PASSED_GROUPS) {
 			if (bare.regionMatches(true, 0, group, 0, group.length())) {

@@ -44,6 +44,10 @@ final class QuartzSettings {
 
 	QuartzSettings(Map<?, ?> properties) {
 		properties.forEach((key, value) -> values.put(QuartzKeys.canonical(key.toString()), value.toString().strip()));
+		// A key without a value, as from "${X:}", is not set. Only a prefix can be empty.
+		values.entrySet()
+			.removeIf((entry) -> entry.getValue().isEmpty() && !entry.getKey().equals("jobStore.tablePrefix")
+					&& !QuartzKeys.isPassed(entry.getKey()));
 		for (String key : List.of("scheduler.wrapJobExecutionInUserTransaction", "scheduler.rmi.proxy",
 				"scheduler.jmx.proxy")) {
 			if (flag(key)) {

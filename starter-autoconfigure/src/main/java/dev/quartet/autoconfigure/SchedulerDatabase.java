@@ -10,11 +10,13 @@ import javax.sql.DataSource;
 import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.quartet.ConfigurationException;
+import dev.quartet.engine.StoreFactory;
 import dev.quartet.jdbc.Connections;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.context.properties.PropertyMapper;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.boot.jdbc.DataSourceUnwrapper;
 import org.springframework.boot.jdbc.DatabaseDriver;
@@ -41,6 +43,10 @@ final class SchedulerDatabase {
 
 	private static final String LOGIN_TIMEOUT_SECONDS = "3";
 
+	/** With one of these, the application's connections may not reach the tables. */
+	private static final String[] REDIRECTS = { "url", "username", "hikari.jdbc-url", "hikari.username",
+			"hikari.catalog", "hikari.data-source-class-name", "hikari.data-source-j-n-d-i" };
+
 	private SchedulerDatabase() {
 	}
 
@@ -48,6 +54,16 @@ final class SchedulerDatabase {
 		return new ConfigurationException("Quartet needs a database to share its schedule, and none is configured.",
 				"Set spring.datasource.url (or quartet.datasource.url) to a database, or set "
 						+ "spring.quartz.job-store-type=memory to run on one node without one.");
+	}
+
+	static boolean isNeeded(Environment environment, ListableBeanFactory beans) {
+		return !QuartzSettings.of(environment).isInMemory(environment)
+				&& beans.getBeanNamesForType(StoreFactory.class, true, false).length == 0;
+	}
+
+	/** Returns the URL of a separate database, under either of its property's names. */
+	static @Nullable String ownUrl(Environment environment) {
+		return firstOf(environment, "url", "hikari.jdbc-url");
 	}
 
 	/** Returns the names of the {@link QuartzDataSource} beans, without creating any. */
@@ -59,10 +75,10 @@ final class SchedulerDatabase {
 
 	static HikariDataSource createPool(QuartetProperties.Datasource own, @Nullable DataSource application,
 			Environment environment) {
-		HikariDataSource pool = StringUtils.hasText(own.url()) ? separate(own.url().strip(), environment)
-				: derived(application);
+		String url = ownUrl(environment);
+		HikariDataSource pool = (url != null) ? separate(url, environment) : derived(application);
 		PropertyMapper map = PropertyMapper.get();
-		map.from(own::username).to(pool::setUsername);
+		map.from(own::username).whenHasText().to(pool::setUsername);
 		map.from(own::password).to(pool::setPassword);
 		map.from(own::driverClassName).whenHasText().to(pool::setDriverClassName);
 		pool.setPoolName("quartet");
@@ -94,7 +110,7 @@ final class SchedulerDatabase {
 		}
 		DataSource application = application(context);
 		boolean derived = names.get(0).equals(QuartetAutoConfiguration.POOL)
-				&& !StringUtils.hasText(context.getBean(QuartetProperties.class).datasource().url());
+				&& firstOf(context.getEnvironment(), REDIRECTS) == null;
 		return new Connections(pool, size, (derived || isSameLogin(hikari, application)) ? application : null);
 	}
 
@@ -108,6 +124,9 @@ final class SchedulerDatabase {
 	 * anyway.
 	 */
 	static void checkIsKnown(ApplicationContext context, DataSource given) {
+		if (!isNeeded(context.getEnvironment(), context)) {
+			return;
+		}
 		Connections connections = connections(context);
 		if (!given.equals(connections.pool()) && !given.equals(connections.application())) {
 			throw new ConfigurationException(
@@ -116,9 +135,18 @@ final class SchedulerDatabase {
 		}
 	}
 
+	private static @Nullable String firstOf(Environment environment, String... keys) {
+		Binder binder = Binder.get(environment);
+		return Arrays.stream(keys)
+			.map((key) -> binder.bind("quartet.datasource." + key, String.class).orElseGet(() -> "").strip())
+			.filter(StringUtils::hasText)
+			.findFirst()
+			.orElse(null);
+	}
+
 	private static HikariDataSource separate(String url, Environment environment) {
 		HikariDataSource pool = DataSourceBuilder.create().type(HikariDataSource.class).url(url).build();
-		if (!environment.containsProperty("quartet.datasource.username")) {
+		if (firstOf(environment, "username", "hikari.username") == null) {
 			pool.setUsername(environment.getProperty("spring.datasource.username"));
 			pool.setPassword(environment.getProperty("spring.datasource.password"));
 		}
@@ -171,7 +199,8 @@ final class SchedulerDatabase {
 		HikariDataSource other = (application != null) ? hikariIn(application) : null;
 		return pool != null && other != null && pool.getJdbcUrl() != null
 				&& pool.getJdbcUrl().equals(other.getJdbcUrl())
-				&& Objects.equals(pool.getUsername(), other.getUsername());
+				&& Objects.equals(pool.getUsername(), other.getUsername())
+				&& Objects.equals(pool.getCatalog(), other.getCatalog());
 	}
 
 	/** A routing data source leads to a different database from call to call. */

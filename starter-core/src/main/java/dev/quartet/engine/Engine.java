@@ -23,6 +23,8 @@ import org.quartz.Scheduler;
 import org.quartz.SchedulerConfigException;
 import org.quartz.SchedulerException;
 import org.quartz.SchedulerFactory;
+import org.quartz.core.JobRunShell;
+import org.quartz.core.JobRunShellFactory;
 import org.quartz.core.QuartzScheduler;
 import org.quartz.core.QuartzSchedulerResources;
 import org.quartz.impl.StdSchedulerFactory;
@@ -32,6 +34,9 @@ import org.quartz.simpl.SimpleClassLoadHelper;
 import org.quartz.simpl.ZeroSizeThreadPool;
 import org.quartz.spi.ClassLoadHelper;
 import org.quartz.spi.SchedulerSignaler;
+import org.quartz.spi.TriggerFiredBundle;
+
+import org.springframework.scheduling.SchedulingException;
 
 /**
  * One scheduler with everything that Quartet adds to it.
@@ -55,6 +60,8 @@ public final class Engine {
 
 	private @Nullable QuartzScheduler quartz;
 
+	private @Nullable JobRunShellFactory shells;
+
 	private Engine(Execution execution, BackgroundLoops loops, QuartetStore store) {
 		this.execution = execution;
 		this.loops = loops;
@@ -76,6 +83,11 @@ public final class Engine {
 			throw new SchedulerConfigException("The scheduler's database could not be prepared: " + ex.getMessage(),
 					ex);
 		}
+	}
+
+	public static Engine withStore(StoreFactory stores, NodeSettings node, Execution execution) {
+		BackgroundLoops loops = new BackgroundLoops();
+		return new Engine(execution, loops, stores.create(node, execution, loops));
 	}
 
 	public static Engine inMemory(NodeSettings node, @Nullable Duration misfireThreshold, Execution execution) {
@@ -109,7 +121,8 @@ public final class Engine {
 				Scheduler scheduler = new ClusterScheduler(made, store.runs());
 				resources.setJobStore(store);
 				resources.setThreadPool(new JobThreads(threads, executor, Engine.this::windUp));
-				resources.setJobRunShellFactory(execution.shells(scheduler));
+				shells = execution.shells(scheduler);
+				resources.setJobRunShellFactory(shells);
 				return scheduler;
 			}
 		};
@@ -130,6 +143,18 @@ public final class Engine {
 		catch (SchedulerException | RuntimeException ex) {
 			made.shutdown();
 			throw ex;
+		}
+	}
+
+	/** Runs an attempt that the caller has taken from the store, as a worker would. */
+	public void runOnThisThread(TriggerFiredBundle fired) {
+		try {
+			JobRunShell shell = Objects.requireNonNull(shells).createJobRunShell(fired);
+			shell.initialize(quartz);
+			shell.run();
+		}
+		catch (SchedulerException ex) {
+			throw new SchedulingException("The run could not be started", ex);
 		}
 	}
 
