@@ -23,6 +23,7 @@
 		<module>testbed</module>
 		<module>starter-core</module>
 		<module>starter-autoconfigure</module>
+		<module>starter-test</module>
 		<module>sample-app</module>
 		<module>benchmarks</module>
 	</modules>
@@ -63,6 +64,11 @@
 			<dependency>
 				<groupId>dev.quartet</groupId>
 				<artifactId>quartet-spring-boot-starter</artifactId>
+				<version>${project.version}</version>
+			</dependency>
+			<dependency>
+				<groupId>dev.quartet</groupId>
+				<artifactId>quartet-test</artifactId>
 				<version>${project.version}</version>
 			</dependency>
 			<dependency>

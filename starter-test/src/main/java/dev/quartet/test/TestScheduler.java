@@ -1,0 +1,180 @@
+package dev.quartet.test;
+
+import java.lang.reflect.Type;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import dev.quartet.Run;
+import dev.quartet.engine.Engine;
+import dev.quartet.execution.Execution;
+import dev.quartet.execution.Firing;
+import dev.quartet.execution.JobDefinition;
+import dev.quartet.execution.JobNames;
+import dev.quartet.execution.QueuedRun;
+import dev.quartet.execution.RunData;
+import org.jspecify.annotations.Nullable;
+import org.quartz.Trigger;
+import org.quartz.spi.OperableTrigger;
+import org.quartz.spi.TriggerFiredBundle;
+
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.util.Assert;
+
+/**
+ * Drives the scheduler of a Spring test, in which nothing fires by itself. Jobs run on
+ * the calling thread, one at a time, with their listeners, retries and history. Every
+ * test starts from what the application had scheduled at start-up.
+ */
+public final class TestScheduler {
+
+	private static final int MAX_ATTEMPTS = 100_000;
+
+	private final BeanFactory beans;
+
+	private final TestStore store;
+
+	private final TestClock clock;
+
+	private final Set<String> attempted = Collections.synchronizedSet(new LinkedHashSet<>());
+
+	TestScheduler(BeanFactory beans, TestStore store, TestClock clock) {
+		this.beans = beans;
+		this.store = store;
+		this.clock = clock;
+	}
+
+	/** Returns the scheduler's time, which stands still until the test moves it. */
+	public Instant now() {
+		return clock.instant();
+	}
+
+	/** Returns the scheduler's time as a clock, in UTC, for the application to share. */
+	public Clock clock() {
+		return clock;
+	}
+
+	/**
+	 * Runs what is due, and whatever that makes due, without moving the clock. A job's
+	 * failure is not thrown; it is in the run's attempts.
+	 * @return the runs that had an attempt, as they stand afterwards
+	 */
+	public List<Run> runDue() {
+		return advanceTo(now());
+	}
+
+	/** Like {@link #advanceTo}, by a length of time. */
+	public List<Run> advance(Duration time) {
+		return advanceTo(now().plus(time));
+	}
+
+	/**
+	 * Moves the clock forward, and runs everything that falls due on the way at its time.
+	 * @return the runs that had an attempt, as they stand afterwards
+	 */
+	public List<Run> advanceTo(Instant time) {
+		Assert.isTrue(!time.isBefore(now()), () -> time + " is before " + now() + "; use setTime to go back");
+		Engine engine = engine();
+		Set<String> runIds = new LinkedHashSet<>();
+		long target = time.toEpochMilli();
+		for (int attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
+			TriggerFiredBundle due = store.fireNext(target);
+			if (due == null) {
+				clock.advanceTo(target);
+				return find(runIds);
+			}
+			String runId = Firing.runIdOf(due.getTrigger().getFireInstanceId());
+			runIds.add(runId);
+			attempted.add(runId);
+			engine.runOnThisThread(due);
+		}
+		throw new IllegalStateException("More than " + MAX_ATTEMPTS + " attempts fall due by " + time
+				+ ". A job enqueues itself without end, or the step is too long; setTime skips time.");
+	}
+
+	/**
+	 * Sets the clock, forward or back, and runs nothing. Recurring schedules go on with
+	 * their first time after it. Queued runs keep their times.
+	 */
+	public void setTime(Instant time) {
+		engine();
+		store.jumpTo(time.toEpochMilli());
+	}
+
+	/** Returns the runs that wait for an attempt, the earliest first. */
+	public List<Run> queued() {
+		return find(queue().map((trigger) -> trigger.getKey().getName()).toList());
+	}
+
+	/** Returns the waiting payloads of this type, as their jobs will read them. */
+	public <T> List<T> queued(Class<T> payloadType) {
+		return queue().map(this::payloadOf).filter(payloadType::isInstance).map(payloadType::cast).toList();
+	}
+
+	/** Returns the runs that have had an attempt in this test, in that order. */
+	public List<Run> ran() {
+		return find(List.copyOf(attempted));
+	}
+
+	/**
+	 * Like {@link #ran()}, for one job.
+	 * @throws IllegalArgumentException if no job has or had this name
+	 */
+	public List<Run> ran(String job) {
+		List<Run> runs = ran().stream().filter((run) -> run.job().equals(job)).toList();
+		if (runs.isEmpty()) {
+			// A misspelt name must not pass for a job that did not run.
+			List<String> known = store.contents().jobs().keySet().stream().map(JobNames::of).sorted().toList();
+			Assert.isTrue(known.contains(job), () -> "No job is named '" + job + "'. There are: " + known);
+		}
+		return runs;
+	}
+
+	void rememberStartUp() {
+		store.rememberStartUp();
+	}
+
+	void reset() {
+		attempted.clear();
+		clock.reset(beans.getBeanProvider(Clock.class).stream().anyMatch(TestClock.class::isInstance));
+		store.reset();
+	}
+
+	private Stream<OperableTrigger> queue() {
+		engine();
+		return store.contents()
+			.triggers()
+			.values()
+			.stream()
+			.map(Contents.Stored::trigger)
+			.filter((trigger) -> QueuedRun.isRun(trigger.getKey()) && trigger.getNextFireTime() != null)
+			.sorted(new Trigger.TriggerTimeComparator());
+	}
+
+	private @Nullable Object payloadOf(Trigger trigger) {
+		Execution execution = engine().execution();
+		JobDefinition job = execution.catalog().definition(trigger.getJobKey());
+		Type type = (job != null) ? job.payloadType() : null;
+		String json = trigger.getJobDataMap().getString(RunData.PAYLOAD);
+		return (type != null && json != null) ? execution.json().read(json, type) : null;
+	}
+
+	private List<Run> find(Collection<String> runIds) {
+		return runIds.stream().map(engine().jobs()::find).flatMap(Optional::stream).toList();
+	}
+
+	private Engine engine() {
+		return beans.getBeanProvider(Engine.class).getIfAvailable(() -> {
+			throw new IllegalStateException("This test's context has no scheduler. Use @SpringBootTest, "
+					+ "or add @ImportAutoConfiguration(QuartetAutoConfiguration.class) to the slice.");
+		});
+	}
+
+}

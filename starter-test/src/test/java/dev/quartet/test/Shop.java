@@ -1,0 +1,57 @@
+package dev.quartet.test;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+import dev.quartet.JobContext;
+import dev.quartet.QuartzJob;
+import org.quartz.Job;
+import org.quartz.JobExecutionContext;
+
+import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+
+/**
+ * The application under test.
+ */
+@SpringBootConfiguration
+@EnableAutoConfiguration
+class Shop {
+
+	final List<String> done = new CopyOnWriteArrayList<>();
+
+	@QuartzJob(name = "receipt", retries = 2, backoff = "10s")
+	String send(Receipt receipt, JobContext run) {
+		if (run.attempt() <= receipt.failures()) {
+			throw new IllegalStateException("The mail server is down");
+		}
+		done.add("receipt " + receipt.order());
+		return Thread.currentThread().getName();
+	}
+
+	@QuartzJob(name = "invoices", cron = "0 0 2 * * *", zone = "UTC")
+	void invoices(JobContext run) {
+		done.add("invoices " + run.scheduledAt());
+	}
+
+	@QuartzJob(name = "stock", every = "15m")
+	void stock() {
+	}
+
+	record Receipt(int order, int failures) {
+
+		Receipt(int order) {
+			this(order, 0);
+		}
+
+	}
+
+	static class Plain implements Job {
+
+		@Override
+		public void execute(JobExecutionContext context) {
+		}
+
+	}
+
+}
