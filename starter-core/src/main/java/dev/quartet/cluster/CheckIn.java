@@ -28,6 +28,9 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 
 	private static final Duration MIN_SOCKET_WAIT = Duration.ofSeconds(1);
 
+	/** The longest that a peer's pool sleeps between attempts to connect. */
+	private static final Duration MAX_RECONNECT_DELAY = Duration.ofSeconds(5);
+
 	private final Database database;
 
 	private final Membership membership;
@@ -37,6 +40,8 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 	private final Map<String, Sighting> sightings = new HashMap<>();
 
 	private volatile @Nullable Borrowed connection;
+
+	private boolean reconnected;
 
 	private long lastSuccessNanos = System.nanoTime();
 
@@ -66,9 +71,11 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 		lease.extend(asked + node.leaseTime().toNanos());
 		membership.clock().observe(rows.get(0).member().now(), asked);
 		long now = System.nanoTime();
-		if (now - lastSuccessNanos > node.stumble().toNanos()) {
-			steadySinceNanos = now;
+		long gap = now - lastSuccessNanos;
+		if (gap > node.stumble().toNanos()) {
+			steadySinceNanos = now + (reconnected ? Math.min(gap, MAX_RECONNECT_DELAY.toNanos()) : 0);
 		}
+		reconnected = false;
 		lastSuccessNanos = now;
 
 		List<Member> members = rows.stream().map(Row::member).toList();
@@ -77,7 +84,7 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 		long waitMillis = node.checkInInterval().toMillis() - TimeUnit.NANOSECONDS.toMillis(now - asked);
 		for (Member member : members) {
 			if (!member.id().equals(node.id())) {
-				long left = millisUntilEvictable(member, now);
+				long left = millisUntilEvictable(member, now, gap);
 				if (left < 0) {
 					silent.add(member);
 				}
@@ -114,6 +121,7 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 				.list((row) -> new Row(Member.read(row), row.getBoolean("has_cancels")));
 		}
 		catch (SQLException ex) {
+			reconnected = true;
 			close();
 			throw ex;
 		}
@@ -121,18 +129,20 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 
 	/**
 	 * A peer's silence counts only while this node has been in touch with the database,
-	 * so that everyone gets time to return from an outage that all shared. Stock Quartz
-	 * checks in by its own clock, so its silence is timed here.
+	 * so that everyone gets time to return from an outage that all shared. The database's
+	 * clock says how old a new check-in is, and from there its silence is timed here, so
+	 * that a step of that clock evicts nobody. Stock Quartz checks in by its own clock.
 	 */
-	private long millisUntilEvictable(Member member, long now) {
+	private long millisUntilEvictable(Member member, long now, long sinceLastLook) {
 		Sighting sighting = sightings.get(member.id());
 		if (sighting == null || sighting.checkIn() != member.lastCheckIn()) {
-			sighting = new Sighting(member.lastCheckIn(), now);
+			long age = (member.token() != null) ? TimeUnit.MILLISECONDS.toNanos(member.now() - member.lastCheckIn())
+					: 0;
+			sighting = new Sighting(member.lastCheckIn(), now - Math.max(0, Math.min(age, sinceLastLook)));
 			sightings.put(member.id(), sighting);
 		}
-		long left = (member.token() != null) ? member.millisLeft()
-				: member.timeout() - TimeUnit.NANOSECONDS.toMillis(now - sighting.nanos());
-		return Math.max(left, member.timeout() - TimeUnit.NANOSECONDS.toMillis(now - steadySinceNanos));
+		return member.timeout()
+				- TimeUnit.NANOSECONDS.toMillis(Math.min(now - sighting.nanos(), now - steadySinceNanos));
 	}
 
 	/**

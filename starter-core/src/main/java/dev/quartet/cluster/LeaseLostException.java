@@ -1,11 +1,12 @@
 package dev.quartet.cluster;
 
+import dev.quartet.support.FailureLog;
 import org.quartz.JobPersistenceException;
 
 /**
  * A write was refused because its node had been declared dead.
  */
-public final class LeaseLostException extends JobPersistenceException {
+public final class LeaseLostException extends JobPersistenceException implements FailureLog.ReportedElsewhere {
 
 	private static final long serialVersionUID = 1L;
 

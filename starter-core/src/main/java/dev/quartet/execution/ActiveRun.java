@@ -44,6 +44,8 @@ public final class ActiveRun implements JobContext {
 
 	private volatile @Nullable Stop stop;
 
+	private volatile boolean cutOff;
+
 	private volatile @Nullable Long startedAt;
 
 	private volatile long timeoutNanos = Long.MAX_VALUE;
@@ -100,7 +102,12 @@ public final class ActiveRun implements JobContext {
 
 	@Override
 	public boolean isCancelled() {
-		return stop != null || lease.isLost() || (firing.traits().exclusive() && !lease.isValid());
+		// A lease can be renewed late. A job that was told to stop must not count as
+		// done.
+		if (lease.isLost() || (firing.traits().exclusive() && !lease.isValid())) {
+			cutOff = true;
+		}
+		return stop != null || cutOff;
 	}
 
 	@Override
@@ -160,13 +167,25 @@ public final class ActiveRun implements JobContext {
 
 	/** Returns the ending of an attempt that this node had to give up. */
 	Ending abandoned(Stop reason) {
+		return abandoned(reason, false);
+	}
+
+	/**
+	 * Gives up on a job that ignores the shutdown. It may be the cause, by way of
+	 * {@code System.exit}, so this counts against its recoveries.
+	 */
+	void leaveBehind() {
+		end(abandoned(Stop.SHUTDOWN, true));
+	}
+
+	private Ending abandoned(Stop reason, boolean counts) {
 		long now = host.now();
 		Long since = startedAt;
 		if (since == null) {
 			return Ending.handedBack(firing, now);
 		}
 		return Ending.of(firing, Outcome.ABANDONED, since, now, reason.explanation(),
-				firing.traits().recoverable() ? firing.recovery(now, since, false) : null);
+				firing.traits().recoverable() ? firing.recovery(now, since, counts) : null);
 	}
 
 	/** Stops or hands back the attempt if its time or its node's lease has run out. */

@@ -63,7 +63,7 @@ public final class ActiveRuns {
 		if (!awaitNone(toStop)) {
 			for (ActiveRun run : runs.values()) {
 				if (!run.firing().traits().exclusive()) {
-					run.end(run.abandoned(Stop.SHUTDOWN));
+					run.leaveBehind();
 				}
 			}
 		}

@@ -5,6 +5,7 @@ import java.util.Optional;
 
 import dev.quartet.Attempt;
 import dev.quartet.Outcome;
+import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobDetail;
@@ -21,6 +22,8 @@ import org.quartz.Trigger.CompletedExecutionInstruction;
  */
 public record Ending(Firing firing, @Nullable Attempt attempt, @Nullable String result, @Nullable QueuedRun next,
 		Effects effects) {
+
+	private static final int MAX_CAUSE = 1_000;
 
 	/** Returns an attempt that never began to the queue. */
 	public static Ending handedBack(Firing firing, long now) {
@@ -50,10 +53,26 @@ public record Ending(Firing firing, @Nullable Attempt attempt, @Nullable String 
 		if (next == null) {
 			return this;
 		}
-		Instant startedAt = (attempt != null) ? attempt.startedAt() : null;
-		return of(firing, Outcome.CANCELLED, (startedAt != null) ? startedAt.toEpochMilli() : null, now,
-				(attempt != null) ? attempt.error() : null, null)
-			.with(null, effects);
+		return last(firing, Outcome.CANCELLED, now, (attempt != null) ? attempt.error() : null).with(null, effects);
+	}
+
+	/** Returns this without its next attempt, if that would be one recovery too many. */
+	public Ending limitedTo(int maxRecoveries) {
+		if (next == null || attempt == null || attempt.outcome() != Outcome.ABANDONED
+				|| RunData.read(QueuedRun.keyOf(next.id()), next.data()).recoveries() <= maxRecoveries) {
+			return this;
+		}
+		return last(firing, Outcome.ABANDONED, attempt.endedAt().toEpochMilli(),
+				attempt.error() + "; the run is given up after " + firing.run().recoveries() + " recoveries");
+	}
+
+	/** Returns a failure in place of this, which holds data that can't be stored. */
+	public Ending withoutData(long now, Throwable cause) {
+		Firing bare = new Firing(firing.id(), firing.job(), firing.trigger(), new JobDataMap(), firing.run(),
+				firing.priority(), firing.scheduledAt(), firing.triggerTime(), firing.node(), firing.traits());
+		String earlier = (attempt != null && attempt.error() != null) ? "\n" + attempt.error() : "";
+		return last(bare, Outcome.FAILED, now, Text.storable(cause.toString(), MAX_CAUSE) + earlier).with(null,
+				new Effects(effects.instruction(), null, effects.nextFireTime()));
 	}
 
 	public Ending with(@Nullable String result, Effects effects) {
@@ -67,6 +86,11 @@ public record Ending(Firing firing, @Nullable Attempt attempt, @Nullable String 
 			return new HistoryEntry(firing.runId(), firing.job(), firing.origin(), ended, next == null, result,
 					retryable ? firing.data() : null);
 		});
+	}
+
+	private Ending last(Firing ended, Outcome outcome, long now, @Nullable String error) {
+		Instant startedAt = (attempt != null) ? attempt.startedAt() : null;
+		return of(ended, outcome, (startedAt != null) ? startedAt.toEpochMilli() : null, now, error, null);
 	}
 
 	/**

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 import dev.quartet.Attempt;
 import dev.quartet.Outcome;
@@ -55,6 +56,8 @@ final class ClaimBatch {
 
 	private final long now;
 
+	private final Set<TriggerKey> oversized;
+
 	private final Map<String, Calendar> calendars = new HashMap<>();
 
 	private final List<Advance> advances = new ArrayList<>();
@@ -67,7 +70,12 @@ final class ClaimBatch {
 
 	private boolean leftSome;
 
-	ClaimBatch(Node node, Session session, long now) {
+	/**
+	 * Creates the batch.
+	 * @param oversized the triggers on which earlier claims ran out of memory
+	 */
+	ClaimBatch(Node node, Session session, long now, Set<TriggerKey> oversized) {
+		this.oversized = oversized;
 		this.node = node;
 		this.session = session;
 		this.now = now;
@@ -102,7 +110,14 @@ final class ClaimBatch {
 					admitted.remove(job.getKey());
 				}
 			}
-			catch (JobPersistenceException | RuntimeException | LinkageError | StackOverflowError | AssertionError ex) {
+			catch (OutOfMemoryError ex) {
+				// The first time, the heap may be at fault and not the row.
+				if (oversized.add(row.trigger().key())) {
+					throw ex;
+				}
+				isolate(row, ex);
+			}
+			catch (JobPersistenceException | RuntimeException | Error ex) {
 				isolate(row, ex);
 			}
 		}

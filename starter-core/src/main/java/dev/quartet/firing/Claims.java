@@ -3,6 +3,7 @@ package dev.quartet.firing;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -12,7 +13,6 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
 import dev.quartet.cluster.Lease;
-import dev.quartet.cluster.LeaseLostException;
 import dev.quartet.cluster.Membership;
 import dev.quartet.execution.ActiveRun;
 import dev.quartet.execution.QueuedRun;
@@ -24,6 +24,7 @@ import dev.quartet.support.BackgroundLoop;
 import dev.quartet.support.FailureLog;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
+import org.quartz.TriggerKey;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,6 +56,8 @@ final class Claims {
 
 	private final Runnable sweep;
 
+	private final Set<TriggerKey> oversized = new HashSet<>();
+
 	private final ReentrantLock lock = new ReentrantLock();
 
 	private volatile Set<String> uncommitted = Set.of();
@@ -62,6 +65,8 @@ final class Claims {
 	private volatile boolean heldByStock;
 
 	private @Nullable Appetite fullClaim;
+
+	private boolean progressed;
 
 	private long floor;
 
@@ -117,14 +122,11 @@ final class Claims {
 			}
 			List<ClaimBatch.Claimed> claimed = node.database()
 				.transaction(Patience.HASTY, (session) -> claim(session, lease, free, only));
-			if (failed > 0) {
-				failed = 0;
-				failures.recovered(DUTY);
-			}
+			failed = 0;
 			return register(claimed, lease);
 		}
 		catch (Throwable ex) {
-			if (!(ex instanceof LeaseLostException) && !Database.isLockTimeout(ex)) {
+			if (!Database.isLockTimeout(ex)) {
 				failures.failed(DUTY, ex);
 			}
 			alarm.noLaterThan(node.now() + BackgroundLoop.backoff(++failed).toMillis());
@@ -174,12 +176,13 @@ final class Claims {
 		Appetite appetite = new Appetite(node.execution().pace(), free);
 		int limit = appetite.limit(fullClaim);
 		List<ClaimBatch.Row> rows = (only != null) ? lockOnly(session, only) : lockDue(session, now, limit);
-		ClaimBatch batch = new ClaimBatch(node, session, now);
+		ClaimBatch batch = new ClaimBatch(node, session, now, oversized);
 		batch.fire(rows, admission.admit(session, rows.stream().map(ClaimBatch.Row::job).toList()), appetite);
 		batch.write();
+		progressed = batch.changedAnything();
 		uncommitted = batch.claimed().stream().map((run) -> run.firing().id()).collect(Collectors.toSet());
 		if (only != null) {
-			if (!batch.changedAnything()) {
+			if (!progressed) {
 				node.tables().removals().discard(session, List.of(QueuedRun.keyOf(only.id())));
 				alarm.noLaterThan(now + MAX_LOCKED_WAIT_MILLIS);
 			}
@@ -191,7 +194,7 @@ final class Claims {
 		}
 		else {
 			fullClaim = null;
-			planNextLook(session, now, batch.changedAnything());
+			planNextLook(session, now);
 		}
 		return batch.claimed();
 	}
@@ -205,7 +208,11 @@ final class Claims {
 		if (fullClaim == null || now - floorSince > FLOOR_MILLIS) {
 			floor = Long.MIN_VALUE;
 			floorSince = now;
-			admission.forgetContention();
+			// After a claim full of locked jobs, the same claim again would starve the
+			// rest.
+			if (fullClaim == null || progressed) {
+				admission.forgetContention();
+			}
 		}
 		return admission.restrict(session.sql("claim-due"))
 			.with("floor", floor)
@@ -220,7 +227,7 @@ final class Claims {
 		return session.sql("claim-run").with("run", run.id()).list(ClaimBatch.Row::read);
 	}
 
-	private void planNextLook(Session session, long now, boolean progressed) throws SQLException {
+	private void planNextLook(Session session, long now) throws SQLException {
 		admission.forgetContention();
 		long horizon = now + node.settings().pollInterval(listening.getAsBoolean()).toMillis();
 		alarm.noLaterThan(
@@ -230,8 +237,7 @@ final class Claims {
 						lockedWaitMillis = 0;
 						return next;
 					}
-					// Someone else has it locked. They may let go without taking it, and
-					// say nothing.
+					// Whoever has it locked may let go without a word.
 					lockedWaitMillis = progressed ? 0 : Math.min(2 * lockedWaitMillis + 5, MAX_LOCKED_WAIT_MILLIS);
 					return Math.min(next, now + lockedWaitMillis);
 				}).get(0));

@@ -49,9 +49,12 @@ final class Recovery {
 
 	private final Predicate<String> isBeingClaimed;
 
+	private final Runnable lookAgain;
+
 	private final Set<String> submitted = ConcurrentHashMap.newKeySet();
 
-	Recovery(Node node, Settler settler, Predicate<String> isBeingClaimed) {
+	Recovery(Node node, Settler settler, Predicate<String> isBeingClaimed, Runnable lookAgain) {
+		this.lookAgain = lookAgain;
 		this.node = node;
 		this.settler = settler;
 		this.isBeingClaimed = isBeingClaimed;
@@ -79,13 +82,16 @@ final class Recovery {
 			if (row.own() && (isBeingClaimed.test(firing.id()) || node.execution().runs().get(firing.id()) != null)) {
 				continue;
 			}
-			found |= !row.own();
+			found = true;
 			Ending ending = endingOf(row);
 			submitted.add(firing.id());
 			settler.submit(lease, ending, (written) -> {
 				submitted.remove(firing.id());
 				if (written) {
 					report(ending);
+				}
+				else {
+					lookAgain.run();
 				}
 			});
 		}
@@ -101,19 +107,16 @@ final class Recovery {
 		if (row.own()) {
 			return Ending.handedBack(firing, now);
 		}
-		String reason = "Node " + firing.node() + " died or was cut off during the attempt";
-		int recoveries = firing.run().recoveries();
 		QueuedRun next = null;
-		if (firing.traits().recoverable() && recoveries >= node.settings().maxRecoveries()) {
-			reason += "; the run is given up after " + recoveries + " recoveries";
-		}
-		else if (firing.traits().recoverable()) {
-			long delay = (recoveries < PROMPT_RECOVERIES) ? 0
+		if (firing.traits().recoverable()) {
+			long delay = (firing.run().recoveries() < PROMPT_RECOVERIES) ? 0
 					: ThreadLocalRandom.current().nextLong(node.membership().node().timeout().toMillis());
 			next = firing.recovery((delay == 0) ? Math.min(firing.scheduledAt(), now) : now + delay, row.firedAt(),
 					true);
 		}
-		return Ending.of(firing, Outcome.ABANDONED, row.firedAt(), now, reason, next);
+		String reason = "Node " + firing.node() + " died or was cut off during the attempt";
+		return Ending.of(firing, Outcome.ABANDONED, row.firedAt(), now, reason, next)
+			.limitedTo(node.settings().maxRecoveries());
 	}
 
 	private static void report(Ending ending) {

@@ -16,13 +16,11 @@ import java.util.stream.Collectors;
 import dev.quartet.cluster.Lease;
 import dev.quartet.cluster.LeaseLostException;
 import dev.quartet.execution.Ending;
-import dev.quartet.execution.Firing;
 import dev.quartet.jdbc.Database;
 import dev.quartet.jdbc.Patience;
 import dev.quartet.support.BackgroundLoop;
 import dev.quartet.support.BackgroundLoops;
 import dev.quartet.support.FailureLog;
-import dev.quartet.support.Text;
 import org.quartz.JobPersistenceException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,9 +41,15 @@ final class Settler implements BackgroundLoop.Duty {
 	/** With this many unwritten endings, the node claims nothing more. */
 	private static final int MAX_BACKLOG = 2 * MAX_BATCH;
 
+	private static final int MAX_REPORTED = 10;
+
+	private static final String STATEMENT_TIMEOUT = "57014";
+
 	private static final Duration IDLE = Duration.ofMinutes(1);
 
 	private final Node node;
+
+	private final FailureLog log;
 
 	private final BackgroundLoop loop;
 
@@ -55,6 +59,7 @@ final class Settler implements BackgroundLoop.Duty {
 
 	Settler(Node node, BackgroundLoops loops) {
 		this.node = node;
+		this.log = loops.failures();
 		this.loop = loops.add("completions", this);
 	}
 
@@ -89,14 +94,11 @@ final class Settler implements BackgroundLoop.Duty {
 	private void write(List<Pending> offered, int failures) throws SQLException, JobPersistenceException {
 		Lease lease = node.membership().lease();
 		List<Pending> batch = new ArrayList<>();
+		List<Pending> stale = new ArrayList<>();
 		for (Pending pending : offered) {
-			if (pending.lease() == lease && !lease.isLost()) {
-				batch.add(pending);
-			}
-			else {
-				refuse(pending);
-			}
+			((pending.lease() == lease && !lease.isLost()) ? batch : stale).add(pending);
 		}
+		refuse(stale);
 		if (batch.isEmpty()) {
 			return;
 		}
@@ -111,7 +113,7 @@ final class Settler implements BackgroundLoop.Duty {
 				.collect(Collectors.toSet());
 		}
 		catch (LeaseLostException ex) {
-			batch.forEach(Settler::refuse);
+			refuse(batch);
 			return;
 		}
 		catch (SQLException | JobPersistenceException | RuntimeException | Error ex) {
@@ -126,26 +128,45 @@ final class Settler implements BackgroundLoop.Duty {
 
 	private void postpone(List<Pending> batch, int failures, Throwable cause) {
 		long now = System.nanoTime();
-		if (batch.size() > 1) {
+		boolean outage = FailureLog.isOutage(cause);
+		if (outage && !(cause instanceof SQLException sql && STATEMENT_TIMEOUT.equals(sql.getSQLState()))) {
+			retries.add(new Retry(batch, failures, now));
+		}
+		else if (batch.size() > 1) {
 			int half = batch.size() / 2;
 			retries.add(new Retry(batch.subList(0, half), 1, now));
 			retries.add(new Retry(batch.subList(half, batch.size()), 1, now));
-			return;
 		}
-		retries.add(new Retry(batch, failures + 1, now + BackgroundLoop.backoff(failures + 1).toNanos()));
-		if (failures == 1 && !Database.isLockTimeout(cause) && !FailureLog.isOutage(cause)) {
-			logger.error("The end of run {} can't be stored; this node keeps trying",
-					batch.get(0).ending().firing().runId(), cause);
+		else {
+			Pending pending = batch.get(0);
+			if (failures > 0 && !outage && !Database.isLockTimeout(cause)) {
+				log.failed(loop.name(), cause);
+				if (cause instanceof JobPersistenceException) {
+					// Its data can't be encoded, and waiting would block its job for
+					// good.
+					pending = new Pending(pending.lease(), pending.ending().withoutData(node.now(), cause),
+							pending.done());
+				}
+			}
+			retries
+				.add(new Retry(List.of(pending), failures + 1, now + BackgroundLoop.backoff(failures + 1).toNanos()));
 		}
 	}
 
-	private static void refuse(Pending pending) {
-		Firing firing = pending.ending().firing();
-		if (pending.ending().attempt() != null) {
-			logger.warn("The end of run {} of job {} is not stored, because this node was declared dead meanwhile",
-					firing.runId(), Text.oneLine(firing.job()));
+	private static void refuse(List<Pending> batch) {
+		if (batch.isEmpty()) {
+			return;
 		}
-		pending.done().accept(false);
+		List<String> runs = batch.stream()
+			.map(Pending::ending)
+			.filter((ending) -> ending.attempt() != null)
+			.map((ending) -> ending.firing().runId())
+			.toList();
+		if (!runs.isEmpty()) {
+			logger.warn("The ends of {} runs are not stored, because this node was declared dead meanwhile: {}",
+					runs.size(), runs.subList(0, Math.min(runs.size(), MAX_REPORTED)));
+		}
+		batch.forEach((pending) -> pending.done().accept(false));
 	}
 
 	private record Pending(Lease lease, Ending ending, Consumer<Boolean> done) {

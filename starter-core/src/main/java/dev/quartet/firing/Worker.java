@@ -59,7 +59,7 @@ public final class Worker implements RunHost {
 		this.alarm = new Alarm(node.membership().clock(), node.signals(), loops);
 		this.settler = new Settler(node, loops);
 		this.claims = new Claims(node, this, alarm, listening, loops.failures(), this::sweep);
-		this.recovery = new Recovery(node, settler, claims::isUnderWay);
+		this.recovery = new Recovery(node, settler, claims::isUnderWay, this::sweep);
 		this.sweeper = new Sweeper(node, recovery, loops);
 		this.notes = new RunNotes(node, loops);
 		this.leftovers = loops.add("leftovers", this::deleteLeftovers);
@@ -162,7 +162,14 @@ public final class Worker implements RunHost {
 
 	@Override
 	public void ended(ActiveRun run, Ending ending) {
-		settler.submit(run.lease(), ending, (written) -> node.execution().runs().remove(run));
+		settler.submit(run.lease(), ending.limitedTo(node.settings().maxRecoveries()), (written) -> {
+			node.execution().runs().remove(run);
+			if (!written) {
+				// Its row is now for recovery, or its commit went through without a word.
+				sweep();
+				alarm.noLaterThan(0);
+			}
+		});
 	}
 
 	private void sweep() {

@@ -25,6 +25,7 @@ import dev.quartet.jdbc.Schema;
 import dev.quartet.rows.Tables;
 import dev.quartet.support.BackgroundLoop;
 import dev.quartet.support.BackgroundLoops;
+import dev.quartet.support.FailureLog;
 import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
@@ -47,8 +48,6 @@ public final class ClusterNode {
 	private final Calls calls;
 
 	private final NewsListener listener;
-
-	private final CheckIn checkIn;
 
 	private final Worker worker;
 
@@ -73,8 +72,7 @@ public final class ClusterNode {
 		this.worker = new Worker(node, listener::isListening, loops);
 		this.reconciler = new Reconciler(node, settings.deploy());
 		BackgroundLoop deploys = loops.add("declarations", reconciler);
-		this.checkIn = new CheckIn(database, membership, onRoster(worker, deploys));
-		loops.add("check-in", checkIn);
+		loops.add("check-in", new CheckIn(database, membership, onRoster(worker, deploys, loops.failures())));
 		loops.add("listener", listener);
 		if (!execution.single()) {
 			loops.add("history", new Pruner(database, membership, settings.retention()));
@@ -118,16 +116,27 @@ public final class ClusterNode {
 		worker.standBy();
 		worker.awaitSettled(LAST_WRITES);
 		loops.stop();
-		if (loops.all().stream().noneMatch(BackgroundLoop::isAlive)) {
-			listener.close();
-			checkIn.close();
-		}
+
 		Collection<ActiveRun> left = node.execution().runs().all();
 		if (!left.isEmpty() || !node.membership().lease().isValid()) {
 			logger.warn("This node stops with {} runs not wound up; peers take over when its membership runs out",
 					left.size());
 			return;
 		}
+		// In an outage the pool would wait far longer for a connection.
+		Thread farewell = new Thread(this::signOff, "quartet-leave");
+		farewell.setDaemon(true);
+		farewell.start();
+		try {
+			farewell.join(LAST_WRITES.toMillis());
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+		farewell.interrupt();
+	}
+
+	private void signOff() {
 		try {
 			node.membership().leave();
 			node.broadcaster().flush();
@@ -143,8 +152,9 @@ public final class ClusterNode {
 		return (run != null) ? () -> membership.confirm(run.lease()) : null;
 	}
 
-	private static Consumer<CheckIn.Roster> onRoster(Worker worker, BackgroundLoop deploys) {
+	private static Consumer<CheckIn.Roster> onRoster(Worker worker, BackgroundLoop deploys, FailureLog failures) {
 		return (roster) -> {
+			failures.answered();
 			if (worker.observe(roster)) {
 				deploys.wake();
 			}

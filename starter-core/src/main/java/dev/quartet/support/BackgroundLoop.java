@@ -78,24 +78,44 @@ public final class BackgroundLoop {
 					Thread.sleep(backoff(failed).toMillis());
 				}
 				Duration wait = duty.step();
-				if (failed > 0) {
-					failed = 0;
-					failures.recovered(name);
-				}
+				failed = 0;
 				if (wakeUps.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS)) {
 					wakeUps.drainPermits();
 				}
 			}
 			catch (Throwable ex) {
 				failed++;
-				if (!stopped) {
-					failures.failed(name, ex);
-				}
+				report(ex);
+			}
+		}
+		// The loop's own thread closes it, because nobody else knows when it is out of
+		// use.
+		if (duty instanceof AutoCloseable resource) {
+			Thread.interrupted();
+			try {
+				resource.close();
+			}
+			catch (Exception ex) {
+				failures.failed(name, ex);
 			}
 		}
 	}
 
-	/** One round of a background duty. */
+	private void report(Throwable failure) {
+		try {
+			if (!stopped) {
+				failures.failed(name, failure);
+			}
+		}
+		catch (OutOfMemoryError ex) {
+			// There is no room even for the log line. The next round tries again.
+		}
+	}
+
+	/**
+	 * A background duty. One that is {@link AutoCloseable} is closed after its last
+	 * round.
+	 */
 	@FunctionalInterface
 	public interface Duty {
 

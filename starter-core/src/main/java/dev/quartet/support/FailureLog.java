@@ -1,8 +1,8 @@
 package dev.quartet.support;
 
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
@@ -13,6 +13,7 @@ import org.springframework.core.NestedExceptionUtils;
 
 /**
  * Logs an outage once, however many duties it hits and however often they try again.
+ * Other failures are logged once a minute for each duty and kind.
  */
 public final class FailureLog {
 
@@ -23,9 +24,18 @@ public final class FailureLog {
 
 	private static final String IDLE_TRANSACTION_ENDED = "25P03";
 
-	private final Set<String> cutOff = new HashSet<>();
+	/**
+	 * Longer than a socket's wait, so that an outage's stragglers count as part of it.
+	 */
+	private static final Duration QUIET = Duration.ofSeconds(7);
 
-	private final Map<String, String> lastFailures = new HashMap<>();
+	private static final Duration REPEAT = Duration.ofMinutes(1);
+
+	private final Map<String, Long> loggedNanos = new HashMap<>();
+
+	private boolean inOutage;
+
+	private long lastOutageNanos;
 
 	/** Returns whether the database could not be reached, as opposed to saying no. */
 	public static boolean isOutage(Throwable failure) {
@@ -42,23 +52,34 @@ public final class FailureLog {
 	}
 
 	public synchronized void failed(String duty, Throwable failure) {
+		long now = System.nanoTime();
 		if (isOutage(failure)) {
-			if (cutOff.isEmpty()) {
+			if (!inOutage) {
 				logger.warn("The scheduler's database is not answering; Quartet keeps trying: {}",
 						Text.oneLine(NestedExceptionUtils.getMostSpecificCause(failure)));
 			}
-			cutOff.add(duty);
+			inOutage = true;
+			lastOutageNanos = now;
 		}
-		else if (!failure.toString().equals(lastFailures.put(duty, failure.toString()))) {
-			logger.error("The background duty '{}' failed and will be tried again", duty, failure);
+		else if (!(failure instanceof ReportedElsewhere)) {
+			loggedNanos.values().removeIf((logged) -> now - logged > REPEAT.toNanos());
+			if (loggedNanos.putIfAbsent(duty + " " + failure.getClass().getName(), now) == null) {
+				logger.error("The background duty '{}' failed and will be tried again", duty, failure);
+			}
 		}
 	}
 
-	public synchronized void recovered(String duty) {
-		lastFailures.remove(duty);
-		if (cutOff.remove(duty) && cutOff.isEmpty()) {
-			logger.info("The scheduler's database is answering again");
+	/** Notes a check-in. It ends an outage once no duty has failed for a while. */
+	public synchronized void answered() {
+		if (inOutage && System.nanoTime() - lastOutageNanos > QUIET.toNanos()) {
+			inOutage = false;
+			logger.info("The scheduler's database has been answering again for {} s", QUIET.toSeconds());
 		}
+	}
+
+	/** Marks a failure whose cause has a log line of its own. */
+	public interface ReportedElsewhere {
+
 	}
 
 }

@@ -105,11 +105,13 @@ FROM f LEFT JOIN LATERAL (
     WHERE sched_name = :sched AND trigger_group = f.trigger_group AND trigger_name = f.trigger_name OFFSET 0) t ON true
 
 -- name: unattended-firings
--- Rows whose node is gone, and this node's rows that it does not know of.
+-- Rows whose node is gone, and this node's rows that it does not know of. The oldest come first,
+-- or the claims of a busy node could fill the batch.
 WITH f AS (
     SELECT * FROM QRTZ_FIRED_TRIGGERS
     WHERE sched_name = :sched AND entry_id <> ALL (:skipped::text[]) AND (instance_name = :node
         OR instance_name NOT IN (SELECT instance_name FROM QRTZ_SCHEDULER_STATE WHERE sched_name = :sched))
+    ORDER BY fired_time
     LIMIT :limit
 )
 {read-firings}
