@@ -1,0 +1,137 @@
+package dev.quartet.faults;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import dev.quartet.Outcome;
+import dev.quartet.execution.JobDefinition;
+import org.awaitility.core.ConditionTimeoutException;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+import org.quartz.TriggerKey;
+import org.quartz.impl.matchers.GroupMatcher;
+
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Strikes three busy nodes with faults, lets them finish, and checks what they did. The
+ * seed fixes each node's faults and calls, though not how they interleave.
+ *
+ * @param seed what the faults are drawn from
+ * @param faults how many faults there are at least
+ * @param runsPerSecond how many runs each node enqueues
+ */
+record ChaosRun(long seed, int faults, int runsPerSecond) {
+
+	private static final int NODES = 3;
+
+	private static final String LEFTOVERS = """
+			SELECT CONCAT('trigger ', trigger_group, '.', trigger_name, ' of ', job_name, ' is ', trigger_state) FROM QRTZ_TRIGGERS
+			WHERE trigger_state <> 'PAUSED' OR job_name NOT LIKE 'tick%' OR trigger_group = 'QUARTET_RUNS'
+			UNION ALL SELECT CONCAT('firing ', entry_id, ' on ', instance_name) FROM QRTZ_FIRED_TRIGGERS
+			UNION ALL SELECT CONCAT('detail row ', trigger_name) FROM QRTZ_SIMPLE_TRIGGERS
+			""";
+
+	/** Reads the size of the run from the {@code chaos.*} system properties. */
+	static ChaosRun configured() {
+		return new ChaosRun(Long.getLong("chaos.seed", 1), Integer.getInteger("chaos.faults", 14),
+				Integer.getInteger("chaos.rate", 50));
+	}
+
+	void keepsThePromisesOn(ChaosDatabase database) throws Exception {
+		long start = System.nanoTime();
+		try (TestCluster cluster = TestCluster.withQuickTimings()) {
+			Evidence evidence = gather(cluster, database);
+			List<Checker.Violation> violations = Checker.check(evidence);
+			evidence.faults().forEach(System.out::println);
+			evidence.messages().forEach(System.out::println);
+			System.out.println(summary(evidence, violations.size(), Duration.ofNanos(System.nanoTime() - start)));
+			assertThat(violations.stream().limit(20)).as("%s", this).isEmpty();
+			assertThat(evidence.accepted()).as("accepted runs").hasSizeGreaterThan(runsPerSecond);
+			assertThat(evidence.visits()).extracting(Ledger.Visit::job)
+				.contains("task", "serial", "tick-1", "tick-serial", "at-most-once");
+			assertThat(evidence.history()).as("the faults' victims")
+				.anyMatch((entry) -> entry.outcome() == Outcome.ABANDONED);
+		}
+	}
+
+	private Evidence gather(TestCluster cluster, ChaosDatabase database) throws Exception {
+		Random seeds = new Random(seed);
+		List<Victim> victims = IntStream.range(0, NODES)
+			.mapToObj((number) -> new Victim(cluster, database, number, seeds.nextLong(), runsPerSecond))
+			.toList();
+		List<Fault> struck = new CopyOnWriteArrayList<>();
+		inParallel(victims, Victim::ensureAlive);
+		AtomicInteger left = new AtomicInteger(faults);
+		inParallel(victims, (victim) -> {
+			while (left.getAndDecrement() > 0) {
+				struck.add(victim.strike());
+			}
+		});
+		Ledger ledger = cluster.ledger();
+		ledger.signal(Traffic.STOP);
+		inParallel(victims, Victim::ensureAlive);
+		victims.forEach(Victim::awaitEndOfTraffic);
+		JdbcTemplate sql = new JdbcTemplate(database.dataSource());
+		List<String> leftovers = windDown(
+				cluster.embed("operator", database.properties(), TestCluster.CRONS, TestCluster.IDLE).scheduler(), sql);
+		List<String> members = Stream.concat(Stream.of("operator"), victims.stream().map(Victim::name)).toList();
+		TestCluster.eventually()
+			.untilAsserted(() -> assertThat(sql.queryForList("SELECT instance_name FROM QRTZ_NODES", String.class))
+				.hasSameElementsAs(members));
+		List<String> messages = Stream
+			.concat(ledger.notes("failed-call").stream(), victims.stream().flatMap(Victim::output))
+			.toList();
+		return new Evidence(ledger.visits(), ledger.notes("accepted"), ledger.notes("rolled-back"),
+				Evidence.Entry.readAll(sql), struck, messages, leftovers);
+	}
+
+	/** Resumes everything but the crons, and returns the rows that do not go away. */
+	private static List<String> windDown(Scheduler scheduler, JdbcTemplate sql) throws SchedulerException {
+		scheduler.resumeAll();
+		for (TriggerKey cron : scheduler.getTriggerKeys(GroupMatcher.triggerGroupEquals(JobDefinition.SCHEDULES))) {
+			scheduler.pauseTrigger(cron);
+		}
+		try {
+			return TestCluster.eventually().until(() -> sql.queryForList(LEFTOVERS, String.class), List::isEmpty);
+		}
+		catch (ConditionTimeoutException ex) {
+			return sql.queryForList(LEFTOVERS, String.class);
+		}
+	}
+
+	private static void inParallel(List<Victim> victims, Consumer<Victim> action) {
+		CompletableFuture
+			.allOf(victims.stream()
+				.map((victim) -> CompletableFuture.runAsync(() -> action.accept(victim),
+						new SimpleAsyncTaskExecutor("chaos-")))
+				.toArray(CompletableFuture<?>[]::new))
+			.join();
+	}
+
+	private String summary(Evidence evidence, int violations, Duration took) {
+		long runs = evidence.visits().stream().map(Ledger.Visit::run).distinct().count();
+		return "%s took %d s: faults %s; %d runs accepted, %d firings of %d runs, %d repeats; attempts %s; %d violations"
+			.formatted(this, took.toSeconds(), count(evidence.faults().stream().map(Fault::kind)),
+					evidence.accepted().size(), evidence.visits().size(), runs, evidence.visits().size() - runs,
+					count(evidence.history().stream().map(Evidence.Entry::outcome)), violations);
+	}
+
+	private static <T> Map<T, Long> count(Stream<T> values) {
+		return values.collect(Collectors.groupingBy((value) -> value, TreeMap::new, Collectors.counting()));
+	}
+
+}

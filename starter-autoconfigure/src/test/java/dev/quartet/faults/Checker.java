@@ -1,0 +1,173 @@
+package dev.quartet.faults;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import dev.quartet.Outcome;
+
+/**
+ * Holds a chaos run's evidence against the promises. It believes the jobs' ledger over
+ * the scheduler's history.
+ */
+final class Checker {
+
+	/** How long before or after a fault a run can be caught up in it. */
+	private static final long REACH_MILLIS = TestCluster.TIMEOUT.toMillis();
+
+	private static final long CRON_MILLIS = 1_000;
+
+	private final Evidence evidence;
+
+	private final Map<String, List<Ledger.Visit>> visitsByRun;
+
+	private final Map<String, List<Evidence.Entry>> historyByRun;
+
+	private final List<Violation> violations = new ArrayList<>();
+
+	private Checker(Evidence evidence) {
+		this.evidence = evidence;
+		this.visitsByRun = evidence.visits().stream().collect(Collectors.groupingBy(Ledger.Visit::run));
+		this.historyByRun = evidence.history().stream().collect(Collectors.groupingBy(Evidence.Entry::run));
+	}
+
+	static List<Violation> check(Evidence evidence) {
+		Checker checker = new Checker(evidence);
+		evidence.accepted().forEach(checker::checkIsNotLost);
+		checker.visitsByRun.forEach(checker::checkRun);
+		evidence.visits().stream().collect(Collectors.groupingBy(Ledger.Visit::job)).forEach(checker::checkJob);
+		checker.reportAll(Kind.ROLLED_BACK_RUN,
+				evidence.rolledBack().stream().filter(checker.visitsByRun::containsKey));
+		checker.reportAll(Kind.EARLY, evidence.visits().stream().filter((visit) -> visit.lateness() < 0));
+		checker.reportAll(Kind.DEADLOCK,
+				evidence.messages().stream().filter((line) -> line.toLowerCase(Locale.ROOT).contains("deadlock")));
+		checker.reportAll(Kind.STUCK, evidence.leftovers().stream());
+		return checker.violations;
+	}
+
+	/** A run that never started is excused only by being at-most-once and abandoned. */
+	private void checkIsNotLost(String run) {
+		if (!visitsByRun.containsKey(run) && !isExcused(run)) {
+			report(Kind.LOST, run + " never started: " + historyOf(run));
+		}
+	}
+
+	private void checkRun(String run, List<Ledger.Visit> visits) {
+		Ledger.Visit latest = visits.stream().max(Comparator.comparingInt(Ledger.Visit::attempt)).orElseThrow();
+		List<Evidence.Entry> last = historyOf(run).stream().filter(Evidence.Entry::last).toList();
+		if (last.size() != 1 || (last.get(0).outcome() == Outcome.SUCCEEDED
+				&& !(latest.isDone() && latest.attempt() == last.get(0).attempt()))) {
+			report(Kind.FALSE_HISTORY, visits + " is listed as " + historyOf(run));
+		}
+		else if (last.get(0).outcome() != Outcome.SUCCEEDED && !isExcused(run)
+				&& !latest.job().startsWith(Traffic.CHURN)) {
+			report(Kind.LOST, visits + " never succeeded: " + historyOf(run));
+		}
+		Set<Integer> attempts = new HashSet<>();
+		for (Ledger.Visit visit : visits) {
+			if (!attempts.add(visit.attempt()) || (!visit.equals(latest) && !mayBeRepeated(visit, latest))) {
+				report(Kind.REPEAT, visits + " with the history " + historyOf(run));
+			}
+		}
+	}
+
+	private boolean mayBeRepeated(Ledger.Visit visit, Ledger.Visit latest) {
+		long until = (visit.end() != null) ? visit.end() + REACH_MILLIS : latest.start();
+		return !visit.job().equals(Traffic.AT_MOST_ONCE.getName())
+				&& evidence.faults()
+					.stream()
+					.anyMatch((fault) -> fault.hits(visit.node(), visit.start() - REACH_MILLIS, until))
+				&& historyOf(visit.run()).stream()
+					.anyMatch((entry) -> entry.attempt() == visit.attempt() && entry.outcome() == Outcome.ABANDONED);
+	}
+
+	private boolean isExcused(String run) {
+		return historyOf(run)
+			.contains(new Evidence.Entry(Traffic.AT_MOST_ONCE.getName(), run, 1, Outcome.ABANDONED, true));
+	}
+
+	private void checkJob(String job, List<Ledger.Visit> visits) {
+		if (job.startsWith("tick")) {
+			checkEachSecondHasOneRun(job, visits);
+		}
+		if (job.endsWith("serial") || job.startsWith(Traffic.CHURN)) {
+			checkNoneOverlap(visits);
+		}
+	}
+
+	private void checkEachSecondHasOneRun(String job, List<Ledger.Visit> visits) {
+		NavigableMap<Long, Set<String>> runs = visits.stream()
+			.collect(Collectors.groupingBy(Ledger.Visit::scheduledAt, TreeMap::new,
+					Collectors.mapping(Ledger.Visit::run, Collectors.toSet())));
+		for (long time = runs.firstKey(); time <= runs.lastKey(); time += CRON_MILLIS) {
+			Set<String> started = runs.getOrDefault(time, Set.of());
+			if (started.size() != 1) {
+				report(started.isEmpty() ? Kind.LOST : Kind.REPEAT, job + " at " + time + " has the runs " + started);
+			}
+		}
+	}
+
+	private void checkNoneOverlap(List<Ledger.Visit> visits) {
+		Ledger.Visit running = null;
+		for (Ledger.Visit visit : visits) {
+			if (!wasFrozen(visit)) {
+				if (running != null && visit.start() < endOf(running)) {
+					report(Kind.OVERLAP, running + " and " + visit);
+				}
+				running = (running == null || endOf(visit) > endOf(running)) ? visit : running;
+			}
+		}
+	}
+
+	/** A node can also freeze between being given a run and writing its first line. */
+	private boolean wasFrozen(Ledger.Visit visit) {
+		return evidence.faults()
+			.stream()
+			.anyMatch((fault) -> fault.kind() == Fault.Kind.FREEZE
+					&& fault.hits(visit.node(), visit.start() - CRON_MILLIS, endOf(visit)));
+	}
+
+	/** A call that never returned lasted until its process was ended. */
+	private long endOf(Ledger.Visit visit) {
+		if (visit.end() != null) {
+			return visit.end();
+		}
+		return evidence.faults()
+			.stream()
+			.filter((fault) -> fault.kind() == Fault.Kind.KILL || fault.kind() == Fault.Kind.TERMINATE)
+			.filter((fault) -> fault.hits(visit.node(), visit.start(), Long.MAX_VALUE))
+			.mapToLong(Fault::from)
+			.min()
+			.orElse(Long.MAX_VALUE);
+	}
+
+	private List<Evidence.Entry> historyOf(String run) {
+		return historyByRun.getOrDefault(run, List.of());
+	}
+
+	private void reportAll(Kind kind, Stream<?> cases) {
+		cases.forEach((one) -> report(kind, one.toString()));
+	}
+
+	private void report(Kind kind, String detail) {
+		violations.add(new Violation(kind, detail));
+	}
+
+	enum Kind {
+
+		LOST, REPEAT, EARLY, OVERLAP, ROLLED_BACK_RUN, FALSE_HISTORY, DEADLOCK, STUCK
+
+	}
+
+	record Violation(Kind kind, String detail) {
+	}
+
+}

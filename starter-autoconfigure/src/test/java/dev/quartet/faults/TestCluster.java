@@ -1,0 +1,145 @@
+package dev.quartet.faults;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import dev.quartet.testbed.JavaProcess;
+import org.awaitility.core.ConditionFactory;
+
+import org.springframework.util.FileSystemUtils;
+
+import static org.awaitility.Awaitility.await;
+
+/**
+ * Starts nodes that share a ledger, and ends them and whatever else it is given.
+ */
+final class TestCluster implements AutoCloseable {
+
+	/** How long any condition may take. It is generous because machines are busy. */
+	static final Duration PATIENCE = Duration.ofSeconds(120);
+
+	/** The silence after which a node with {@link #QUICK} settings may be evicted. */
+	static final Duration TIMEOUT = Duration.ofMillis(3_250);
+
+	static final String CHECK_IN = "spring.quartz.properties.org.quartz.jobStore.clusterCheckinInterval";
+
+	static final String THREADS = "spring.quartz.properties.org.quartz.threadPool.threadCount";
+
+	static final String CRONS = "faults.cron=* * * * * *";
+
+	static final String IDLE = "quartet.node.runs-jobs=false";
+
+	private static final List<String> QUICK = List.of(CHECK_IN + "=250", "quartet.cluster.grace=3s");
+
+	/** Libraries of other tests, which would double a node's time to start. */
+	private static final Pattern UNUSED = Pattern.compile(
+			"hibernate|jpa|spring-data|boot-data|aspect|actuator|boot-health|boot-micrometer|boot-flyway|liquibase|testcontainers|docker|byte-buddy|mockito|archunit");
+
+	private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
+
+	private final Ledger ledger;
+
+	private final List<String> timings;
+
+	private TestCluster(List<String> timings) {
+		try {
+			this.ledger = new Ledger(Files.createTempDirectory("quartet-ledger"));
+			this.timings = timings;
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+	}
+
+	static TestCluster withQuickTimings() {
+		return new TestCluster(QUICK);
+	}
+
+	static TestCluster withDefaultTimings() {
+		return new TestCluster(List.of());
+	}
+
+	static ConditionFactory eventually() {
+		return await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(100));
+	}
+
+	Ledger ledger() {
+		return ledger;
+	}
+
+	<T extends AutoCloseable> T own(T resource) {
+		owned.push(resource);
+		return resource;
+	}
+
+	/** Describes a node in a process of its own. */
+	JavaProcess.Builder process(String name, String[] connection, String... properties) {
+		String classPath = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+			.filter((entry) -> !UNUSED.matcher(new File(entry).getName()).find())
+			.collect(Collectors.joining(File.pathSeparator));
+		return JavaProcess.of(NodeApp.class).classPath(classPath).args(arguments(name, connection, properties));
+	}
+
+	JavaProcess start(JavaProcess.Builder node) {
+		JavaProcess process = own(node.start());
+		process.awaitOutput(NodeApp.READY, PATIENCE);
+		return process;
+	}
+
+	JavaProcess fork(String name, String[] connection, String... properties) {
+		return start(process(name, connection, properties));
+	}
+
+	/** Starts a node in this JVM. */
+	LocalNode embed(String name, String[] connection, String... properties) {
+		// Boot sets up the JVM's logging at each start, which is not thread-safe.
+		synchronized (TestCluster.class) {
+			return new LocalNode(
+					own(NodeApp.builder().registerShutdownHook(false).run(arguments(name, connection, properties))));
+		}
+	}
+
+	/** Waits until a run or a job has been called this often, and returns that call. */
+	Ledger.Visit awaitVisit(String runOrJob, int number) {
+		return eventually().until(() -> ledger.visits(runOrJob), (visits) -> visits.size() >= number).get(number - 1);
+	}
+
+	/** Like {@link #awaitVisit}, but also waits for the call to return. */
+	Ledger.Visit awaitReturn(String runOrJob, int number) {
+		return eventually().until(() -> awaitVisit(runOrJob, number), (visit) -> visit.end() != null);
+	}
+
+	@Override
+	public void close() throws Exception {
+		ledger.signal(Workload.RELEASE);
+		while (!owned.isEmpty()) {
+			owned.pop().close();
+		}
+		FileSystemUtils.deleteRecursively(ledger.directory());
+	}
+
+	private String[] arguments(String name, String[] connection, String... properties) {
+		Map<String, String> byKey = new LinkedHashMap<>();
+		Stream
+			.of(timings, List.of(connection),
+					List.of("faults.ledger=" + ledger.directory(), "faults.node=" + name,
+							"spring.quartz.properties.org.quartz.scheduler.instanceId=" + name),
+					List.of(properties))
+			.flatMap(List::stream)
+			.forEach((property) -> byKey.put(property.substring(0, property.indexOf('=')), "--" + property));
+		return byKey.values().toArray(String[]::new);
+	}
+
+}

@@ -1,0 +1,143 @@
+package dev.quartet.faults;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+
+import dev.quartet.Jobs;
+import dev.quartet.RunHandle;
+import org.quartz.JobBuilder;
+import org.quartz.JobKey;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+import org.quartz.SimpleScheduleBuilder;
+import org.quartz.Trigger;
+import org.quartz.TriggerBuilder;
+import org.quartz.impl.matchers.GroupMatcher;
+
+import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.env.Environment;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * A node's own calls during a chaos run: it enqueues runs, and pauses, reschedules and
+ * deletes jobs that its peers are busy with too.
+ */
+class Traffic {
+
+	static final String STOP = "stop-traffic";
+
+	static final String CHURN = "churn";
+
+	static final JobKey AT_MOST_ONCE = new JobKey("at-most-once");
+
+	private static final int ROUNDS_PER_SECOND = 5;
+
+	private static final int CHURNED_JOBS = 4;
+
+	private final Workload workload;
+
+	private final Jobs jobs;
+
+	private final Scheduler scheduler;
+
+	private final TransactionTemplate transactions;
+
+	private final int perSecond;
+
+	private final Random random;
+
+	Traffic(Workload workload, Jobs jobs, Scheduler scheduler, TransactionTemplate transactions,
+			Environment environment) {
+		this.workload = workload;
+		this.jobs = jobs;
+		this.scheduler = scheduler;
+		this.transactions = transactions;
+		this.perSecond = environment.getProperty("faults.runs-per-second", Integer.class, 0);
+		this.random = new Random(environment.getProperty("faults.seed", Long.class, 0L));
+	}
+
+	@EventListener(ApplicationReadyEvent.class)
+	void start() {
+		if (perSecond > 0) {
+			Thread thread = new Thread(this::run, "traffic");
+			thread.setDaemon(true);
+			thread.start();
+		}
+	}
+
+	private void run() {
+		while (!workload.ledger().isSignalled(STOP)) {
+			long next = System.currentTimeMillis() + 1_000 / ROUNDS_PER_SECOND;
+			try {
+				enqueue();
+				churn();
+			}
+			catch (SchedulerException | RuntimeException ex) {
+				workload.note("failed-call", NestedExceptionUtils.getMostSpecificCause(ex).toString());
+			}
+			Workload.sleep(Math.max(next - System.currentTimeMillis(), 0));
+		}
+		System.out.println(STOP);
+	}
+
+	private void enqueue() throws SchedulerException {
+		// One slow task a round sees to it that every fault finds work under way.
+		List<Workload.Task> tasks = new ArrayList<>(
+				Collections.nCopies(perSecond / ROUNDS_PER_SECOND, new Workload.Task(0)));
+		tasks.set(0, new Workload.Task(random.nextInt(1_200)));
+		jobs.enqueueAll(tasks).forEach(this::accept);
+		switch (random.nextInt(5)) {
+			case 0 -> accept(jobs.enqueue(new Workload.Serial(random.nextInt(200))));
+			case 1 -> accept(jobs.schedule(new Workload.Task(0), Instant.now().plusMillis(random.nextInt(3_000))));
+			case 2 -> accept(transactions.execute((status) -> jobs.enqueue(new Workload.Task(0))));
+			case 3 -> transactions.executeWithoutResult((status) -> {
+				workload.note("rolled-back", jobs.enqueue(new Workload.Task(0)).id());
+				status.setRollbackOnly();
+			});
+			default -> {
+				scheduler.addJob(JobBuilder.newJob(Workload.Plain.class)
+					.withIdentity(AT_MOST_ONCE)
+					.usingJobData(Workload.MILLIS, 300L)
+					.storeDurably()
+					.build(), true);
+				accept(jobs.trigger(AT_MOST_ONCE.getName()));
+			}
+		}
+	}
+
+	private void churn() throws SchedulerException {
+		JobKey job = new JobKey("job-" + random.nextInt(CHURNED_JOBS), CHURN);
+		Trigger trigger = TriggerBuilder.newTrigger()
+			.withIdentity(job.getName() + "-" + random.nextInt(2), CHURN)
+			.forJob(job)
+			.withSchedule(SimpleScheduleBuilder.simpleSchedule()
+				.withIntervalInMilliseconds(100 + random.nextInt(300))
+				.withRepeatCount(random.nextInt(10)))
+			.build();
+		switch (random.nextInt(12)) {
+			case 0 -> scheduler.deleteJob(job);
+			case 1 -> scheduler.unscheduleJob(trigger.getKey());
+			case 2 -> scheduler.rescheduleJob(trigger.getKey(), trigger);
+			case 3 -> scheduler.pauseJob(job);
+			case 4 -> scheduler.pauseTriggers(GroupMatcher.triggerGroupEquals(CHURN));
+			case 5 -> scheduler.pauseJob(new JobKey("serial"));
+			case 6, 7 -> scheduler.resumeAll();
+			default -> scheduler.scheduleJob(JobBuilder.newJob(Workload.PlainSerial.class)
+				.withIdentity(job)
+				.usingJobData(Workload.MILLIS, 40L)
+				.requestRecovery()
+				.build(), Set.of(trigger), true);
+		}
+	}
+
+	private void accept(RunHandle run) {
+		workload.note("accepted", run.id());
+	}
+
+}

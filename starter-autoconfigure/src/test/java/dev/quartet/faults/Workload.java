@@ -1,0 +1,186 @@
+package dev.quartet.faults;
+
+import java.nio.file.Path;
+import java.util.UUID;
+
+import dev.quartet.JobContext;
+import dev.quartet.Jobs;
+import dev.quartet.Misfire;
+import dev.quartet.Overlap;
+import dev.quartet.QuartzJob;
+import jakarta.annotation.PreDestroy;
+import org.quartz.DisallowConcurrentExecution;
+import org.quartz.Job;
+import org.quartz.JobDataMap;
+import org.quartz.JobExecutionContext;
+
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.core.env.Environment;
+import org.springframework.scheduling.SchedulingException;
+
+/**
+ * The jobs of the application under test. All of them write to the {@link Ledger}.
+ */
+class Workload {
+
+	/** The time of a run that lasts until it is interrupted or {@link #RELEASE}d. */
+	static final long HELD = 600_000;
+
+	static final String RELEASE = "release";
+
+	static final String MILLIS = "millis";
+
+	private static final long POLL_MILLIS = 20;
+
+	private final Ledger ledger;
+
+	private final String node;
+
+	private final long skewMillis;
+
+	private final ObjectProvider<Jobs> jobs;
+
+	Workload(Environment environment, ObjectProvider<Jobs> jobs) {
+		this.ledger = new Ledger(Path.of(environment.getRequiredProperty("faults.ledger")));
+		this.node = environment.getRequiredProperty("faults.node");
+		this.skewMillis = environment.getProperty("faults.skew-millis", Long.class, 0L);
+		this.jobs = jobs;
+	}
+
+	@QuartzJob(name = "task")
+	void task(Task task, JobContext run) {
+		perform(run, task.millis());
+	}
+
+	@QuartzJob(name = "serial", overlap = Overlap.FORBID)
+	void serial(Serial serial, JobContext run) {
+		perform(run, serial.millis());
+	}
+
+	@QuartzJob(name = "tick-1", cron = "${faults.cron:-}", misfire = Misfire.CATCH_UP, overlap = Overlap.ALLOW)
+	void firstTick(JobContext run) {
+		perform(run, 0);
+	}
+
+	@QuartzJob(name = "tick-2", cron = "${faults.cron:-}", misfire = Misfire.CATCH_UP, overlap = Overlap.ALLOW)
+	void secondTick(JobContext run) {
+		perform(run, 300);
+	}
+
+	@QuartzJob(name = "tick-serial", cron = "${faults.cron:-}", misfire = Misfire.CATCH_UP)
+	void serialTick(JobContext run) {
+		perform(run, 50);
+	}
+
+	/** Sits out interrupts until its signal, and then enqueues a task. */
+	@QuartzJob(name = "stubborn")
+	void stubborn(Stubborn stubborn, JobContext run) {
+		String visit = begin(run);
+		boolean interrupted = false;
+		if (run.attempt() == 1) {
+			while (!ledger.isSignalled(stubborn.signal()) && !ledger.isSignalled(RELEASE)) {
+				interrupted |= !sleep(POLL_MILLIS);
+			}
+			try {
+				note("accepted", jobs.getObject().enqueue(new Task(0)).id());
+			}
+			catch (SchedulingException ex) {
+				note("refused", ex.getMessage());
+			}
+		}
+		ledger.write(node, "end", visit, now(), interrupted);
+	}
+
+	@QuartzJob(name = "fatal")
+	@SuppressWarnings("SystemExitOutsideMain")
+	void fatal(Fatal fatal, JobContext run) {
+		begin(run);
+		if (fatal.runsShutdownHooks()) {
+			System.exit(1);
+		}
+		Runtime.getRuntime().halt(1);
+	}
+
+	/** Takes its time. A held run is held only in its first attempt. */
+	void perform(JobContext run, long millis) {
+		String visit = begin(run);
+		boolean interrupted = false;
+		if (millis == HELD) {
+			while (run.attempt() == 1 && !interrupted && !ledger.isSignalled(RELEASE)) {
+				interrupted = !sleep(POLL_MILLIS);
+			}
+		}
+		else if (millis > 0) {
+			interrupted = !sleep(millis);
+		}
+		ledger.write(node, "end", visit, now(), interrupted);
+	}
+
+	@PreDestroy
+	void close() {
+		note("closed", String.valueOf(now()));
+	}
+
+	void note(String kind, String text) {
+		ledger.write(node, kind, text);
+	}
+
+	Ledger ledger() {
+		return ledger;
+	}
+
+	/** Returns false if it was interrupted. */
+	static boolean sleep(long millis) {
+		try {
+			Thread.sleep(millis);
+			return true;
+		}
+		catch (InterruptedException ex) {
+			return false;
+		}
+	}
+
+	private String begin(JobContext run) {
+		String visit = UUID.randomUUID().toString();
+		ledger.write(node, "start", visit, run.job(), run.runId(), run.attempt(), node,
+				run.scheduledAt().toEpochMilli(), now());
+		return visit;
+	}
+
+	private long now() {
+		return System.currentTimeMillis() - skewMillis;
+	}
+
+	record Task(long millis) {
+	}
+
+	record Serial(long millis) {
+	}
+
+	record Stubborn(String signal) {
+	}
+
+	record Fatal(boolean runsShutdownHooks) {
+	}
+
+	/** A job of Quartz's own kind. Its data says how long it takes. */
+	public static class Plain implements Job {
+
+		@Autowired
+		private Workload workload;
+
+		@Override
+		public void execute(JobExecutionContext context) {
+			JobDataMap data = context.getMergedJobDataMap();
+			workload.perform(JobContext.of(context), data.containsKey(MILLIS) ? data.getLong(MILLIS) : 0);
+		}
+
+	}
+
+	@DisallowConcurrentExecution
+	public static class PlainSerial extends Plain {
+
+	}
+
+}
