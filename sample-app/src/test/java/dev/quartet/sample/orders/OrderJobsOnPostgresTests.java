@@ -1,0 +1,15 @@
+package dev.quartet.sample.orders;
+
+import dev.quartet.sample.TestDatabase;
+
+import org.springframework.test.context.DynamicPropertyRegistry;
+import org.springframework.test.context.DynamicPropertySource;
+
+class OrderJobsOnPostgresTests extends OrderJobsTests {
+
+	@DynamicPropertySource
+	static void database(DynamicPropertyRegistry registry) {
+		TestDatabase.POSTGRESQL.register(registry);
+	}
+
+}
