@@ -10,6 +10,7 @@ import java.util.Set;
 
 import dev.quartet.ConfigurationException;
 import dev.quartet.declaration.JobScanner;
+import dev.quartet.declaration.JobSettings;
 import dev.quartet.declaration.Registry;
 import dev.quartet.execution.JobCatalog;
 import dev.quartet.execution.JobNames;
@@ -60,7 +61,9 @@ final class Declarer {
 		this.registry = new Registry(catalog);
 		boolean schedulingEnabled = context
 			.containsBean(TaskManagementConfigUtils.SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME);
-		this.scanner = new JobScanner(context.getBeanFactory(), properties.jobSettings(schedulingEnabled), registry);
+		JobSettings bound = properties.jobSettings(schedulingEnabled);
+		this.scanner = new JobScanner(context.getBeanFactory(), new JobSettings(bound.defaults(),
+				JobOverrides.bind(context.getEnvironment()), bound.clusterScheduled()), registry);
 		add(context.getBeansOfType(Calendar.class));
 		context.getBeansOfType(JobDetail.class).forEach(registry::add);
 		context.getBeansOfType(Trigger.class).forEach((name, trigger) -> {

@@ -43,11 +43,12 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 		// Spring neither retries nor limits a @Scheduled method, so the defaults for that
 		// don't apply.
 		JobOptions options = overrides.over(annotated)
-			.over(spring ? new JobOptions(null, null, null, null, null, null, null, null, 0, defaults.backoff(),
-					defaults.maxBackoff(), null) : defaults);
+			.over(spring ? new JobOptions(null, null, null, null,
+					ScheduledMethods.zoneOf(candidate.scheduled(), placeholders), null, null, null, 0,
+					defaults.backoff(), defaults.maxBackoff(), null) : defaults);
 		List<Timetable> timetables = (spring && !options.hasSchedule()) ? candidate.scheduled()
 			.stream()
-			.flatMap((one) -> ScheduledMethods.timetable(one, placeholders).stream())
+			.flatMap((one) -> ScheduledMethods.timetable(one, overrides.over(annotated).zone(), placeholders).stream())
 			.toList() : Timetable.of(options).stream().toList();
 		JobDefinition job = define(candidate, name, options, timetables, beans);
 		List<Trigger> triggers = new ArrayList<>();

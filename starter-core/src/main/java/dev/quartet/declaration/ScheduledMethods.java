@@ -45,8 +45,17 @@ public final class ScheduledMethods {
 			.copyOf(AnnotatedElementUtils.getMergedRepeatableAnnotations(method, Scheduled.class, Schedules.class));
 	}
 
-	/** Returns the annotation's schedule, or nothing if it is switched off. */
-	static Optional<Timetable> timetable(Scheduled scheduled, UnaryOperator<String> placeholders) {
+	/** Returns the zone that a cron expression from configuration inherits. */
+	static String zoneOf(List<Scheduled> annotations, UnaryOperator<String> placeholders) {
+		return placeholders.apply(annotations.get(0).zone());
+	}
+
+	/**
+	 * Returns the annotation's schedule, or nothing if it is switched off.
+	 * @param zone replaces the annotation's zone
+	 */
+	static Optional<Timetable> timetable(Scheduled scheduled, @Nullable String zone,
+			UnaryOperator<String> placeholders) {
 		String cron = placeholders.apply(scheduled.cron()).strip();
 		Duration rate = duration(scheduled.fixedRate(), scheduled.fixedRateString(), scheduled, placeholders);
 		Duration delay = duration(scheduled.fixedDelay(), scheduled.fixedDelayString(), scheduled, placeholders);
@@ -58,7 +67,8 @@ public final class ScheduledMethods {
 		}
 		if (!cron.isEmpty()) {
 			Assert.isNull(initial, "@Scheduled takes no initialDelay with a cron expression");
-			return Optional.of(Timetable.of(Cron.parseSpring(cron, placeholders.apply(scheduled.zone()))));
+			return Optional
+				.of(Timetable.of(Cron.parseSpring(cron, (zone != null) ? zone : placeholders.apply(scheduled.zone()))));
 		}
 		Duration interval = Objects.requireNonNull((rate != null) ? rate : delay);
 		Assert.isTrue(interval.toMillis() > 0, "@Scheduled needs an interval of at least a millisecond");

@@ -53,6 +53,10 @@ public final class Reconciler implements BackgroundLoop.Duty {
 
 	private static final Duration INTERVAL = Duration.ofHours(1);
 
+	private static final int CHECK_INS_PER_LOOK = 10;
+
+	private static final Duration LONGEST_LOOK = Duration.ofSeconds(30);
+
 	private final Node node;
 
 	private final Tables tables;
@@ -68,6 +72,10 @@ public final class Reconciler implements BackgroundLoop.Duty {
 	private final Map<Item, Declared> own = new LinkedHashMap<>();
 
 	private boolean complete;
+
+	private @Nullable Situation reconciled;
+
+	private long reconciledNanos = System.nanoTime();
 
 	public Reconciler(Node node, DeploySettings settings) {
 		this.node = node;
@@ -122,9 +130,32 @@ public final class Reconciler implements BackgroundLoop.Duty {
 	@Override
 	public synchronized Duration step() throws SQLException, JobPersistenceException {
 		if (complete && !node.membership().lease().isLost()) {
-			inTransaction((session) -> reconcile(session, own.keySet(), false));
+			Situation situation = node.database().statement(Patience.PATIENT, this::situation);
+			long sinceNanos = System.nanoTime() - reconciledNanos;
+			if (!situation.equals(reconciled)
+					|| sinceNanos >= Math.min(INTERVAL.toNanos(), settings.keepOrphans().toNanos() / 2)) {
+				inTransaction((session) -> reconcile(session, own.keySet(), false));
+				reconciled = situation;
+				reconciledNanos = System.nanoTime();
+			}
 		}
-		return Collections.min(List.of(INTERVAL, settings.keepOrphans()));
+		Duration look = node.membership().node().checkInInterval().multipliedBy(CHECK_INS_PER_LOOK);
+		return Collections.min(List.of(look, LONGEST_LOOK, settings.keepOrphans()));
+	}
+
+	/**
+	 * A node that fails to start may join, apply its version and leave between two
+	 * check-ins. No roster shows it, so the versions are watched too.
+	 */
+	private Situation situation(Session session) throws SQLException {
+		List<String> members = node.membership()
+			.members(session)
+			.stream()
+			.map((member) -> member.id() + "/" + member.token())
+			.toList();
+		List<String> versions = session.sql("declarations")
+			.list((row) -> Item.read(row) + "/" + row.getString("fingerprint") + "/" + row.getString("orphaned_at"));
+		return new Situation(Set.copyOf(members), Set.copyOf(versions));
 	}
 
 	private void inTransaction(Work.Step step) throws SQLException, JobPersistenceException {
@@ -259,6 +290,10 @@ public final class Reconciler implements BackgroundLoop.Duty {
 			.stream()
 			.collect(Collectors.groupingBy(Map.Entry::getKey,
 					Collectors.mapping(Map.Entry::getValue, Collectors.toSet())));
+	}
+
+	/** Who is alive, and which versions stand. */
+	private record Situation(Set<String> members, Set<String> versions) {
 	}
 
 	/** A job, trigger or calendar from this node's code. */

@@ -1,5 +1,7 @@
 package dev.quartet.execution;
 
+import java.util.concurrent.atomic.AtomicReference;
+
 import org.quartz.JobDetail;
 import org.quartz.Scheduler;
 import org.quartz.Trigger;
@@ -15,11 +17,13 @@ import org.quartz.spi.TriggerFiredBundle;
  * @param pace how long its jobs take
  * @param json the mapping of payloads and results
  * @param single whether the process exists for one attempt, which nothing may follow
+ * @param observer follows the runs
  */
-public record Execution(JobCatalog catalog, ActiveRuns runs, Pace pace, Json json, boolean single) {
+public record Execution(JobCatalog catalog, ActiveRuns runs, Pace pace, Json json, boolean single,
+		AtomicReference<RunObserver> observer) {
 
 	public Execution(Json json, boolean single) {
-		this(new JobCatalog(), new ActiveRuns(), new Pace(), json, single);
+		this(new JobCatalog(), new ActiveRuns(), new Pace(), json, single, new AtomicReference<>(RunObserver.NONE));
 	}
 
 	public Firing.Traits traitsOf(JobDetail job, Trigger fired) {

@@ -43,6 +43,10 @@ public final class Json {
 			.build();
 	}
 
+	public JsonMapper mapper() {
+		return mapper;
+	}
+
 	/** Writes a payload, and makes sure that its job will be able to read it. */
 	public String writePayload(Object payload, Type type) {
 		String text = write(payload, mapper.writerFor(mapper.constructType(type)), "payload");

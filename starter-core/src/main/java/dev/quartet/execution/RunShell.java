@@ -1,6 +1,8 @@
 package dev.quartet.execution;
 
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 
 import dev.quartet.JobContext;
 import dev.quartet.support.Text;
@@ -69,7 +71,9 @@ final class RunShell extends JobRunShell {
 		execution.runs().setCurrent(run);
 		MDC.put("job", Text.oneLine(run.job()));
 		MDC.put("runId", run.runId());
+		BiConsumer<Ending, @Nullable Throwable> observed = RunObserver.NONE.begun(run);
 		try {
+			observed = Objects.requireNonNull(execution.observer().get()).begun(run);
 			JobExecutionContextImpl context = new JobExecutionContextImpl(scheduler, firedTriggerBundle, createJob());
 			context.put(JobContext.class, run);
 			while (attempt(run, context) == CompletedExecutionInstruction.RE_EXECUTE_JOB && report.stop == null) {
@@ -86,7 +90,7 @@ final class RunShell extends JobRunShell {
 		}
 		finally {
 			try {
-				run.end(report.toEnding(run, definition, execution));
+				end(run, observed);
 				execution.pace().record(detail, System.nanoTime() - begunNanos);
 			}
 			finally {
@@ -95,6 +99,16 @@ final class RunShell extends JobRunShell {
 				execution.runs().setCurrent(null);
 				Thread.interrupted();
 			}
+		}
+	}
+
+	private void end(ActiveRun run, BiConsumer<Ending, @Nullable Throwable> observed) {
+		Ending ending = report.toEnding(run, definition, execution);
+		try {
+			run.end(ending);
+		}
+		finally {
+			observed.accept(ending, report.failure);
 		}
 	}
 

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 
 import dev.quartet.Run;
 import org.quartz.JobPersistenceException;
@@ -40,6 +41,23 @@ public interface RunStore {
 
 	/** Returns the last attempts of those runs that have finished. */
 	List<HistoryEntry> finished(Collection<String> runIds) throws JobPersistenceException;
+
+	/** Returns those runs of which the store is sure that it no longer knows them. */
+	default List<String> forgotten(Collection<String> runIds) {
+		return List.of();
+	}
+
+	/** Returns the whole history, if this process holds it and no database does. */
+	default List<HistoryEntry> remembered() {
+		return List.of();
+	}
+
+	/**
+	 * Hands over entries as they go into a history in memory, which may forget them soon
+	 * after. The listener must be quick.
+	 */
+	default void onRecorded(Consumer<List<HistoryEntry>> listener) {
+	}
 
 	/** Calls the listener when runs may have finished. */
 	void onFinishes(Runnable listener);

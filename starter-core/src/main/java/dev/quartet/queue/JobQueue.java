@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 
 import dev.quartet.Jobs;
 import dev.quartet.Run;
@@ -20,6 +21,7 @@ import dev.quartet.execution.Json;
 import dev.quartet.execution.QueuedRun;
 import dev.quartet.execution.RunData;
 import dev.quartet.execution.RunIds;
+import dev.quartet.execution.RunObserver;
 import dev.quartet.execution.RunStore;
 import dev.quartet.support.Text;
 import org.quartz.JobDataMap;
@@ -51,12 +53,15 @@ public final class JobQueue implements Jobs {
 
 	private final Waiters waiters;
 
+	private final AtomicReference<RunObserver> observer;
+
 	public JobQueue(RunStore store, JobStore jobStore, Execution execution, Waiters waiters) {
 		this.store = store;
 		this.jobStore = jobStore;
 		this.catalog = execution.catalog();
 		this.json = execution.json();
 		this.waiters = waiters;
+		this.observer = execution.observer();
 	}
 
 	@Override
@@ -99,6 +104,11 @@ public final class JobQueue implements Jobs {
 		});
 	}
 
+	/** Returns the handle of a run that is known to exist. */
+	public RunHandle handle(String runId) {
+		return new Handle(runId, 1, new Rollback());
+	}
+
 	@Override
 	public Optional<Run> find(String runId) {
 		String id = RunIds.normalize(runId);
@@ -129,7 +139,7 @@ public final class JobQueue implements Jobs {
 	private QueuedRun runOf(Object payload, long dueAt) {
 		Assert.notNull(payload, "A payload must not be null");
 		JobDefinition job = catalog.forPayload(payload.getClass());
-		JobDataMap data = new JobDataMap();
+		JobDataMap data = newData();
 		data.put(RunData.PAYLOAD, json.writePayload(payload, Objects.requireNonNull(job.payloadType())));
 		return new QueuedRun(RunIds.next(), job.key(), dueAt, job.priority(), data);
 	}
@@ -142,7 +152,13 @@ public final class JobQueue implements Jobs {
 					+ "; enqueue one instead");
 		}
 		int priority = (job != null) ? job.priority() : Trigger.DEFAULT_PRIORITY;
-		return new QueuedRun(RunIds.next(), key, store.now(), priority, new JobDataMap());
+		return new QueuedRun(RunIds.next(), key, store.now(), priority, newData());
+	}
+
+	private JobDataMap newData() {
+		JobDataMap data = new JobDataMap();
+		Objects.requireNonNull(observer.get()).enqueuing(data);
+		return data;
 	}
 
 	private JobKey resolve(String name) throws JobPersistenceException {

@@ -8,6 +8,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 
 import dev.quartet.RunResult;
 import dev.quartet.execution.HistoryEntry;
@@ -26,7 +28,9 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
  */
 public final class Waiters {
 
-	private static final long GAP_MILLIS = 20;
+	private static final Duration GAP = Duration.ofMillis(20);
+
+	private static final Duration MAX_GAP = Duration.ofMillis(500);
 
 	private static final int CALLBACK_THREADS = 4;
 
@@ -50,6 +54,7 @@ public final class Waiters {
 		threads.setDaemon(true);
 		this.callbacks = Executors.newFixedThreadPool(CALLBACK_THREADS, threads);
 		this.loop = loops.add("waiters", this::poll);
+		store.onRecorded((entries) -> entries.stream().filter(HistoryEntry::last).forEach(this::deliver));
 		store.onFinishes(() -> {
 			if (!waiters.isEmpty()) {
 				loop.wake();
@@ -87,17 +92,33 @@ public final class Waiters {
 
 	private Duration poll() throws JobPersistenceException, InterruptedException {
 		if (!waiters.isEmpty()) {
-			for (HistoryEntry entry : store.finished(List.copyOf(waiters.keySet()))) {
-				for (Waiter waiter : waiters.getOrDefault(entry.runId(), Set.of())) {
-					if (entry.attempt().number() >= waiter.firstAttempt()) {
-						forget(entry.runId(), waiter);
-						callbacks.execute(() -> waiter.future().complete(new StoredResult(entry, json)));
-					}
-				}
+			long began = System.nanoTime();
+			List<String> runIds = List.copyOf(waiters.keySet());
+			store.finished(runIds).forEach(this::deliver);
+			for (String runId : store.forgotten(runIds)) {
+				fail(runId,
+						new SchedulingException("Run " + runId + " was rolled back, or is no longer in the history"));
 			}
-			Thread.sleep(GAP_MILLIS);
+			// However many wait, the looking takes a bounded share of the time.
+			TimeUnit.NANOSECONDS
+				.sleep(Math.max(GAP.toNanos(), Math.min(3 * (System.nanoTime() - began), MAX_GAP.toNanos())));
 		}
 		return store.pollInterval();
+	}
+
+	private void deliver(HistoryEntry entry) {
+		for (Waiter waiter : waiters.getOrDefault(entry.runId(), Set.of())) {
+			if (entry.attempt().number() >= waiter.firstAttempt()) {
+				forget(entry.runId(), waiter);
+				Runnable complete = () -> waiter.future().complete(new StoredResult(entry, json));
+				try {
+					callbacks.execute(complete);
+				}
+				catch (RejectedExecutionException shutDown) {
+					complete.run();
+				}
+			}
+		}
 	}
 
 	private void forget(String runId, Waiter waiter) {

@@ -97,30 +97,9 @@ final class ClusteredRuns implements RunStore {
 		cluster.worker().runOnly(run);
 	}
 
-	/** Reads in the order in which a run moves, so that it is seen somewhere. */
 	@Override
 	public Optional<Run> find(String runId) throws JobPersistenceException {
-		return calls.read((session) -> {
-			List<TriggerRow> queued = tables.triggers().rows(session, List.of(QueuedRun.keyOf(runId)));
-			Optional<Running> running = session.sql("running-run").with("run", runId).first(Running::read);
-			List<HistoryEntry> entries = tables.history().attempts(session, runId);
-			List<Attempt> attempts = entries.stream().map(HistoryEntry::attempt).toList();
-			HistoryEntry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
-			if (running.isPresent()) {
-				Running now = running.get();
-				return Optional.of(new Run(runId, JobNames.of(now.job()), Run.State.RUNNING, null, now.node(),
-						now.progress(), attempts));
-			}
-			if (last != null && last.last()) {
-				return Optional
-					.of(new Run(runId, JobNames.of(last.job()), Run.State.FINISHED, null, null, null, attempts));
-			}
-			TriggerRow trigger = queued.isEmpty() ? null : queued.get(0);
-			JobKey job = (trigger != null) ? trigger.job() : (last != null) ? last.job() : null;
-			Instant dueAt = (trigger != null && trigger.next() > 0) ? Instant.ofEpochMilli(trigger.next()) : null;
-			return Optional.ofNullable(job)
-				.map((key) -> new Run(runId, JobNames.of(key), Run.State.QUEUED, dueAt, null, null, attempts));
-		});
+		return calls.read((session) -> find(session, runId, 0));
 	}
 
 	@Override
@@ -173,6 +152,33 @@ final class ClusteredRuns implements RunStore {
 	@Override
 	public Duration pollInterval() {
 		return cluster.pollInterval();
+	}
+
+	/**
+	 * Reads in the order in which a run moves. Only a run that has just failed an attempt
+	 * can slip through, and that shows as a history longer than at the look before.
+	 */
+	private Optional<Run> find(Session session, String runId, int attemptsBefore) throws SQLException {
+		List<TriggerRow> queued = tables.triggers().rows(session, List.of(QueuedRun.keyOf(runId)));
+		Optional<Running> running = session.sql("running-run").with("run", runId).first(Running::read);
+		List<HistoryEntry> entries = tables.history().attempts(session, runId);
+		List<Attempt> attempts = entries.stream().map(HistoryEntry::attempt).toList();
+		HistoryEntry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
+		if (running.isPresent()) {
+			Running now = running.get();
+			return Optional.of(new Run(runId, JobNames.of(now.job()), Run.State.RUNNING, null, now.node(),
+					now.progress(), attempts));
+		}
+		if (last != null && last.last()) {
+			return Optional.of(new Run(runId, JobNames.of(last.job()), Run.State.FINISHED, null, null, null, attempts));
+		}
+		if (queued.isEmpty()) {
+			// A success is pruned sooner than the failed attempts that led up to it.
+			return (attempts.size() > attemptsBefore) ? find(session, runId, attempts.size()) : Optional.empty();
+		}
+		TriggerRow trigger = queued.get(0);
+		Instant dueAt = (trigger.next() > 0) ? Instant.ofEpochMilli(trigger.next()) : null;
+		return Optional.of(new Run(runId, JobNames.of(trigger.job()), Run.State.QUEUED, dueAt, null, null, attempts));
 	}
 
 	/** A declared job that someone has deleted is stored again. */

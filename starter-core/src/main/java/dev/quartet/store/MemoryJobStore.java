@@ -3,9 +3,15 @@ package dev.quartet.store;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Date;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 
+import dev.quartet.Outcome;
 import dev.quartet.cluster.Lease;
 import dev.quartet.cluster.NodeSettings;
 import dev.quartet.declaration.Declarations;
@@ -16,6 +22,8 @@ import dev.quartet.execution.Firing;
 import dev.quartet.execution.JobDefinition;
 import dev.quartet.execution.QueuedRun;
 import dev.quartet.execution.RunStore;
+import dev.quartet.history.Retention;
+import dev.quartet.schedule.Misfires;
 import dev.quartet.schedule.ZonedCronTrigger;
 import dev.quartet.support.BackgroundLoops;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +31,11 @@ import org.quartz.Calendar;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
+import org.quartz.ObjectAlreadyExistsException;
+import org.quartz.SimpleScheduleBuilder;
 import org.quartz.Trigger;
 import org.quartz.Trigger.CompletedExecutionInstruction;
+import org.quartz.TriggerBuilder;
 import org.quartz.TriggerKey;
 import org.quartz.simpl.RAMJobStore;
 import org.quartz.spi.ClassLoadHelper;
@@ -41,6 +52,12 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 
 	private static final Duration PATIENCE = Duration.ofMinutes(1);
 
+	/** How many of a job's queued runs have triggers. */
+	private static final int RUN_TRIGGERS = 1_000;
+
+	/** Fewer, because each run of a no-overlap job blocks and frees all the others. */
+	private static final int EXCLUSIVE_RUN_TRIGGERS = 20;
+
 	private final NodeSettings node;
 
 	private final Execution execution;
@@ -51,18 +68,37 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 
 	private final Lease lease = Lease.unlimited();
 
+	private final MemoryQueue queue = new MemoryQueue(this::storeRun, (run) -> discard(QueuedRun.keyOf(run.id())));
+
+	private final Set<JobKey> pausedJobs = new HashSet<>();
+
+	private final boolean triggerForEveryRun;
+
 	private boolean removing;
 
 	public MemoryJobStore(NodeSettings node, Execution execution, BackgroundLoops loops) {
-		this(node, execution, loops, InstantSource.system());
+		this(node, execution, loops, InstantSource.system(), false);
 	}
 
-	/** Creates a store whose runs and history go by the given clock. */
+	/**
+	 * Creates a store for tests. It goes by the clock, and shows every run as a trigger.
+	 */
 	public MemoryJobStore(NodeSettings node, Execution execution, BackgroundLoops loops, InstantSource clock) {
+		this(node, execution, loops, clock, true);
+	}
+
+	private MemoryJobStore(NodeSettings node, Execution execution, BackgroundLoops loops, InstantSource clock,
+			boolean triggerForEveryRun) {
+		this.triggerForEveryRun = triggerForEveryRun;
 		this.node = node;
 		this.execution = execution;
 		this.loops = loops;
 		this.runs = new MemoryRuns(this, lock, execution, clock);
+	}
+
+	/** Limits the history by age as well as by size. */
+	public void keepHistoryFor(Retention retention) {
+		runs.keepHistoryFor(retention);
 	}
 
 	@Override
@@ -101,7 +137,8 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 	public void storeTrigger(OperableTrigger trigger, boolean replace) throws JobPersistenceException {
 		synchronized (lock) {
 			super.storeTrigger(ZonedCronTrigger.adopt(trigger, calendarOf(trigger)), replace);
-			if (!isForThisNode(trigger)) {
+			if (!isForThisNode(trigger)
+					|| (QueuedRun.isRun(trigger.getKey()) && pausedJobs.contains(trigger.getJobKey()))) {
 				pauseTrigger(trigger.getKey());
 			}
 		}
@@ -110,17 +147,48 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 	@Override
 	public boolean removeTrigger(TriggerKey key) {
 		synchronized (lock) {
-			OperableTrigger removed = QueuedRun.isRun(key) ? retrieveTrigger(key) : null;
-			if (removed != null && removed.getNextFireTime() != null) {
+			QueuedRun removed = QueuedRun.isRun(key) ? queued(key.getName()) : null;
+			if (removed != null) {
+				queue.remove(removed.id());
 				runs.recordCancelled(removed);
 			}
-			removing = true;
-			try {
-				return super.removeTrigger(key);
+			return discard(key) || removed != null;
+		}
+	}
+
+	@Override
+	public boolean removeJob(JobKey key) {
+		synchronized (lock) {
+			queue.withoutTriggers(key).forEach((run) -> removeTrigger(QueuedRun.keyOf(run.id())));
+			pausedJobs.remove(key);
+			return super.removeJob(key);
+		}
+	}
+
+	/** Runs that are queued later wait too, as they do in a cluster. */
+	@Override
+	public void pauseJob(JobKey key) {
+		synchronized (lock) {
+			if (retrieveJob(key) != null) {
+				pausedJobs.add(key);
 			}
-			finally {
-				removing = false;
-			}
+			super.pauseJob(key);
+		}
+	}
+
+	@Override
+	public void resumeJob(JobKey key) {
+		synchronized (lock) {
+			pausedJobs.remove(key);
+			super.resumeJob(key);
+		}
+	}
+
+	@Override
+	public void resumeAll() {
+		synchronized (lock) {
+			pausedJobs.clear();
+			super.resumeAll();
 		}
 	}
 
@@ -139,11 +207,16 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 
 	@Override
 	public List<TriggerFiredResult> triggersFired(List<OperableTrigger> triggers) {
+		// Quartz's loop stops waiting two milliseconds early.
+		while (!triggers.isEmpty() && isAboutToBeDue(triggers.get(0))) {
+			LockSupport.parkNanos(200_000);
+		}
 		List<TriggerFiredResult> results = new ArrayList<>();
 		synchronized (lock) {
 			// One at a time, because the superclass leaves out those that are gone.
 			for (OperableTrigger trigger : triggers) {
-				List<TriggerFiredResult> fired = super.triggersFired(List.of(trigger));
+				List<TriggerFiredResult> fired = skipsStaleTime(trigger) ? List.of()
+						: super.triggersFired(List.of(trigger));
 				results.add(new TriggerFiredResult(
 						fired.isEmpty() ? null : register(fired.get(0).getTriggerFiredBundle())));
 			}
@@ -169,23 +242,134 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 		super.triggeredJobComplete(trigger, run.bundle().getJobDetail(), instruction);
 		OperableTrigger stored = delete ? retrieveTrigger(trigger.getKey()) : null;
 		if (stored != null && stored.getNextFireTime() == null) {
-			removeTrigger(trigger.getKey());
+			discard(trigger.getKey());
+		}
+		Long next = ending.effects().nextFireTime();
+		OperableTrigger delayed = (next != null)
+				? retrieveTrigger(new TriggerKey(run.firing().job().getName(), JobDefinition.SCHEDULES)) : null;
+		if (next != null && delayed != null) {
+			delayed.setStartTime(new Date(next));
+			delayed.setNextFireTime(new Date(next));
+			put(delayed);
 		}
 	}
 
-	void look() {
-		signaler.signalSchedulingChange(0);
+	/** Queues a run, and stores the given job if the run's is gone. */
+	void queue(QueuedRun run, @Nullable JobDetail ifMissing) {
+		synchronized (lock) {
+			if (ifMissing != null && !jobsByKey.containsKey(run.job())) {
+				try {
+					storeJob(ifMissing, false);
+				}
+				catch (ObjectAlreadyExistsException ex) {
+					throw new IllegalStateException(ex);
+				}
+			}
+			boolean exclusive = Objects.requireNonNull(retrieveJob(run.job())).isConcurrentExecutionDisallowed();
+			queue.add(run, triggerForEveryRun ? Integer.MAX_VALUE : exclusive ? EXCLUSIVE_RUN_TRIGGERS : RUN_TRIGGERS);
+		}
+	}
+
+	/**
+	 * Returns a run that waits. If it has a trigger, that has the last word on its time.
+	 */
+	@Nullable QueuedRun queued(String runId) {
+		OperableTrigger trigger = retrieveTrigger(QueuedRun.keyOf(runId));
+		if (trigger == null || trigger.getNextFireTime() == null) {
+			return queue.get(runId);
+		}
+		return new QueuedRun(runId, trigger.getJobKey(), trigger.getNextFireTime().getTime(), trigger.getPriority(),
+				trigger.getJobDataMap());
+	}
+
+	/** Returns whether a run waits, or has a trigger for another reason. */
+	boolean holds(String runId) {
+		return queue.get(runId) != null || triggersByKey.containsKey(QueuedRun.keyOf(runId));
+	}
+
+	private void storeRun(QueuedRun run) {
+		OperableTrigger trigger = (OperableTrigger) TriggerBuilder.newTrigger()
+			.withIdentity(QueuedRun.keyOf(run.id()))
+			.forJob(run.job())
+			.startAt(new Date(run.dueAt()))
+			.withPriority(run.priority())
+			.usingJobData(run.data())
+			.withSchedule(SimpleScheduleBuilder.simpleSchedule().withMisfireHandlingInstructionIgnoreMisfires())
+			.build();
+		trigger.computeFirstFireTime(null);
+		put(trigger);
+	}
+
+	/** Stores a trigger, keeps its pause, and tells Quartz's loop. */
+	private void put(OperableTrigger trigger) {
+		try {
+			boolean paused = getTriggerState(trigger.getKey()) == Trigger.TriggerState.PAUSED;
+			storeTrigger(trigger, true);
+			if (paused) {
+				pauseTrigger(trigger.getKey());
+			}
+			signaler.signalSchedulingChange(0);
+		}
+		catch (JobPersistenceException ex) {
+			throw new IllegalArgumentException(ex.getMessage(), ex);
+		}
+	}
+
+	private boolean discard(TriggerKey key) {
+		removing = true;
+		try {
+			return super.removeTrigger(key);
+		}
+		finally {
+			removing = false;
+		}
+	}
+
+	/** The superclass overlooks any delay below its threshold, and would catch up. */
+	private boolean skipsStaleTime(OperableTrigger acquired) {
+		if (!JobDefinition.SCHEDULES.equals(acquired.getKey().getGroup()) || !Misfires.skips(acquired)) {
+			return false;
+		}
+		long now = runs.now();
+		Date missed = acquired.getNextFireTime();
+		Date following = acquired.getFireTimeAfter(missed);
+		OperableTrigger stored = retrieveTrigger(acquired.getKey());
+		if (following == null || following.getTime() > now || stored == null
+				|| !missed.equals(stored.getNextFireTime())) {
+			return false;
+		}
+		Firing firing = Firing.of(stored, missed.getTime(), node.id(), new Firing.Traits(false, false, true, false));
+		Ending.of(firing, Outcome.SKIPPED, null, now, "The scheduled time was missed, with any others up to now", null)
+			.entry()
+			.ifPresent((entry) -> runs.record(entry, null));
+		signaler.notifyTriggerListenersMisfired(acquired);
+		Misfires.apply(stored, null, now);
+		if (stored.getNextFireTime() != null) {
+			put(stored);
+		}
+		else {
+			discard(stored.getKey());
+		}
+		return true;
 	}
 
 	private TriggerFiredBundle register(TriggerFiredBundle plain) {
 		JobDetail job = plain.getJobDetail();
 		job.getJobDataMap().clearDirtyFlag();
+		if (QueuedRun.isRun(plain.getTrigger().getKey())) {
+			queue.remove(plain.getTrigger().getKey().getName());
+		}
 		Firing firing = Firing.of(plain.getTrigger(), plain.getScheduledFireTime().getTime(), node.id(),
 				execution.traitsOf(job, plain.getTrigger()));
 		TriggerFiredBundle bundle = firing.bundle(job, plain.getTrigger(), plain.getCalendar(), runs.now(),
 				plain.getPrevFireTime());
 		execution.runs().add(new ActiveRun(firing, bundle, lease, runs, PATIENCE));
 		return bundle;
+	}
+
+	private static boolean isAboutToBeDue(Trigger trigger) {
+		long left = trigger.getNextFireTime().getTime() - System.currentTimeMillis();
+		return left > 0 && left <= 2;
 	}
 
 	private boolean isForThisNode(Trigger trigger) {

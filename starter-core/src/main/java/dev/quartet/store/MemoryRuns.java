@@ -1,13 +1,11 @@
 package dev.quartet.store;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Date;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,6 +13,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 
 import dev.quartet.Attempt;
 import dev.quartet.Run;
@@ -29,28 +28,23 @@ import dev.quartet.execution.RunData;
 import dev.quartet.execution.RunHost;
 import dev.quartet.execution.RunStore;
 import dev.quartet.execution.Stop;
+import dev.quartet.history.Retention;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
-import org.quartz.JobPersistenceException;
-import org.quartz.SimpleScheduleBuilder;
 import org.quartz.Trigger;
-import org.quartz.TriggerBuilder;
 import org.quartz.TriggerKey;
-import org.quartz.spi.OperableTrigger;
 
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
 
 /**
- * The runs and history of the in-memory store, under that store's lock.
+ * The runs of the in-memory store, under that store's lock. Inside a transaction, a
+ * change is checked at once and made after the commit.
  */
 final class MemoryRuns implements RunStore, RunHost {
-
-	/** The history forgets the oldest runs beyond this many. */
-	private static final int MAX_RUNS = 10_000;
 
 	private final MemoryJobStore store;
 
@@ -60,21 +54,23 @@ final class MemoryRuns implements RunStore, RunHost {
 
 	private final InstantSource clock;
 
-	private final Map<String, List<HistoryEntry>> history = new LinkedHashMap<>();
+	private final MemoryHistory history = new MemoryHistory();
 
 	private final Map<List<Object>, String> uniqueKeys = new HashMap<>();
 
+	private final Set<String> uncommitted = new HashSet<>();
+
 	private final Set<String> cancelled = new HashSet<>();
 
-	private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+	private final List<Consumer<List<HistoryEntry>>> listeners = new CopyOnWriteArrayList<>();
 
 	private volatile @Nullable TriggerKey only;
 
 	MemoryRuns(MemoryJobStore store, Object lock, Execution execution, InstantSource clock) {
-		this.clock = clock;
 		this.store = store;
 		this.lock = lock;
 		this.execution = execution;
+		this.clock = clock;
 	}
 
 	@Override
@@ -83,25 +79,28 @@ final class MemoryRuns implements RunStore, RunHost {
 	}
 
 	@Override
-	public void enqueue(List<QueuedRun> runs, Runnable unlessCommitted) throws JobPersistenceException {
-		afterCommit(() -> runs.forEach(this::queue), unlessCommitted);
+	public void enqueue(List<QueuedRun> runs, Runnable unlessCommitted) {
+		synchronized (lock) {
+			runs.forEach((run) -> uncommitted.add(run.id()));
+			afterCommit(() -> runs.forEach(this::admit), () -> {
+				for (QueuedRun run : runs) {
+					uncommitted.remove(run.id());
+					releaseKey(run.job(), run.data().getString(RunData.UNIQUE_KEY), run.id());
+				}
+			}, unlessCommitted);
+		}
 	}
 
 	@Override
-	public String enqueueUnique(QueuedRun run, String key, Runnable unlessCommitted) throws JobPersistenceException {
+	public String enqueueUnique(QueuedRun run, String key, Runnable unlessCommitted) {
 		synchronized (lock) {
 			String holder = uniqueKeys.putIfAbsent(List.of(run.job(), key), run.id());
 			if (holder != null) {
 				return holder;
 			}
+			enqueue(List.of(run), unlessCommitted);
+			return run.id();
 		}
-		enqueue(List.of(run), () -> {
-			synchronized (lock) {
-				uniqueKeys.remove(List.of(run.job(), key));
-			}
-			unlessCommitted.run();
-		});
-		return run.id();
 	}
 
 	@Override
@@ -110,23 +109,24 @@ final class MemoryRuns implements RunStore, RunHost {
 		Assert.isTrue(definition == null || definition.enabled(),
 				() -> "The job '" + JobNames.of(run.job()) + "' is disabled");
 		only = QueuedRun.keyOf(run.id());
-		queue(run);
+		store.queue(run, null);
 	}
 
 	@Override
 	public Optional<Run> find(String runId) {
 		synchronized (lock) {
-			List<HistoryEntry> entries = history.getOrDefault(runId, List.of());
+			history.prune(clock.instant());
+			List<HistoryEntry> entries = history.of(runId);
 			List<Attempt> attempts = entries.stream().map(HistoryEntry::attempt).toList();
 			ActiveRun running = running(runId);
 			if (running != null) {
 				return Optional.of(new Run(runId, running.job(), Run.State.RUNNING, null, running.firing().node(),
 						running.lastProgress(), attempts));
 			}
-			Trigger queued = store.retrieveTrigger(QueuedRun.keyOf(runId));
+			QueuedRun queued = store.queued(runId);
 			if (queued != null) {
-				return Optional.of(new Run(runId, JobNames.of(queued.getJobKey()), Run.State.QUEUED,
-						queued.getNextFireTime().toInstant(), null, null, attempts));
+				return Optional.of(new Run(runId, JobNames.of(queued.job()), Run.State.QUEUED,
+						Instant.ofEpochMilli(queued.dueAt()), null, null, attempts));
 			}
 			return entries.stream()
 				.findFirst()
@@ -137,16 +137,15 @@ final class MemoryRuns implements RunStore, RunHost {
 
 	@Override
 	public boolean cancel(String runId) {
-		ActiveRun running;
 		synchronized (lock) {
-			running = running(runId);
-			if (running == null) {
-				return store.removeTrigger(QueuedRun.keyOf(runId));
+			if (!uncommitted.contains(runId) && store.queued(runId) == null && running(runId) == null) {
+				return false;
 			}
-			cancelled.add(runId);
+			afterCommit(() -> stop(runId), () -> {
+			}, () -> {
+			});
+			return true;
 		}
-		running.stop(Stop.CANCELLED);
-		return true;
 	}
 
 	@Override
@@ -156,8 +155,14 @@ final class MemoryRuns implements RunStore, RunHost {
 			if (last == null || last.data() == null) {
 				return OptionalInt.empty();
 			}
+			Assert.isTrue(execution.catalog().detail(last.job()) != null || store.retrieveJob(last.job()) != null,
+					() -> "The job '" + JobNames.of(last.job()) + "' no longer exists");
 			JobDefinition definition = execution.catalog().definition(last.job());
-			queue(last.reopen(now(), (definition != null) ? definition.priority() : Trigger.DEFAULT_PRIORITY));
+			QueuedRun run = last.reopen(now(), (definition != null) ? definition.priority() : Trigger.DEFAULT_PRIORITY);
+			if (run.data().get(RunData.UNIQUE_KEY) instanceof String key) {
+				uniqueKeys.putIfAbsent(List.of(run.job(), key), runId);
+			}
+			enqueue(List.of(run), unlessCommitted);
 			return OptionalInt.of(last.attempt().number() + 1);
 		}
 	}
@@ -170,13 +175,35 @@ final class MemoryRuns implements RunStore, RunHost {
 	}
 
 	@Override
+	public List<String> forgotten(Collection<String> runIds) {
+		synchronized (lock) {
+			return runIds.stream()
+				.filter((id) -> !isPending(id) && history.of(id).isEmpty() && running(id) == null)
+				.toList();
+		}
+	}
+
+	@Override
+	public List<HistoryEntry> remembered() {
+		synchronized (lock) {
+			history.prune(clock.instant());
+			return history.all();
+		}
+	}
+
+	@Override
 	public void onFinishes(Runnable listener) {
+		listeners.add((entries) -> listener.run());
+	}
+
+	@Override
+	public void onRecorded(Consumer<List<HistoryEntry>> listener) {
 		listeners.add(listener);
 	}
 
 	@Override
 	public Duration pollInterval() {
-		return Duration.ofMinutes(1);
+		return Duration.ofSeconds(5);
 	}
 
 	@Override
@@ -190,108 +217,102 @@ final class MemoryRuns implements RunStore, RunHost {
 			JobDetail job = store.retrieveJob(run.firing().job());
 			Ending ending = (cancelled.remove(run.runId()) || job == null) ? offered.cancelled(now()) : offered;
 			store.release(run, ending);
-			if (job != null && ending.next() != null) {
+			if (ending.next() != null) {
 				// A job that is not durable may just have gone with its last trigger.
-				queue(ending.next(), job);
+				store.queue(ending.next(), job);
 			}
-			restartDelay(run.firing().job(), ending.effects().nextFireTime());
 			ending.entry().ifPresent((entry) -> record(entry, run.firing().run().uniqueKey()));
 			execution.runs().remove(run);
 		}
+	}
+
+	void keepHistoryFor(Retention retention) {
+		history.keepFor(retention);
 	}
 
 	boolean isTheOnly(TriggerKey trigger) {
 		return trigger.equals(only);
 	}
 
-	void recordCancelled(Trigger trigger) {
-		QueuedRun run = new QueuedRun(trigger.getKey().getName(), trigger.getJobKey(),
-				trigger.getNextFireTime().getTime(), trigger.getPriority(), trigger.getJobDataMap());
+	void recordCancelled(QueuedRun run) {
 		record(HistoryEntry.cancelled(run, now()), run.data().getString(RunData.UNIQUE_KEY));
 	}
 
-	private void queue(QueuedRun run) {
-		queue(run, execution.catalog().detail(run.job()));
+	void record(HistoryEntry entry, @Nullable String uniqueKey) {
+		history.prune(clock.instant());
+		history.add(entry);
+		if (entry.last()) {
+			releaseKey(entry.job(), uniqueKey, entry.runId());
+		}
+		listeners.forEach((listener) -> listener.accept(List.of(entry)));
 	}
 
-	private void queue(QueuedRun run, @Nullable JobDetail job) {
-		OperableTrigger trigger = (OperableTrigger) TriggerBuilder.newTrigger()
-			.withIdentity(QueuedRun.keyOf(run.id()))
-			.forJob(run.job())
-			.startAt(new Date(run.dueAt()))
-			.withPriority(run.priority())
-			.usingJobData(run.data())
-			.withSchedule(SimpleScheduleBuilder.simpleSchedule().withMisfireHandlingInstructionIgnoreMisfires())
-			.build();
-		trigger.computeFirstFireTime(null);
-		put(trigger, job);
-	}
-
-	private void restartDelay(JobKey job, @Nullable Long next) {
-		TriggerKey key = new TriggerKey(job.getName(), JobDefinition.SCHEDULES);
-		OperableTrigger trigger = (next != null) ? store.retrieveTrigger(key) : null;
-		if (next != null && trigger != null) {
-			trigger.setStartTime(new Date(next));
-			trigger.setNextFireTime(new Date(next));
-			put(trigger, null);
+	/** The run's job may have been deleted, or the run cancelled, before the commit. */
+	private void admit(QueuedRun run) {
+		uncommitted.remove(run.id());
+		JobDetail declared = execution.catalog().detail(run.job());
+		if (cancelled.remove(run.id()) || (declared == null && store.retrieveJob(run.job()) == null)) {
+			recordCancelled(run);
+		}
+		else {
+			store.queue(run, declared);
 		}
 	}
 
-	private void put(OperableTrigger trigger, @Nullable JobDetail ifMissing) {
-		try {
-			synchronized (lock) {
-				if (ifMissing != null && !store.checkExists(ifMissing.getKey())) {
-					store.storeJob(ifMissing, false);
-				}
-				boolean paused = store.getTriggerState(trigger.getKey()) == Trigger.TriggerState.PAUSED;
-				store.storeTrigger(trigger, true);
-				if (paused) {
-					store.pauseTrigger(trigger.getKey());
-				}
-			}
-			store.look();
+	private void stop(String runId) {
+		ActiveRun running = running(runId);
+		if (running != null || uncommitted.contains(runId)) {
+			cancelled.add(runId);
 		}
-		catch (JobPersistenceException ex) {
-			throw new IllegalArgumentException(ex.getMessage(), ex);
+		if (running != null) {
+			running.stop(Stop.CANCELLED);
+		}
+		else {
+			store.removeTrigger(QueuedRun.keyOf(runId));
 		}
 	}
 
-	private void record(HistoryEntry entry, @Nullable String uniqueKey) {
-		List<HistoryEntry> entries = new ArrayList<>(
-				Objects.requireNonNullElse(history.remove(entry.runId()), List.of()));
-		entries.add(entry);
-		history.put(entry.runId(), entries);
-		if (history.size() > MAX_RUNS) {
-			history.remove(history.keySet().iterator().next());
+	private void releaseKey(JobKey job, @Nullable String key, String runId) {
+		if (key != null) {
+			uniqueKeys.remove(List.of(job, key), runId);
 		}
-		if (entry.last() && uniqueKey != null) {
-			uniqueKeys.remove(List.of(entry.job(), uniqueKey), entry.runId());
-		}
-		listeners.forEach(Runnable::run);
 	}
 
 	/** Returns the entry that ended the run, if it has finished. */
 	private @Nullable HistoryEntry lastOf(String runId) {
-		List<HistoryEntry> entries = history.getOrDefault(runId, List.of());
-		boolean over = !entries.isEmpty() && store.retrieveTrigger(QueuedRun.keyOf(runId)) == null;
-		return (over && entries.get(entries.size() - 1).last()) ? entries.get(entries.size() - 1) : null;
+		List<HistoryEntry> entries = history.of(runId);
+		HistoryEntry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
+		return (last != null && last.last() && !isPending(runId)) ? last : null;
+	}
+
+	/** A run keeps its trigger while it is running. */
+	private boolean isPending(String runId) {
+		return uncommitted.contains(runId) || store.holds(runId);
 	}
 
 	private @Nullable ActiveRun running(String runId) {
 		return execution.runs().all().stream().filter((run) -> run.runId().equals(runId)).findFirst().orElse(null);
 	}
 
-	private static void afterCommit(Runnable action, Runnable otherwise) {
+	/** The caller's own action runs outside the lock. */
+	private void afterCommit(Runnable change, Runnable undo, Runnable unlessCommitted) {
 		if (!TransactionSynchronizationManager.isSynchronizationActive()
 				|| !TransactionSynchronizationManager.isActualTransactionActive()) {
-			action.run();
+			change.run();
 			return;
 		}
 		TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+
 			@Override
 			public void afterCompletion(int status) {
-				((status == STATUS_COMMITTED) ? action : otherwise).run();
+				if (status != STATUS_COMMITTED) {
+					unlessCommitted.run();
+				}
+				synchronized (lock) {
+					((status == STATUS_COMMITTED) ? change : undo).run();
+				}
 			}
+
 		});
 	}
 

@@ -149,6 +149,8 @@ public final class JavaProcess implements AutoCloseable {
 
 		private String classPath = System.getProperty("java.class.path");
 
+		private Path javaHome = Path.of(System.getProperty("java.home"));
+
 		private @Nullable Path logFile;
 
 		private Consumer<String> onLine = (line) -> {
@@ -156,6 +158,12 @@ public final class JavaProcess implements AutoCloseable {
 
 		private Builder(String mainClass) {
 			this.mainClass = mainClass;
+		}
+
+		/** Runs the process on another JDK than this JVM's. */
+		public Builder javaHome(Path javaHome) {
+			this.javaHome = javaHome;
+			return this;
 		}
 
 		/** Replaces the default, which is this JVM's class path. */
@@ -206,7 +214,7 @@ public final class JavaProcess implements AutoCloseable {
 
 		private JavaProcess launch() {
 			List<String> command = new ArrayList<>();
-			command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+			command.add(javaHome.resolve("bin").resolve("java").toString());
 			command.addAll(jvmOptions);
 			command.addAll(List.of("-cp", classPath, mainClass));
 			command.addAll(args);

@@ -1,0 +1,84 @@
+package dev.quartet.autoconfigure;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+import dev.quartet.ConfigurationException;
+import dev.quartet.declaration.JobOptions;
+import dev.quartet.support.Text;
+
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
+import org.springframework.core.env.Environment;
+
+/**
+ * Reads {@code quartet.jobs.<name>.<setting>}. Boot's binding would end a name at its
+ * first dot, which default names and environment variables both have.
+ */
+final class JobOverrides {
+
+	private static final String PREFIX = "quartet.jobs";
+
+	/** Longer ones first, because "max-backoff" ends in another setting. */
+	private static final List<String> SETTINGS = Arrays.stream(JobOptions.class.getRecordComponents())
+		.map((component) -> DataObjectPropertyName.toDashedForm(component.getName()))
+		.sorted(Comparator.comparing(String::length).reversed())
+		.toList();
+
+	/** The variables that Kubernetes makes for a service named quartet-jobs. */
+	private static final Pattern SERVICE_LINK = Pattern.compile("(.+\\.)?(service\\.(host|port).*|port([.\\[]\\d.*)?)");
+
+	private JobOverrides() {
+	}
+
+	/** Returns the settings by job name as it was written, strongest source first. */
+	static Map<String, JobOptions> bind(Environment environment) {
+		Map<String, Map<String, String>> byJob = new LinkedHashMap<>();
+		Binder.get(environment)
+			.bind(PREFIX, Bindable.mapOf(String.class, String.class))
+			.orElseGet(Map::of)
+			.forEach((key, value) -> add(key, value, byJob));
+		Map<String, JobOptions> overrides = new LinkedHashMap<>();
+		byJob.forEach((job, settings) -> overrides.put(job, convert(job, settings)));
+		return overrides;
+	}
+
+	private static void add(String key, String value, Map<String, Map<String, String>> byJob) {
+		for (String setting : SETTINGS) {
+			Matcher match = Pattern.compile("(?i)\\[?(.+?)]?\\." + setting.replace("-", "[-_.]?")).matcher(key);
+			if (match.matches()) {
+				byJob.computeIfAbsent(match.group(1), (job) -> new HashMap<>()).putIfAbsent(setting, value.strip());
+				return;
+			}
+		}
+		if (SERVICE_LINK.matcher(key).matches()) {
+			return;
+		}
+		throw new ConfigurationException(PREFIX + "." + Text.oneLine(key) + " is no setting of a job.",
+				"Follow the job's name with one of: " + String.join(", ", new TreeSet<>(SETTINGS)));
+	}
+
+	private static JobOptions convert(String job, Map<String, String> settings) {
+		try {
+			return new Binder(new MapConfigurationPropertySource(settings)).bindOrCreate("", JobOptions.class);
+		}
+		catch (BindException ex) {
+			throw new ConfigurationException(
+					PREFIX + "." + Text.oneLine(job) + "." + ex.getName() + " can't be '"
+							+ Text.oneLine(settings.get(ex.getName().toString())) + "'.",
+					"Use true or false for enabled, a whole number for priority and retries, run-once, skip or catch-up for misfire, and allow or forbid for overlap.",
+					ex);
+		}
+	}
+
+}
