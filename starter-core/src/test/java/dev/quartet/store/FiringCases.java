@@ -1,0 +1,193 @@
+package dev.quartet.store;
+
+import java.time.Duration;
+import java.util.Date;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.quartz.JobDetail;
+import org.quartz.Scheduler;
+import org.quartz.Trigger;
+import org.quartz.Trigger.CompletedExecutionInstruction;
+import org.quartz.Trigger.TriggerState;
+import org.quartz.impl.calendar.BaseCalendar;
+import org.quartz.spi.OperableTrigger;
+import org.quartz.spi.TriggerFiredBundle;
+
+import static dev.quartet.store.Samples.everyType;
+import static dev.quartet.store.Samples.facts;
+import static dev.quartet.store.Samples.hourly;
+import static dev.quartet.store.Samples.in;
+import static dev.quartet.store.Samples.job;
+import static dev.quartet.store.Samples.justNow;
+import static dev.quartet.store.Samples.once;
+import static dev.quartet.store.Samples.statefulJob;
+import static dev.quartet.store.Samples.timesOf;
+import static dev.quartet.store.Samples.tomorrow;
+import static dev.quartet.store.Samples.trigger;
+import static dev.quartet.store.TestCluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Acquiring, firing and completing on one node.
+ */
+interface FiringCases extends Cases {
+
+	@Test
+	default void everyTriggerTypeFiresEachOfItsTimesOnceAndThenGoes() throws Exception {
+		JobDetail job = job("report").getJobBuilder().storeDurably(false).build();
+		Date start = justNow();
+		List<OperableTrigger> triggers = everyType(job, start, new Date(start.getTime() + 3_500));
+		cluster().startedNode().scheduler().scheduleJob(job, Set.copyOf(triggers), false);
+		awaitNoTriggers();
+		for (OperableTrigger trigger : triggers) {
+			assertThat(ledger().timesOf(trigger)).as(trigger.getDescription())
+				.hasSize(4)
+				.isEqualTo(timesOf(trigger, null));
+		}
+		assertThat(detailRows() + cluster().rows("JOB_DETAILS")).isZero();
+	}
+
+	@Test
+	default void firingIsStoredAsTheTriggerItselfCountsIt() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		for (OperableTrigger trigger : everyType(job, justNow(), null)) {
+			node.scheduler().scheduleJob(job, trigger);
+			node.complete(node.fireOne(), CompletedExecutionInstruction.NOOP);
+			trigger.triggered(null);
+			assertThat(facts(node.scheduler().getTrigger(trigger.getKey()))).isEqualTo(facts(trigger));
+			node.scheduler().deleteJob(job.getKey());
+		}
+	}
+
+	@Test
+	default void triggerFiresAtItsTimeAndNotBefore() throws Exception {
+		TestNode node = cluster().startedNode();
+		JobDetail job = job("report");
+		AtomicLong firedAt = new AtomicLong();
+		ledger().when(job, (context) -> firedAt.set(context.getFireTime().getTime()));
+		long due = node.runs().now() + 300;
+		node.scheduler().scheduleJob(job, trigger("soon", job, new Date(due)).build());
+		awaitNoTriggers();
+		assertThat(firedAt).hasValueGreaterThanOrEqualTo(due);
+	}
+
+	@Test
+	default void earlierTimeGoesFirstAndThenHigherPriority() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		Date time = justNow();
+		node.scheduler()
+			.scheduleJob(job, Set.of(trigger("low", job, time).withPriority(-3).build(),
+					trigger("high", job, time).withPriority(70_000).build(), trigger("middle", job, time).build(),
+					trigger("earlier", job, new Date(time.getTime() - 1)).withPriority(-9).build()), false);
+		assertThat(Stream.generate(node::fireOne).limit(4).map((run) -> run.getTrigger().getKey().getName()))
+			.containsExactly("earlier", "high", "middle", "low");
+	}
+
+	@Test
+	default void noOverlapJobBlocksItsOtherTriggersUntilItsRunEnds() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = statefulJob("report");
+		Trigger second = once("second", job);
+		node.scheduler()
+			.scheduleJob(job, Set.of(trigger("first", job, in(Duration.ofMinutes(-1))).build(), second), false);
+		List<TriggerFiredBundle> running = eventually().until(() -> node.fire(5), (fired) -> !fired.isEmpty());
+		assertThat(running).hasSize(1);
+		assertThat(node.state(second)).isEqualTo(TriggerState.BLOCKED);
+		assertThat(node.fire(5)).isEmpty();
+
+		running.get(0).getJobDetail().getJobDataMap().put("seen", 1);
+		node.complete(running.get(0), CompletedExecutionInstruction.DELETE_TRIGGER);
+		assertThat(node.state(second)).isEqualTo(TriggerState.NORMAL);
+		assertThat(node.fireOne().getJobDetail().getJobDataMap().getInt("seen")).isOne();
+	}
+
+	@Test
+	default void dataOfAJobWithoutTheAnnotationIsNotPersisted() throws Exception {
+		Scheduler scheduler = cluster().startedNode().scheduler();
+		JobDetail job = job("report");
+		ledger().when(job, (context) -> context.getJobDetail().getJobDataMap().put("seen", 1));
+		scheduler.scheduleJob(job, once("now", job));
+		awaitNoTriggers();
+		assertThat(scheduler.getJobDetail(job.getKey()).getJobDataMap().getWrappedMap()).isEmpty();
+	}
+
+	@ParameterizedTest
+	@CsvSource({ "NOOP, NORMAL, NORMAL", "DELETE_TRIGGER, NONE, NORMAL", "SET_TRIGGER_COMPLETE, COMPLETE, NORMAL",
+			"SET_TRIGGER_ERROR, ERROR, NORMAL", "SET_ALL_JOB_TRIGGERS_COMPLETE, COMPLETE, COMPLETE",
+			"SET_ALL_JOB_TRIGGERS_ERROR, ERROR, ERROR" })
+	default void instructionSetsTheStates(CompletedExecutionInstruction instruction, TriggerState ofFired,
+			TriggerState ofSibling) throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = statefulJob("report");
+		Trigger fired = hourly("fired", "any", job, justNow());
+		Trigger sibling = hourly("sibling", "any", job, tomorrow());
+		node.scheduler().scheduleJob(job, Set.of(fired, sibling), false);
+		node.complete(node.fireOne(), instruction);
+		assertThat(List.of(node.state(fired), node.state(sibling))).containsExactly(ofFired, ofSibling);
+		assertThat(cluster().rows("FIRED_TRIGGERS")).isZero();
+	}
+
+	@Test
+	default void triggerThatIsScheduledAnewDuringItsLastRunStays() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report").getJobBuilder().storeDurably(false).build();
+		Trigger again = trigger("same", job, tomorrow()).build();
+		node.scheduler().scheduleJob(job, once("same", job));
+		TriggerFiredBundle running = node.fireOne();
+		node.scheduler().rescheduleJob(again.getKey(), again);
+		node.complete(running, CompletedExecutionInstruction.DELETE_TRIGGER);
+		assertThat(facts(node.scheduler().getTrigger(again.getKey()))).isEqualTo(facts(again));
+	}
+
+	@Test
+	default void releasedTriggerFiresAgainForTheSameTime() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		Trigger trigger = hourly("hourly", "any", job, justNow());
+		node.scheduler().scheduleJob(job, trigger);
+		node.store().releaseAcquiredTrigger(eventually().until(() -> node.acquire(1), (got) -> !got.isEmpty()).get(0));
+		TriggerFiredBundle again = node.fireOne();
+		assertThat(again.getTrigger().getKey()).isEqualTo(trigger.getKey());
+		assertThat(again.getScheduledFireTime()).isEqualTo(trigger.getStartTime());
+		assertThat(node.fire(1)).isEmpty();
+	}
+
+	@Test
+	default void unreadableTriggerGoesToErrorAloneAndFiresOnceItIsMended() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		Trigger broken = once("broken", job);
+		node.scheduler().scheduleJob(job, Set.of(broken, once("sound", job)), false);
+		cluster().update("TRIGGERS", "calendar_name = 'missing'", "trigger_name = 'broken'");
+		node.scheduler().start();
+		assertThat(ledger().awaitRuns(1).get(0).trigger().getName()).isEqualTo("sound");
+		eventually().until(() -> node.state(broken) == TriggerState.ERROR);
+
+		node.scheduler().addCalendar("missing", new BaseCalendar(), false, false);
+		node.scheduler().resetTriggerFromErrorState(broken.getKey());
+		awaitNoTriggers();
+		assertThat(ledger().timesOf(broken)).hasSize(1);
+	}
+
+	@Test
+	default void jobWhoseClassIsMissingIsLeftForOtherNodes() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail foreign = job("foreign");
+		JobDetail job = job("report");
+		Trigger left = trigger("left", foreign, in(Duration.ofMinutes(-1))).build();
+		node.scheduler().scheduleJob(foreign, left);
+		node.scheduler().scheduleJob(job, once("now", job));
+		cluster().update("JOB_DETAILS", "job_class_name = 'com.example.Elsewhere'", "job_name = 'foreign'");
+		assertThat(node.fireOne().getJobDetail().getKey()).isEqualTo(job.getKey());
+		assertThat(node.state(left)).isEqualTo(TriggerState.NORMAL);
+	}
+
+}

@@ -1,0 +1,161 @@
+package dev.quartet.store;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+
+import dev.quartet.cluster.NodeSettings;
+import dev.quartet.deploy.DeploySettings;
+import dev.quartet.engine.Engine;
+import dev.quartet.execution.Execution;
+import dev.quartet.execution.Json;
+import dev.quartet.firing.FiringSettings;
+import dev.quartet.history.Retention;
+import org.awaitility.core.ConditionFactory;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+import org.quartz.SchedulerFactory;
+import org.quartz.impl.SchedulerRepository;
+import org.quartz.impl.StdSchedulerFactory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/**
+ * The nodes of one scheduler name, and what their jobs did. A change of settings applies
+ * to the nodes that are made after it.
+ */
+final class TestCluster implements AutoCloseable {
+
+	static final Duration MISFIRE_THRESHOLD = Duration.ofMinutes(30);
+
+	private static final Duration CHECK_IN = Duration.ofMillis(200);
+
+	private static final Duration GRACE = Duration.ofMinutes(1);
+
+	private static final Json JSON = new Json(List.of());
+
+	private final TestDatabase database;
+
+	private final String name;
+
+	private final Ledger ledger = new Ledger();
+
+	private final List<Scheduler> schedulers = new CopyOnWriteArrayList<>();
+
+	private final AtomicInteger nodes = new AtomicInteger();
+
+	String tablePrefix = "QRTZ_";
+
+	boolean useProperties;
+
+	boolean migrate = true;
+
+	/** Whether a node exists for one run only. */
+	boolean single;
+
+	int threads = 4;
+
+	Retention retention = new Retention(Duration.ofDays(1), Duration.ofDays(1));
+
+	Duration keepOrphans = Duration.ofDays(1);
+
+	TestCluster(TestDatabase database) {
+		this(database, "cluster-" + UUID.randomUUID());
+	}
+
+	TestCluster(TestDatabase database, String name) {
+		this.database = database;
+		this.name = name;
+	}
+
+	static ConditionFactory eventually() {
+		return await().pollDelay(Duration.ZERO)
+			.pollInterval(Duration.ofMillis(10))
+			.pollInSameThread()
+			.atMost(Duration.ofSeconds(30));
+	}
+
+	TestDatabase database() {
+		return database;
+	}
+
+	String name() {
+		return name;
+	}
+
+	Ledger ledger() {
+		return ledger;
+	}
+
+	/** Returns a member that fires nothing until it is started. */
+	TestNode node() throws SchedulerException {
+		String id = "node-" + nodes.incrementAndGet();
+		StoreSettings settings = new StoreSettings(name, tablePrefix, useProperties, migrate,
+				new NodeSettings(id, CHECK_IN, GRACE, threads, Set.of()),
+				new FiringSettings(MISFIRE_THRESHOLD, Duration.ofSeconds(5), 3), new DeploySettings(true, keepOrphans),
+				retention);
+		Engine engine = Engine.clustered(database.connections(), settings, new Execution(JSON, single),
+				getClass().getClassLoader());
+		Scheduler scheduler = adopt(engine.factory(identity(id), threads, (job) -> new Thread(job, id).start()));
+		engine.open();
+		return new TestNode(engine, scheduler);
+	}
+
+	TestNode startedNode() throws SchedulerException {
+		TestNode node = node();
+		node.scheduler().start();
+		return node;
+	}
+
+	Properties identity(String instanceId) {
+		Properties properties = new Properties();
+		properties.setProperty(StdSchedulerFactory.PROP_SCHED_INSTANCE_NAME, name);
+		properties.setProperty(StdSchedulerFactory.PROP_SCHED_INSTANCE_ID, instanceId);
+		return properties;
+	}
+
+	/** Makes the factory's scheduler write to the ledger and end with this cluster. */
+	Scheduler adopt(SchedulerFactory factory) throws SchedulerException {
+		Scheduler scheduler;
+		// Quartz would hand out one scheduler for each name in a JVM.
+		synchronized (TestCluster.class) {
+			scheduler = factory.getScheduler();
+			SchedulerRepository.getInstance().remove(name);
+		}
+		ledger.attachTo(scheduler);
+		schedulers.add(scheduler);
+		return scheduler;
+	}
+
+	/** Counts this scheduler's rows in a table, which is named without its prefix. */
+	int rows(String table) {
+		return rows(table, "1 = 1");
+	}
+
+	int rows(String table, String condition) {
+		return database.sql()
+			.queryForObject("SELECT count(*) FROM " + tablePrefix + table + " WHERE sched_name = ? AND " + condition,
+					Integer.class, name);
+	}
+
+	void update(String table, String assignments, String condition) {
+		int changed = database.sql()
+			.update("UPDATE " + tablePrefix + table + " SET " + assignments + " WHERE sched_name = ? AND " + condition,
+					name);
+		assertThat(changed).as("rows changed in " + table).isPositive();
+	}
+
+	@Override
+	public void close() throws SchedulerException {
+		ledger.releaseAll();
+		for (Scheduler scheduler : schedulers) {
+			scheduler.shutdown();
+		}
+	}
+
+}

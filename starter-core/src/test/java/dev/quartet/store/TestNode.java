@@ -1,0 +1,51 @@
+package dev.quartet.store;
+
+import java.util.List;
+
+import dev.quartet.engine.Engine;
+import dev.quartet.execution.RunStore;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+import org.quartz.Trigger;
+import org.quartz.Trigger.CompletedExecutionInstruction;
+import org.quartz.spi.OperableTrigger;
+import org.quartz.spi.TriggerFiredBundle;
+import org.quartz.spi.TriggerFiredResult;
+
+/**
+ * One member of a {@link TestCluster}.
+ */
+record TestNode(Engine engine, Scheduler scheduler) {
+
+	QuartetStore store() {
+		return engine.store();
+	}
+
+	RunStore runs() {
+		return store().runs();
+	}
+
+	/** Claims and fires what is due, in place of the loop of a started scheduler. */
+	List<TriggerFiredBundle> fire(int max) throws SchedulerException {
+		return store().triggersFired(acquire(max)).stream().map(TriggerFiredResult::getTriggerFiredBundle).toList();
+	}
+
+	List<OperableTrigger> acquire(int max) throws SchedulerException {
+		store().schedulerResumed();
+		return store().acquireNextTriggers(System.currentTimeMillis(), max, 0);
+	}
+
+	/** Waits for one firing. A claim on a busy machine may give up and find nothing. */
+	TriggerFiredBundle fireOne() {
+		return TestCluster.eventually().until(() -> fire(1), (fired) -> !fired.isEmpty()).get(0);
+	}
+
+	void complete(TriggerFiredBundle fired, CompletedExecutionInstruction instruction) {
+		store().triggeredJobComplete(fired.getTrigger(), fired.getJobDetail(), instruction);
+	}
+
+	Trigger.TriggerState state(Trigger trigger) throws SchedulerException {
+		return scheduler.getTriggerState(trigger.getKey());
+	}
+
+}
