@@ -7,6 +7,8 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 
 import dev.quartet.Attempt;
 import dev.quartet.Outcome;
@@ -26,8 +28,15 @@ public final class History {
 
 	private final Blobs blobs;
 
+	private final List<Consumer<List<HistoryEntry>>> listeners = new CopyOnWriteArrayList<>();
+
 	public History(Blobs blobs) {
 		this.blobs = blobs;
+	}
+
+	/** Tells the listener of the entries that this node has committed. */
+	public void onRecorded(Consumer<List<HistoryEntry>> listener) {
+		listeners.add(listener);
 	}
 
 	public void record(Session session, List<HistoryEntry> entries) throws SQLException, JobPersistenceException {
@@ -59,6 +68,7 @@ public final class History {
 			.texts("result", entries, HistoryEntry::result)
 			.with("data", data)
 			.update();
+		session.afterCommit(() -> listeners.forEach((listener) -> listener.accept(entries)));
 	}
 
 	public List<HistoryEntry> attempts(Session session, String runId) throws SQLException {

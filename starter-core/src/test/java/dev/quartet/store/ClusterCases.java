@@ -30,7 +30,6 @@ import static dev.quartet.store.Samples.trigger;
 import static dev.quartet.store.Samples.withoutOddSeconds;
 import static dev.quartet.store.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /**
  * Several nodes on one schedule.
@@ -111,7 +110,7 @@ interface ClusterCases extends Cases {
 		victim.scheduler().scheduleJob(plain, once("b", plain));
 		victim.fireOne();
 		victim.fireOne();
-		victim.engine().loops().stop();
+		victim.crash();
 		cluster().update("NODES", "timeout = 1", "instance_name = 'node-1'");
 
 		cluster().startedNode();
@@ -163,19 +162,14 @@ interface ClusterCases extends Cases {
 		}
 
 		cluster().keepOrphans = Duration.ZERO;
-		eventually().untilAsserted(() -> {
+		// One deploy finds the orphans, and the next removes them.
+		for (String remaining : List.of("next_fire_time IS NOT NULL", "1 = 1")) {
 			TestNode node = cluster().node();
 			node.store().declare(new Declarations(List.of(job), List.of(), Map.of()));
 			node.scheduler().start();
-			try {
-				await().atMost(Duration.ofSeconds(5))
-					.until(() -> cluster().rows("TRIGGERS", "next_fire_time IS NOT NULL") == 0);
-				assertThat(cluster().rows("TRIGGERS") + cluster().rows("CALENDARS")).isZero();
-			}
-			finally {
-				node.scheduler().shutdown();
-			}
-		});
+			eventually().until(() -> cluster().rows("TRIGGERS", remaining) == 0);
+		}
+		assertThat(cluster().rows("JOB_DETAILS")).isOne();
 	}
 
 }

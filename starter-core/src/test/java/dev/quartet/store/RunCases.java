@@ -74,10 +74,11 @@ interface RunCases extends Cases {
 	@Test
 	default void resultReachesTheNodeThatEnqueued() throws Exception {
 		TestNode asking = cluster().node();
-		JobDetail job = job("report");
+		JobDefinition definition = annotated(null);
+		JobDetail job = definition.detail();
 		ledger().when(job, (context) -> context.setResult("🎻".repeat(20_000)));
 		asking.scheduler().addJob(job, false);
-		cluster().startedNode();
+		cluster().startedNode().engine().execution().catalog().add(definition);
 		RunHandle run = asking.engine().jobs().trigger("report");
 		assertThat(run.completion().get(30, TimeUnit.SECONDS)).isNotNull();
 		assertThat(asking.runs().finished(List.of(run.id())).get(0).result()).hasSizeGreaterThan(40_000);
@@ -189,10 +190,9 @@ interface RunCases extends Cases {
 	@Test
 	default void fixedDelayCountsFromTheEndOfARun() throws Exception {
 		TestNode node = cluster().node();
-		JobDefinition definition = new JobDefinition("poll", "a test", Ledger.PlainJob.class, null, null, 5, true,
-				new RetryPolicy(0, Duration.ofSeconds(1), Duration.ofSeconds(1)), null, Duration.ofDays(2), true);
+		JobDefinition definition = annotated(Duration.ofDays(2));
 		node.engine().execution().catalog().add(definition);
-		Trigger trigger = hourly("poll", JobDefinition.SCHEDULES, definition.detail(), justNow());
+		Trigger trigger = hourly("report", JobDefinition.SCHEDULES, definition.detail(), justNow());
 		((OperableTrigger) trigger).setMisfireInstruction(Trigger.MISFIRE_INSTRUCTION_IGNORE_MISFIRE_POLICY);
 		node.scheduler().scheduleJob(definition.detail(), trigger);
 		node.scheduler().start();
@@ -218,6 +218,11 @@ interface RunCases extends Cases {
 		cluster().startedNode();
 		eventually().until(() -> node.runs().find(old.id()).isEmpty());
 		assertThat(node.runs().finished(List.of(failed.id(), recent.id()))).hasSize(2);
+	}
+
+	private static JobDefinition annotated(Duration fixedDelay) {
+		return new JobDefinition("report", "a test", Ledger.PlainJob.class, null, null, 5, true,
+				new RetryPolicy(0, Duration.ofSeconds(1), Duration.ofSeconds(1)), null, fixedDelay, true);
 	}
 
 	private static QueuedRun due(JobDetail job, Map<String, String> data) {

@@ -3,6 +3,7 @@ package dev.quartet.store;
 import java.util.List;
 
 import dev.quartet.engine.Engine;
+import dev.quartet.execution.ActiveRuns;
 import dev.quartet.execution.RunStore;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
@@ -42,6 +43,13 @@ record TestNode(Engine engine, Scheduler scheduler) {
 
 	void complete(TriggerFiredBundle fired, CompletedExecutionInstruction instruction) {
 		store().triggeredJobComplete(fired.getTrigger(), fired.getJobDetail(), instruction);
+	}
+
+	/** Falls silent and forgets its runs. */
+	void crash() {
+		engine.loops().stop();
+		ActiveRuns runs = engine.execution().runs();
+		List.copyOf(runs.all()).forEach(runs::remove);
 	}
 
 	Trigger.TriggerState state(Trigger trigger) throws SchedulerException {
