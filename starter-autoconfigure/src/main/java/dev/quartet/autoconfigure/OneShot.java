@@ -62,6 +62,8 @@ final class OneShot implements ApplicationListener<ApplicationReadyEvent>, Order
 		try {
 			RunHandle run = engine.jobs().runHere(job);
 			scheduler.start();
+			logger.info("Run of job {} is queued in this process. It starts once no other run forbids it",
+					Text.oneLine(job));
 			RunResult result = run.completion().join();
 			logger.info("Run {} of job {} ended as {}", result.runId(), Text.oneLine(job), result.outcome());
 			return (result.outcome() == Outcome.SUCCEEDED) ? 0 : 1;

@@ -1,11 +1,15 @@
 package dev.quartet.queue;
 
+import java.lang.ref.WeakReference;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -52,6 +56,9 @@ public final class JobQueue implements Jobs {
 	private final Json json;
 
 	private final Waiters waiters;
+
+	/** Of runs with unique keys, for as long as a transaction or a handle has them. */
+	private final Map<String, WeakReference<Rollback>> rollbacks = Collections.synchronizedMap(new WeakHashMap<>());
 
 	private final AtomicReference<RunObserver> observer;
 
@@ -194,7 +201,11 @@ public final class JobQueue implements Jobs {
 		}
 		run.data().put(RunData.UNIQUE_KEY, key);
 		Rollback rollback = new Rollback(List.of(run.id()));
-		return new Handle(call(() -> store.enqueueUnique(run, key, rollback)), 1, rollback);
+		rollbacks.put(run.id(), new WeakReference<>(rollback));
+		String holder = call(() -> store.enqueueUnique(run, key, rollback));
+		// The key's run may itself be waiting for a commit.
+		Rollback shared = Optional.ofNullable(rollbacks.get(holder)).map(WeakReference::get).orElse(rollback);
+		return new Handle(holder, 1, shared);
 	}
 
 	/** Rounds up, so that the run is never early. Quartz reads 0 and less as "never". */

@@ -23,6 +23,7 @@ import dev.quartet.execution.JobDefinition;
 import dev.quartet.execution.QueuedRun;
 import dev.quartet.execution.RunStore;
 import dev.quartet.history.Retention;
+import dev.quartet.rows.TriggerRow;
 import dev.quartet.schedule.Misfires;
 import dev.quartet.schedule.ZonedCronTrigger;
 import dev.quartet.support.BackgroundLoops;
@@ -335,7 +336,7 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 		Date following = acquired.getFireTimeAfter(missed);
 		OperableTrigger stored = retrieveTrigger(acquired.getKey());
 		if (following == null || following.getTime() > now || stored == null
-				|| !missed.equals(stored.getNextFireTime())) {
+				|| !Objects.equals(TriggerRow.nextOf(stored), missed.getTime())) {
 			return false;
 		}
 		Firing firing = Firing.of(stored, missed.getTime(), node.id(), new Firing.Traits(false, false, true, false));

@@ -33,10 +33,6 @@ DELETE FROM QRTZ_RUN_KEYS WHERE sched_name = :sched AND job_name = :job AND uniq
 -- name: delete-keys-of-run
 DELETE FROM QRTZ_RUN_KEYS WHERE sched_name = :sched AND job_name = :job AND run_id = :run::uuid
 
--- name: queued-run
-SELECT job_group, job_name, next_fire_time, trigger_state, job_data FROM QRTZ_TRIGGERS
-WHERE sched_name = :sched AND trigger_group = 'QUARTET_RUNS' AND trigger_name = :run
-
 -- name: running-run
 SELECT f.*, n.percent, n.message FROM QRTZ_FIRED_TRIGGERS f LEFT JOIN QRTZ_RUN_NOTES n ON n.entry_id = f.entry_id
 WHERE f.sched_name = :sched AND f.entry_id LIKE :run || '/%'
