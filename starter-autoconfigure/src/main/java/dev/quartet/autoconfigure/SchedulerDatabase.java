@@ -14,6 +14,7 @@ import dev.quartet.engine.StoreFactory;
 import dev.quartet.jdbc.Connections;
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.context.properties.PropertyMapper;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -116,7 +117,11 @@ final class SchedulerDatabase {
 
 	/** Returns the data source that the application's own code gets. */
 	static @Nullable DataSource application(ApplicationContext context) {
-		return context.getBeanProvider(DataSource.class).getIfUnique();
+		// When it is the only one, Spring offers even a bean that is no default
+		// candidate.
+		String[] names = BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, DataSource.class);
+		return List.of(names).equals(List.of(QuartetAutoConfiguration.POOL)) ? null
+				: context.getBeanProvider(DataSource.class).getIfUnique();
 	}
 
 	/**
@@ -156,7 +161,7 @@ final class SchedulerDatabase {
 	private static HikariDataSource derived(@Nullable DataSource application) {
 		if (application == null) {
 			throw new ConfigurationException("The application has no data source, or several with none @Primary.",
-					"Set quartet.datasource.url, mark one @Primary or @QuartzDataSource, or set "
+					"Set spring.datasource.url or quartet.datasource.url, mark one @Primary or @QuartzDataSource, or set "
 							+ "spring.quartz.job-store-type=memory.");
 		}
 		HikariDataSource source = hikariIn(application);

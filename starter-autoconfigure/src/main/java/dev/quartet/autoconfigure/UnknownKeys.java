@@ -27,6 +27,9 @@ final class UnknownKeys {
 
 	private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("quartet");
 
+	/** This and the next are checked where they are bound. */
+	private static final ConfigurationPropertyName JOBS = ConfigurationPropertyName.of("quartet.jobs");
+
 	private static final ConfigurationPropertyName HIKARI = ConfigurationPropertyName.of("quartet.datasource.hikari");
 
 	private static final Map<String, Bindable<?>> SECTIONS = Map.of("jobs",
@@ -45,7 +48,7 @@ final class UnknownKeys {
 		List<ConfigurationPropertySource> files = StreamSupport
 			.stream(ConfigurationPropertySources.get(environment).spliterator(), false)
 			.filter(new UnboundElementsSourceFilter()::apply)
-			.map((source) -> source.filter((name) -> !HIKARI.isAncestorOf(name)))
+			.map((source) -> source.filter((name) -> !HIKARI.isAncestorOf(name) && !JOBS.isAncestorOf(name)))
 			.toList();
 		files.forEach(UnknownKeys::refuseMisspeltSections);
 		Binder binder = new Binder(files, new PropertySourcesPlaceholdersResolver(environment));

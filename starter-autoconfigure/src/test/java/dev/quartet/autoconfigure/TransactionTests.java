@@ -30,6 +30,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -110,6 +111,15 @@ class TransactionTests {
 				String run = jobs.enqueue(new Note(newId())).id();
 				assertThat(jdbc.queryForList("SELECT trigger_name FROM qrtz_triggers", String.class)).contains(run);
 			});
+		}
+
+		@Test
+		void readOnlyTransactionCannotSchedule() {
+			TransactionTemplate readOnly = new TransactionTemplate(app.getBean(PlatformTransactionManager.class));
+			readOnly.setReadOnly(true);
+			assertThatExceptionOfType(SchedulingException.class)
+				.isThrownBy(() -> readOnly.execute((status) -> jobs.enqueue(new Note(newId()))))
+				.withMessageContaining("read-only");
 		}
 
 		@Test
