@@ -20,6 +20,11 @@ public final class JobThreads implements ThreadPool {
 
 	private static final Logger logger = LoggerFactory.getLogger(JobThreads.class);
 
+	/**
+	 * A claim waits this long for more threads, so that quick jobs come in full batches.
+	 */
+	private static final long GATHER_NANOS = 300_000;
+
 	private final int size;
 
 	private final Executor executor;
@@ -52,6 +57,10 @@ public final class JobThreads implements ThreadPool {
 		try {
 			while (workers == size && !shutDown) {
 				workerLeft.await();
+			}
+			long patience = GATHER_NANOS;
+			while (workers > 0 && patience > 0) {
+				patience = workerLeft.awaitNanos(patience);
 			}
 			return size - workers;
 		}
@@ -136,7 +145,9 @@ public final class JobThreads implements ThreadPool {
 			Runnable shell = waiting.poll();
 			if (shell == null) {
 				workers--;
-				workerLeft.signal();
+				if (workers == 0 || workers == size - 1) {
+					workerLeft.signal();
+				}
 			}
 			return shell;
 		}

@@ -8,8 +8,7 @@ import org.quartz.JobDetail;
 
 /**
  * How much one claim takes: a run for each free thread, and beyond that only quick runs
- * that will have started a moment later. A run that would not be recovered after a crash
- * is never taken ahead, because it would be lost without having started.
+ * that will have started a moment later.
  */
 final class Appetite {
 
@@ -58,8 +57,7 @@ final class Appetite {
 	}
 
 	private boolean isQuick(JobDetail job) {
-		return job.requestsRecovery() && !job.isConcurrentExecutionDisallowed()
-				&& pace.expectedNanos(job).orElse(Long.MAX_VALUE) < AHEAD_NANOS;
+		return !job.isConcurrentExecutionDisallowed() && pace.expectedNanos(job).orElse(Long.MAX_VALUE) < AHEAD_NANOS;
 	}
 
 }

@@ -136,9 +136,13 @@ final class ClaimBatch {
 			.update();
 		TriggerDetails.store(session, details);
 		node.tables().history().record(session, history);
-		if (!claimed.isEmpty()) {
-			List<Firing> firings = claimed.stream().map(Claimed::firing).toList();
-			session.sql("insert-firings")
+		insert("insert-firings", claimed.stream().filter((one) -> !one.isReserved()).map(Claimed::firing).toList());
+		insert("reserve-firings", claimed.stream().filter(Claimed::isReserved).map(Claimed::firing).toList());
+	}
+
+	private void insert(String statement, List<Firing> firings) throws SQLException {
+		if (!firings.isEmpty()) {
+			session.sql(statement)
 				.with("node", node.id())
 				.with("now", now)
 				.texts("id", firings, Firing::id)
@@ -179,8 +183,8 @@ final class ClaimBatch {
 		trigger.triggered(calendar);
 		Firing firing = Firing.of(trigger, dueAt, node.id(), node.execution().traitsOf(job, trigger));
 		advance(row, trigger);
-		claimed.add(new Claimed(firing, firing.bundle(job, trigger, calendar, now, previous),
-				appetite.take(job) ? PATIENCE : PATIENCE_AHEAD, null));
+		claimed
+			.add(new Claimed(firing, firing.bundle(job, trigger, calendar, now, previous), !appetite.take(job), null));
 		return true;
 	}
 
@@ -208,7 +212,7 @@ final class ClaimBatch {
 		if (spent) {
 			// Deleting the trigger may have to wait for its job's row, which a claim
 			// never does.
-			claimed.add(new Claimed(missed, missed.bundle(job, trigger, null, now, null), PATIENCE, skipped));
+			claimed.add(new Claimed(missed, missed.bundle(job, trigger, null, now, null), false, skipped));
 			session.afterCommit(() -> node.signals().finalized(trigger));
 		}
 		else {
@@ -269,10 +273,19 @@ final class ClaimBatch {
 	/**
 	 * A firing that now belongs to this node.
 	 *
-	 * @param patience how long it may wait for a thread
+	 * @param ahead whether it has to wait for a thread
 	 * @param ending its ending, if it is over without having to run
 	 */
-	record Claimed(Firing firing, TriggerFiredBundle bundle, Duration patience, @Nullable Ending ending) {
+	record Claimed(Firing firing, TriggerFiredBundle bundle, boolean ahead, @Nullable Ending ending) {
+
+		/** Returns how long it may wait for a thread before it goes back to the queue. */
+		Duration patience() {
+			return ahead ? PATIENCE_AHEAD : PATIENCE;
+		}
+
+		boolean isReserved() {
+			return ahead && !firing.traits().recoverable();
+		}
 
 	}
 

@@ -50,6 +50,8 @@ final class Claims {
 
 	private final Alarm alarm;
 
+	private final Reserve reserve;
+
 	private final BooleanSupplier listening;
 
 	private final FailureLog failures;
@@ -85,6 +87,7 @@ final class Claims {
 		this.host = host;
 		this.admission = new Admission(node);
 		this.alarm = alarm;
+		this.reserve = new Reserve(node, failures);
 		this.listening = listening;
 		this.failures = failures;
 		this.sweep = sweep;
@@ -95,6 +98,11 @@ final class Claims {
 	 */
 	boolean isUnderWay(String firingId) {
 		return uncommitted.contains(firingId);
+	}
+
+	/** Returns runs that an earlier claim took ahead, for the free threads. */
+	List<ActiveRun> takeReserved(int free) {
+		return reserve.start(free);
 	}
 
 	boolean isHeldByStockNodes() {
@@ -151,6 +159,9 @@ final class Claims {
 			node.execution().runs().add(run);
 			if (one.ending() != null) {
 				run.end(one.ending());
+			}
+			else if (one.isReserved()) {
+				reserve.add(run);
 			}
 			else {
 				runs.add(run);

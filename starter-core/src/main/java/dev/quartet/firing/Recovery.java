@@ -104,7 +104,7 @@ final class Recovery {
 		if (!row.fired()) {
 			return new Ending(firing, null, null, null, Ending.Effects.NONE);
 		}
-		if (row.own()) {
+		if (row.unstarted()) {
 			return Ending.handedBack(firing, now);
 		}
 		QueuedRun next = null;
@@ -131,7 +131,9 @@ final class Recovery {
 		String id = row.getString("entry_id");
 		TriggerKey trigger = Keys.trigger(row);
 		// Stock Quartz names no job in a row that it has only acquired.
-		boolean fired = Constants.STATE_EXECUTING.equals(row.getString("state")) && row.getString("job_name") != null;
+		boolean reserved = Reserve.STATE.equals(row.getString("state"));
+		boolean fired = (reserved || Constants.STATE_EXECUTING.equals(row.getString("state")))
+				&& row.getString("job_name") != null;
 		JobDataMap data = new JobDataMap();
 		RunData run = RunData.FIRST;
 		boolean readable = true;
@@ -153,10 +155,11 @@ final class Recovery {
 		Firing firing = new Firing(id, fired ? Keys.job(row) : new JobKey(trigger.getName()), trigger, data, run,
 				row.getInt("priority"), row.getLong("sched_time"), row.getLong("prev_fire_time"),
 				owner.endsWith(DISOWNED) ? owner.substring(0, owner.length() - DISOWNED.length()) : owner, traits);
-		return new Unattended(firing, row.getLong("fired_time"), fired, owner.equals(node.id()) && readable);
+		return new Unattended(firing, row.getLong("fired_time"), fired, owner.equals(node.id()),
+				(reserved || owner.equals(node.id())) && readable);
 	}
 
-	private record Unattended(Firing firing, long firedAt, boolean fired, boolean own) {
+	private record Unattended(Firing firing, long firedAt, boolean fired, boolean own, boolean unstarted) {
 
 	}
 

@@ -41,6 +41,9 @@ final class Settler implements BackgroundLoop.Duty {
 	/** With this many unwritten endings, the node claims nothing more. */
 	private static final int MAX_BACKLOG = 2 * MAX_BATCH;
 
+	/** Under load, the pause between batches. Each costs as much as twenty endings. */
+	private static final long GATHER_MILLIS = 5;
+
 	private static final int MAX_REPORTED = 10;
 
 	private static final String STATEMENT_TIMEOUT = "57014";
@@ -77,7 +80,7 @@ final class Settler implements BackgroundLoop.Duty {
 	}
 
 	@Override
-	public Duration step() throws SQLException, JobPersistenceException {
+	public Duration step() throws SQLException, JobPersistenceException, InterruptedException {
 		List<Pending> batch = new ArrayList<>();
 		fresh.drainTo(batch, MAX_BATCH);
 		write(batch, 0);
@@ -85,6 +88,9 @@ final class Settler implements BackgroundLoop.Duty {
 		if (retry != null && retry.dueNanos() <= System.nanoTime()) {
 			retries.remove();
 			write(retry.batch(), retry.failures());
+		}
+		if (batch.size() > 1 && fresh.size() < MAX_BATCH / 2) {
+			Thread.sleep(GATHER_MILLIS);
 		}
 		Retry next = retries.peek();
 		return !fresh.isEmpty() ? Duration.ZERO

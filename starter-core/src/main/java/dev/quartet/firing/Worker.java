@@ -98,6 +98,10 @@ public final class Worker implements RunHost {
 
 	/** Returns runs that are due and now belong to this node. */
 	public List<ActiveRun> acquire(int free) {
+		List<ActiveRun> reserved = claims.takeReserved(free);
+		if (!reserved.isEmpty()) {
+			return reserved;
+		}
 		QueuedRun single = only;
 		boolean takesWork = node.execution().single() ? single != null : node.membership().node().threads() > 0;
 		if (standby || !takesWork || !alarm.take()) {

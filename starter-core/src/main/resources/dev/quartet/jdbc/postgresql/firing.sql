@@ -81,6 +81,20 @@ SELECT :sched, :node, :now, 'EXECUTING', *
 FROM unnest(:id::text[], :group::text[], :name::text[], :jobGroup::text[], :jobName::text[], :scheduled::bigint[],
             :priority::bigint[], :exclusive::bool[], :recoverable::bool[])
 
+-- name: reserve-firings
+INSERT INTO QRTZ_FIRED_TRIGGERS (sched_name, instance_name, fired_time, state, requests_recovery, entry_id, trigger_group,
+                                 trigger_name, job_group, job_name, sched_time, priority, is_nonconcurrent)
+SELECT :sched, :node, :now, 'RESERVED', true, *
+FROM unnest(:id::text[], :group::text[], :name::text[], :jobGroup::text[], :jobName::text[], :scheduled::bigint[],
+            :priority::bigint[], :exclusive::bool[])
+
+-- name: start-firings
+UPDATE QRTZ_FIRED_TRIGGERS SET state = 'EXECUTING', requests_recovery = false
+WHERE ctid = ANY (ARRAY(
+    SELECT (SELECT ctid FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND entry_id = k.id)
+    FROM unnest(:id::text[]) k (id)))
+  AND EXISTS (SELECT FROM QRTZ_NODES WHERE sched_name = :sched AND instance_name = :node AND token = :token FOR KEY SHARE)
+
 -- name: delete-firings
 DELETE FROM QRTZ_FIRED_TRIGGERS WHERE ctid = ANY (ARRAY(
     SELECT (SELECT ctid FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND entry_id = k.id)
