@@ -77,7 +77,7 @@ final class PostgresChaosDatabase implements ChaosDatabase {
 
 		@Override
 		public void loseCommitReply(String text) {
-			proxy.loseCommitReply(text);
+			proxy.loseCommitReply(text).awaitSprung(TestCluster.PATIENCE);
 		}
 
 	}

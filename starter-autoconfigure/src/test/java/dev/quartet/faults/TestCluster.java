@@ -41,6 +41,11 @@ final class TestCluster implements AutoCloseable {
 
 	static final String IDLE = "quartet.node.runs-jobs=false";
 
+	/** Text that the transaction of a claim sends to the database. */
+	static final String IN_A_CLAIM = "'EXECUTING'";
+
+	static final String IN_A_COMPLETION = "RETURNING entry_id";
+
 	private static final List<String> QUICK = List.of(CHECK_IN + "=250", "quartet.cluster.grace=3s");
 
 	/** Libraries of other tests, which would double a node's time to start. */

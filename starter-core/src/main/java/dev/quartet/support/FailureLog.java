@@ -1,6 +1,9 @@
 package dev.quartet.support;
 
 import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,7 +23,7 @@ public final class FailureLog {
 	private static final Logger logger = LoggerFactory.getLogger(FailureLog.class);
 
 	/** Lost connections, exhausted resources, timeouts and server shutdowns. */
-	private static final Set<String> OUTAGE_STATES = Set.of("08", "53", "57");
+	private static final Set<String> OUTAGE_STATES = Set.of("08", "53", "57", "70");
 
 	private static final String IDLE_TRANSACTION_ENDED = "25P03";
 
@@ -40,6 +43,10 @@ public final class FailureLog {
 	/** Returns whether the database could not be reached, as opposed to saying no. */
 	public static boolean isOutage(Throwable failure) {
 		for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+			if (cause instanceof SQLTransientConnectionException || cause instanceof SQLNonTransientConnectionException
+					|| cause instanceof SQLRecoverableException) {
+				return true;
+			}
 			if (cause instanceof SQLException sql) {
 				String state = sql.getSQLState();
 				if (state == null || state.length() < 2 || OUTAGE_STATES.contains(state.substring(0, 2))
