@@ -10,7 +10,6 @@ import java.util.Set;
 
 import dev.quartet.ConfigurationException;
 import dev.quartet.declaration.JobScanner;
-import dev.quartet.declaration.JobSettings;
 import dev.quartet.declaration.Registry;
 import dev.quartet.execution.JobCatalog;
 import dev.quartet.execution.JobNames;
@@ -61,9 +60,8 @@ final class Declarer {
 		this.registry = new Registry(catalog);
 		boolean schedulingEnabled = context
 			.containsBean(TaskManagementConfigUtils.SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME);
-		JobSettings bound = properties.jobSettings(schedulingEnabled);
-		this.scanner = new JobScanner(context.getBeanFactory(), new JobSettings(bound.defaults(),
-				JobOverrides.bind(context.getEnvironment()), bound.clusterScheduled()), registry);
+		this.scanner = new JobScanner(context.getBeanFactory(),
+				properties.jobSettings(JobOverrides.bind(context.getEnvironment()), schedulingEnabled), registry);
 		add(context.getBeansOfType(Calendar.class));
 		context.getBeansOfType(JobDetail.class).forEach(registry::add);
 		context.getBeansOfType(Trigger.class).forEach((name, trigger) -> {

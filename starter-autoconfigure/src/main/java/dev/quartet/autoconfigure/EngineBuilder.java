@@ -93,7 +93,7 @@ final class EngineBuilder {
 			return Engine.withStore(stores, node(), execution);
 		}
 		if (quartz.isInMemory(environment)) {
-			return Engine.inMemory(node(), misfireThreshold, execution);
+			return Engine.inMemory(node(), misfireThreshold, retention(), execution);
 		}
 		Connections database = connections.get();
 		QuartetProperties.Cluster cluster = properties.cluster();
@@ -104,8 +104,7 @@ final class EngineBuilder {
 				quartz.flag("jobStore.useProperties"), mayMigrate(database.pool()), node(),
 				new FiringSettings(Objects.requireNonNullElse(misfireThreshold, DEFAULT_MISFIRE_THRESHOLD), poll,
 						cluster.maxRecoveries()),
-				new DeploySettings(overwrite, cluster.keepOrphans()),
-				new Retention(properties.history().keepSuccesses(), properties.history().keepFailures()));
+				new DeploySettings(overwrite, cluster.keepOrphans()), retention());
 		return Engine.clustered(database, settings, execution, classLoader);
 	}
 
@@ -133,6 +132,10 @@ final class EngineBuilder {
 			.setThreadPriority(quartz.number("threadPool.threadPriority", Thread.NORM_PRIORITY, Thread.MAX_PRIORITY));
 		factory.setDaemon(quartz.flag("threadPool.makeThreadsDaemons"));
 		return Executors.newFixedThreadPool(threads(), factory);
+	}
+
+	private Retention retention() {
+		return new Retention(properties.history().keepSuccesses(), properties.history().keepFailures());
 	}
 
 	private NodeSettings node() {

@@ -35,9 +35,6 @@ final class JobOverrides {
 		.sorted(Comparator.comparing(String::length).reversed())
 		.toList();
 
-	/** The variables that Kubernetes makes for a service named quartet-jobs. */
-	private static final Pattern SERVICE_LINK = Pattern.compile("(.+\\.)?(service\\.(host|port).*|port([.\\[]\\d.*)?)");
-
 	private JobOverrides() {
 	}
 
@@ -61,9 +58,7 @@ final class JobOverrides {
 				return;
 			}
 		}
-		if (SERVICE_LINK.matcher(key).matches()) {
-			return;
-		}
+
 		throw new ConfigurationException(PREFIX + "." + Text.oneLine(key) + " is no setting of a job.",
 				"Follow the job's name with one of: " + String.join(", ", new TreeSet<>(SETTINGS)));
 	}

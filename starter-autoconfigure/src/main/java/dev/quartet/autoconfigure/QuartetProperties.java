@@ -2,7 +2,6 @@ package dev.quartet.autoconfigure;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 
@@ -40,11 +39,11 @@ public record QuartetProperties(@Nullable String run, @DefaultValue Defaults def
 		return StringUtils.hasText(run);
 	}
 
-	JobSettings jobSettings(boolean schedulingEnabled) {
-		Map<String, JobOptions> overrides = new LinkedHashMap<>();
-		jobs.forEach((name, job) -> overrides.put(name,
-				new JobOptions(job.enabled(), job.description(), job.cron(), job.every(), job.zone(), job.priority(),
-						job.misfire(), job.overlap(), job.retries(), job.backoff(), job.maxBackoff(), job.timeout())));
+	/**
+	 * The overrides come from {@link JobOverrides}, which reads more names than
+	 * {@code jobs}.
+	 */
+	JobSettings jobSettings(Map<String, JobOptions> overrides, boolean schedulingEnabled) {
 		return new JobSettings(
 				new JobOptions(null, null, null, null, defaults.zone(), null, defaults.misfire(), null,
 						defaults.retries(), defaults.backoff(), defaults.maxBackoff(), defaults.timeout()),

@@ -9,6 +9,7 @@ import java.util.concurrent.Executor;
 import dev.quartet.cluster.NodeSettings;
 import dev.quartet.execution.Execution;
 import dev.quartet.execution.JobThreads;
+import dev.quartet.history.Retention;
 import dev.quartet.jdbc.Connections;
 import dev.quartet.queue.JobQueue;
 import dev.quartet.queue.Waiters;
@@ -90,9 +91,11 @@ public final class Engine {
 		return new Engine(execution, loops, stores.create(node, execution, loops));
 	}
 
-	public static Engine inMemory(NodeSettings node, @Nullable Duration misfireThreshold, Execution execution) {
+	public static Engine inMemory(NodeSettings node, @Nullable Duration misfireThreshold, Retention retention,
+			Execution execution) {
 		BackgroundLoops loops = new BackgroundLoops();
 		MemoryJobStore store = new MemoryJobStore(node, execution, loops);
+		store.keepHistoryFor(retention);
 		if (misfireThreshold != null) {
 			store.setMisfireThreshold(misfireThreshold.toMillis());
 		}

@@ -8,6 +8,7 @@ import java.util.OptionalInt;
 import java.util.function.Consumer;
 
 import dev.quartet.Run;
+import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
 import org.quartz.spi.JobStore;
 
@@ -57,6 +58,11 @@ public interface RunStore {
 	 * after. The listener must be quick.
 	 */
 	default void onRecorded(Consumer<List<HistoryEntry>> listener) {
+	}
+
+	/** Returns whether a job is paused, if this process knows it and no database does. */
+	default boolean isPaused(JobKey job) {
+		return false;
 	}
 
 	/** Calls the listener when runs may have finished. */

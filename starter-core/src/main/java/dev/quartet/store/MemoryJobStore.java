@@ -288,6 +288,10 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 		return queue.get(runId) != null || triggersByKey.containsKey(QueuedRun.keyOf(runId));
 	}
 
+	boolean isPaused(JobKey job) {
+		return pausedJobs.contains(job) || pausedJobGroups.contains(job.getGroup());
+	}
+
 	private void storeRun(QueuedRun run) {
 		OperableTrigger trigger = (OperableTrigger) TriggerBuilder.newTrigger()
 			.withIdentity(QueuedRun.keyOf(run.id()))

@@ -85,6 +85,7 @@ final class MemoryRuns implements RunStore, RunHost {
 			afterCommit(() -> runs.forEach(this::admit), () -> {
 				for (QueuedRun run : runs) {
 					uncommitted.remove(run.id());
+					cancelled.remove(run.id());
 					releaseKey(run.job(), run.data().getString(RunData.UNIQUE_KEY), run.id());
 				}
 			}, unlessCommitted);
@@ -138,7 +139,16 @@ final class MemoryRuns implements RunStore, RunHost {
 	@Override
 	public boolean cancel(String runId) {
 		synchronized (lock) {
-			if (!uncommitted.contains(runId) && store.queued(runId) == null && running(runId) == null) {
+			if (uncommitted.contains(runId)) {
+				// Noted at once, or the run could start between the commit and the
+				// cancel.
+				cancelled.add(runId);
+				afterCommit(() -> {
+				}, () -> cancelled.remove(runId), () -> {
+				});
+				return true;
+			}
+			if (store.queued(runId) == null && running(runId) == null) {
 				return false;
 			}
 			afterCommit(() -> stop(runId), () -> {
@@ -188,6 +198,13 @@ final class MemoryRuns implements RunStore, RunHost {
 		synchronized (lock) {
 			history.prune(clock.instant());
 			return history.all();
+		}
+	}
+
+	@Override
+	public boolean isPaused(JobKey job) {
+		synchronized (lock) {
+			return store.isPaused(job);
 		}
 	}
 
@@ -261,10 +278,8 @@ final class MemoryRuns implements RunStore, RunHost {
 
 	private void stop(String runId) {
 		ActiveRun running = running(runId);
-		if (running != null || uncommitted.contains(runId)) {
-			cancelled.add(runId);
-		}
 		if (running != null) {
+			cancelled.add(runId);
 			running.stop(Stop.CANCELLED);
 		}
 		else {
