@@ -20,8 +20,10 @@ import org.quartz.SchedulerException;
 import org.quartz.TriggerBuilder;
 
 import org.springframework.dao.DataAccessException;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.orm.jpa.SharedEntityManagerCreator;
@@ -149,6 +151,17 @@ class TransactionTests {
 					"quartet.datasource.hikari.transaction-isolation=TRANSACTION_SERIALIZABLE");
 		}
 
+		@Test
+		void transactionOnAnotherDataSourceIsFollowed() {
+			int id = newId();
+			new TransactionTemplate(new JdbcTransactionManager(apps.database().dataSource()))
+				.executeWithoutResult((status) -> {
+					jdbc.queryForList("SELECT 1");
+					schedule(id);
+				});
+			awaitRan(id);
+		}
+
 	}
 
 	@Nested
@@ -182,6 +195,7 @@ class TransactionTests {
 		void schedulingUsesHibernatesConnection() {
 			assertThat(app.getBean(PlatformTransactionManager.class)).isInstanceOf(JpaTransactionManager.class);
 			rollBack(Propagation.REQUIRED, () -> {
+				purchase(newId());
 				String run = jobs.enqueue(new Note(newId())).id();
 				assertThat(entities().createNativeQuery("SELECT count(*) FROM qrtz_triggers WHERE trigger_name = ?")
 					.setParameter(1, run)
@@ -226,6 +240,18 @@ class TransactionTests {
 			});
 			awaitRan(id);
 			assertThat(isPurchased(id)).isTrue();
+		}
+
+		@Test
+		void commitThatPostgresTurnsIntoARollbackSchedulesNothing() {
+			int id = newId();
+			assertThatExceptionOfType(SchedulingException.class).isThrownBy(() -> commit(Propagation.REQUIRED, () -> {
+				purchase(id);
+				schedule(id);
+				assertThatExceptionOfType(DuplicateKeyException.class).isThrownBy(() -> purchase(id));
+			}));
+			assertThat(isPurchased(id)).isFalse();
+			assertNeverRuns(id);
 		}
 
 		@Test

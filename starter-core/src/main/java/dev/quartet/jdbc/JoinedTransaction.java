@@ -4,17 +4,12 @@ import java.security.Guard;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
-import java.util.Arrays;
 import java.util.IdentityHashMap;
-
-import javax.sql.DataSource;
 
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 
 import org.springframework.core.Ordered;
-import org.springframework.jdbc.datasource.ConnectionHolder;
-import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.scheduling.SchedulingException;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -58,7 +53,7 @@ final class JoinedTransaction implements TransactionSynchronization {
 			// Spring still shows a committed transaction to its afterCommit callbacks.
 			return joined.finished ? null : joined;
 		}
-		Connection shared = callersConnection(database.connections());
+		Connection shared = CallersConnections.shared(database.connections());
 		if (shared == null && !toWrite) {
 			return null;
 		}
@@ -67,19 +62,6 @@ final class JoinedTransaction implements TransactionSynchronization {
 		TransactionSynchronizationManager.registerSynchronization(joined);
 		joined.resume();
 		return joined;
-	}
-
-	private static @Nullable Connection callersConnection(Connections connections) throws SQLException {
-		for (DataSource source : Arrays.<@Nullable DataSource>asList(connections.pool(), connections.application())) {
-			// Transaction managers bind their connections under this proxy's target.
-			DataSource key = (source instanceof TransactionAwareDataSourceProxy proxy) ? proxy.getTargetDataSource()
-					: source;
-			if (key != null && TransactionSynchronizationManager.getResource(key) instanceof ConnectionHolder holder
-					&& !holder.getConnection().getAutoCommit()) {
-				return holder.getConnection();
-			}
-		}
-		return null;
 	}
 
 	private static JoinedTransaction beginSide(Database database) throws SQLException {
@@ -176,11 +158,15 @@ final class JoinedTransaction implements TransactionSynchronization {
 		}
 	}
 
-	/** The last moment at which a lost side transaction can still stop the caller's. */
+	/** The last moment at which either transaction can still stop the other. */
 	@Override
 	public void beforeCommit(boolean readOnly) {
+		if (side == null) {
+			return;
+		}
 		attempt(() -> {
-			if (side != null && !session.connection().isValid(PING_SECONDS)) {
+			CallersConnections.checkCommittable();
+			if (!session.connection().isValid(PING_SECONDS)) {
 				throw new SQLException("the connection to the scheduler's database is lost");
 			}
 		});
