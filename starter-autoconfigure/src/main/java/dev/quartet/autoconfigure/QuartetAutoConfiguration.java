@@ -102,13 +102,15 @@ public final class QuartetAutoConfiguration {
 		return bean;
 	}
 
-	/** For Quartet's other modules. */
+	/** For Quartet's other modules. Lazy, so that a test can mock the scheduler. */
 	@Bean
+	@Lazy
 	Engine quartetEngine(QuartetSchedulerFactoryBean scheduler) {
 		return scheduler.engine();
 	}
 
 	@Bean
+	@Lazy
 	@ConditionalOnMissingBean
 	Jobs quartetJobs(Engine engine) {
 		return engine.jobs();

@@ -2,6 +2,7 @@ package dev.quartet.test;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 
 import dev.quartet.JobContext;
 import dev.quartet.QuartzJob;
@@ -36,6 +37,11 @@ class Shop {
 
 	@QuartzJob(name = "stock", every = "15m")
 	void stock() {
+	}
+
+	@QuartzJob(name = "stuck", timeout = "100ms", retries = 0)
+	void stuck() throws InterruptedException {
+		new CountDownLatch(1).await();
 	}
 
 	record Receipt(int order, int failures) {

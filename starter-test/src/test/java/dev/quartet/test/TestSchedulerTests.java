@@ -137,6 +137,13 @@ class TestSchedulerTests {
 	}
 
 	@Test
+	void timeoutEndsTheJobAndSparesTheTest() {
+		jobs.trigger("stuck");
+		assertThat(scheduler.runDue().get(0).outcome()).contains(Outcome.TIMED_OUT);
+		assertThat(Thread.currentThread().isInterrupted()).isFalse();
+	}
+
+	@Test
 	void misspeltJobIsNotTakenForOneThatDidNotRun() {
 		assertThatIllegalArgumentException().isThrownBy(() -> scheduler.ran("reciept"))
 			.withMessageContaining("receipt");
