@@ -21,6 +21,8 @@ final class Alarm {
 
 	private final BackgroundLoop loop;
 
+	private volatile long taken;
+
 	Alarm(DatabaseClock clock, Signals signals, BackgroundLoops loops) {
 		this.clock = clock;
 		this.loop = loops.add("alarm", () -> {
@@ -45,8 +47,13 @@ final class Alarm {
 		if (time.get() > clock.now()) {
 			return false;
 		}
-		time.set(News.NEVER);
+		taken = time.getAndSet(News.NEVER);
 		return true;
+	}
+
+	/** Returns the earliest time that had been announced when it was last taken. */
+	long taken() {
+		return taken;
 	}
 
 }

@@ -154,6 +154,10 @@ final class ClaimBatch {
 				.flags("exclusive", firings, (firing) -> firing.traits().exclusive())
 				.flags("recoverable", firings, (firing) -> firing.traits().recoverable())
 				.update();
+			node.tables()
+				.stock()
+				.block(session,
+						firings.stream().filter((firing) -> firing.traits().exclusive()).map(Firing::job).toList());
 		}
 	}
 
@@ -163,6 +167,12 @@ final class ClaimBatch {
 	 */
 	private boolean fire(Row row, JobDetail job, Appetite appetite) throws SQLException, JobPersistenceException {
 		OperableTrigger trigger = row.trigger().decode(node.tables().blobs());
+		if (row.trigger().next() == TriggerRow.NEVER) {
+			// Stock Quartz leaves a trigger waiting when a new calendar excludes all its
+			// times.
+			advance(row, trigger);
+			return false;
+		}
 		Calendar calendar = calendar(trigger.getCalendarName());
 		long dueAt = Math.max(row.trigger().next(), 1);
 		trigger.setNextFireTime(new Date(dueAt));

@@ -172,6 +172,7 @@ final class Claims {
 
 	private List<ClaimBatch.Claimed> claim(Session session, Lease lease, int free, @Nullable QueuedRun only)
 			throws SQLException, JobPersistenceException {
+		node.tables().stock().keepOut(session);
 		Membership.Standing standing = node.membership().fence(session, lease);
 		long now = standing.now();
 		if (standing.hasStockNodes() != heldByStock) {
@@ -216,6 +217,7 @@ final class Claims {
 	 * second.
 	 */
 	private List<ClaimBatch.Row> lockDue(Session session, long now, int limit) throws SQLException {
+		floor = Math.min(floor, alarm.taken());
 		if (fullClaim == null || now - floorSince > FLOOR_MILLIS) {
 			floor = Long.MIN_VALUE;
 			floorSince = now;

@@ -50,19 +50,29 @@ final class Settlement {
 	List<Ending> settle(Lease lease, List<Ending> offered) throws SQLException, JobPersistenceException {
 		long now = node.membership().fence(session, lease).now();
 		List<Ending> endings = release(offered, now);
-		List<JobKey> perishable = tables.removals()
-			.lockPerishableJobs(session,
-					endings.stream()
-						.filter((ending) -> !ending.firing().traits().durable() && endsTrigger(ending))
-						.map((ending) -> ending.firing().job())
-						.toList());
+		List<JobKey> perishable = lockPerishableJobs(endings);
 		storeJobData(endings);
 		deleteTriggers(endings);
 		applyInstructions(endings);
 		endings = queueFurtherAttempts(endings);
 		tables.removals().removeLapsedJobs(session, perishable);
+		if (endings.stream().anyMatch((ending) -> ending.firing().traits().exclusive())) {
+			tables.stock().unblock(session);
+		}
 		record(endings);
 		return endings;
+	}
+
+	/** A job may have been replaced during its run. Only queued runs skip that look. */
+	private List<JobKey> lockPerishableJobs(List<Ending> endings) throws SQLException {
+		Map<TriggerKey, JobKey> jobs = new HashMap<>();
+		for (Ending ending : endings) {
+			Firing firing = ending.firing();
+			if (endsTrigger(ending) && !(firing.traits().durable() && QueuedRun.isRun(firing.trigger()))) {
+				jobs.put(firing.trigger(), firing.job());
+			}
+		}
+		return tables.removals().lockPerishableOwners(session, jobs);
 	}
 
 	private List<Ending> release(List<Ending> offered, long now) throws SQLException {
@@ -102,7 +112,9 @@ final class Settlement {
 			}
 		}
 		tables.removals().deleteSpent(session, spent);
-		tables.removals().deleteTriggers(session, unwanted);
+		if (!unwanted.isEmpty()) {
+			tables.removals().removeTriggers(session, unwanted);
+		}
 		tables.removals().discard(session, superseded);
 	}
 

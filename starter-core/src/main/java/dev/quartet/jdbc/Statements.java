@@ -22,7 +22,7 @@ import org.springframework.jdbc.core.namedparam.NamedParameterUtils;
 final class Statements {
 
 	private static final List<String> FILES = List.of("session", "cluster", "jobs", "triggers", "pauses", "firing",
-			"runs", "declarations");
+			"runs", "declarations", "stock");
 
 	private static final Pattern ENTRY = Pattern.compile("^-- name: (\\S+)$(.*?)(?=^-- name: |\\z)",
 			Pattern.MULTILINE | Pattern.DOTALL);

@@ -33,11 +33,14 @@ public final class Pauses {
 
 	private final TriggerRows triggers;
 
+	private final StockQuartz stock;
+
 	private final Broadcaster broadcaster;
 
-	public Pauses(JobRows jobs, TriggerRows triggers, Broadcaster broadcaster) {
+	public Pauses(JobRows jobs, TriggerRows triggers, StockQuartz stock, Broadcaster broadcaster) {
 		this.jobs = jobs;
 		this.triggers = triggers;
+		this.stock = stock;
 		this.broadcaster = broadcaster;
 	}
 
@@ -143,22 +146,33 @@ public final class Pauses {
 	}
 
 	public void resetError(Session session, TriggerKey key) throws SQLException {
-		boolean paused = !session.sql("keep-paused-trigger-groups")
-			.texts("groups", List.of(key.getGroup()))
-			.strings()
-			.isEmpty();
-		List<JobKey> pausedJobs = pausedJobs(session);
-		for (JobKey job : triggers.jobsOf(session, List.of(key))) {
-			paused |= pausedJobs.contains(job) || pausedJobs.contains(new JobKey(WHOLE_GROUP, job.getGroup()));
-		}
-		triggers.setState(session, List.of(key), (row) -> row.is(Trigger.TriggerState.ERROR),
-				paused ? TriggerStates.PAUSED : TriggerStates.WAITING);
-		broadcaster.announce(session, News.DUE_NOW);
+		resetErrors(session, List.of(key));
+	}
+
+	/** A trigger whose group or job was paused in the meantime comes back as paused. */
+	public void resetErrors(Session session, Collection<TriggerKey> keys) throws SQLException {
+		Set<String> groups = new HashSet<>(session.sql("keep-paused-trigger-groups")
+			.texts("groups", keys.stream().map(Key::getGroup).distinct().toList())
+			.strings());
+		Set<JobKey> pausedJobs = new HashSet<>(pausedJobs(session));
+		Predicate<TriggerRows.Locked> failed = (row) -> row.is(Trigger.TriggerState.ERROR);
+		triggers
+			.setState(session, keys,
+					failed.and((row) -> groups.contains(row.key().getGroup()) || pausedJobs.contains(row.job())
+							|| pausedJobs.contains(new JobKey(WHOLE_GROUP, row.job().getGroup()))),
+					TriggerStates.PAUSED);
+		release(session, keys, failed);
 	}
 
 	private void resume(Session session, Collection<TriggerKey> keys, Predicate<TriggerRows.Locked> test)
 			throws SQLException {
-		triggers.setState(session, keys, test.and((row) -> row.is(Trigger.TriggerState.PAUSED)), TriggerStates.WAITING);
+		release(session, keys, test.and((row) -> row.is(Trigger.TriggerState.PAUSED)));
+	}
+
+	private void release(Session session, Collection<TriggerKey> keys, Predicate<TriggerRows.Locked> test)
+			throws SQLException {
+		triggers.setState(session, keys, test, TriggerStates.WAITING);
+		stock.blockRunning(session);
 		broadcaster.announce(session, News.DUE_NOW);
 	}
 

@@ -3,8 +3,10 @@ package dev.quartet.rows;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 import dev.quartet.cluster.Broadcaster;
@@ -82,6 +84,17 @@ public final class Removals {
 	/** Locks those of the jobs that are not durable, ahead of deleting their triggers. */
 	public List<JobKey> lockPerishableJobs(Session session, Collection<JobKey> keys) throws SQLException {
 		return lockJobs(session, keys, false);
+	}
+
+	/** Locks those of the jobs that are not durable and still own one of the triggers. */
+	public List<JobKey> lockPerishableOwners(Session session, Map<TriggerKey, JobKey> jobsByTrigger)
+			throws SQLException {
+		List<JobKey> perishable = lockPerishableJobs(session, jobsByTrigger.values());
+		if (perishable.isEmpty()) {
+			return perishable;
+		}
+		Set<JobKey> owners = new HashSet<>(triggers.jobsOf(session, jobsByTrigger.keySet()));
+		return perishable.stream().filter(owners::contains).toList();
 	}
 
 	/** Removes those of the locked jobs that have lost their last trigger. */

@@ -98,7 +98,7 @@ public final class RunRows {
 			.with("jobGroup", job.getGroup())
 			.with("jobName", job.getName())
 			.texts("id", runs, QueuedRun::id)
-			.numbers("due", runs, QueuedRun::dueAt)
+			.numbers("due", runs, (run) -> Math.max(run.dueAt(), 1))
 			.numbers("priority", runs, QueuedRun::priority)
 			.with("data", data.toArray(byte[][]::new))
 			.update();

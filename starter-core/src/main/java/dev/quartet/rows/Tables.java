@@ -14,7 +14,7 @@ import org.quartz.JobKey;
  * Everything that reads and writes one scheduler's rows.
  */
 public record Tables(Blobs blobs, JobRows jobs, TriggerRows triggers, TriggerWriter writer, CalendarRows calendars,
-		Pauses pauses, RunRows runs, Removals removals, History history) {
+		Pauses pauses, RunRows runs, Removals removals, History history, StockQuartz stock) {
 
 	/**
 	 * Wires the parts.
@@ -24,13 +24,14 @@ public record Tables(Blobs blobs, JobRows jobs, TriggerRows triggers, TriggerWri
 			Duration misfireThreshold, Consumer<JobKey> onJobLapsed) {
 		JobRows jobs = new JobRows(blobs, catalog);
 		TriggerRows triggers = new TriggerRows(blobs);
-		TriggerWriter writer = new TriggerWriter(blobs, jobs, triggers, broadcaster);
+		StockQuartz stock = new StockQuartz();
+		TriggerWriter writer = new TriggerWriter(blobs, jobs, triggers, stock, broadcaster);
 		RunRows runs = new RunRows(blobs, broadcaster);
 		History history = new History(blobs);
 		return new Tables(blobs, jobs, triggers, writer,
 				new CalendarRows(blobs, triggers, writer, clock, misfireThreshold),
-				new Pauses(jobs, triggers, broadcaster), runs,
-				new Removals(blobs, triggers, runs, history, broadcaster, clock, onJobLapsed), history);
+				new Pauses(jobs, triggers, stock, broadcaster), runs,
+				new Removals(blobs, triggers, runs, history, broadcaster, clock, onJobLapsed), history, stock);
 	}
 
 }

@@ -24,6 +24,9 @@ public record TriggerRow(TriggerKey key, JobKey job, @Nullable String descriptio
 		int priority, String state, String type, long start, long end, @Nullable String calendar, int misfire,
 		byte @Nullable [] data, @Nullable TriggerDetails details) {
 
+	/** How stock Quartz writes a time that a trigger does not have. */
+	public static final long NEVER = -1;
+
 	public static TriggerRow read(ResultSet row) throws SQLException {
 		String type = row.getString("trigger_type");
 		return new TriggerRow(Keys.trigger(row), Keys.job(row), row.getString("description"),
@@ -77,10 +80,9 @@ public record TriggerRow(TriggerKey key, JobKey job, @Nullable String descriptio
 		return (next != null) ? next.getTime() : null;
 	}
 
-	/** Stock Quartz writes -1 for a trigger that has not fired. */
 	public static long previousOf(Trigger trigger) {
 		Date previous = trigger.getPreviousFireTime();
-		return (previous != null) ? previous.getTime() : -1;
+		return (previous != null) ? previous.getTime() : NEVER;
 	}
 
 	private static @Nullable Date dateOf(long millis) {

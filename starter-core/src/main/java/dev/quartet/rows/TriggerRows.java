@@ -1,5 +1,6 @@
 package dev.quartet.rows;
 
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -70,7 +71,7 @@ public final class TriggerRows {
 				: session.sql("lock-triggers")
 					.keys(Keys.inLockOrder(keys))
 					.list((row) -> new Locked(Keys.trigger(row), Keys.job(row), row.getString("trigger_state"),
-							row.getString("trigger_type"), row.getObject("next_fire_time", Long.class)));
+							row.getString("trigger_type"), nextOf(row)));
 	}
 
 	/** Gives the state to those of the triggers that pass the test. */
@@ -83,6 +84,11 @@ public final class TriggerRows {
 			changed += passed.size();
 		}
 		return changed;
+	}
+
+	private static @Nullable Long nextOf(ResultSet row) throws SQLException {
+		long next = row.getLong("next_fire_time");
+		return (row.wasNull() || next == TriggerRow.NEVER) ? null : next;
 	}
 
 	/**

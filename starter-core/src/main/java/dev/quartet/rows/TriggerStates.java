@@ -4,8 +4,8 @@ import org.quartz.Trigger;
 import org.quartz.impl.jdbcjobstore.Constants;
 
 /**
- * The values of {@code TRIGGER_STATE} that Quartet writes. Stock Quartz also writes
- * {@code ACQUIRED}, {@code BLOCKED} and {@code PAUSED_BLOCKED}.
+ * The values of {@code TRIGGER_STATE} that Quartet needs. Stock Quartz also has
+ * {@code ACQUIRED}, {@code PAUSED_BLOCKED} and {@code BLOCKED}; see {@link StockQuartz}.
  */
 public final class TriggerStates {
 

@@ -37,12 +37,15 @@ public final class TriggerWriter {
 
 	private final TriggerRows triggers;
 
+	private final StockQuartz stock;
+
 	private final Broadcaster broadcaster;
 
-	public TriggerWriter(Blobs blobs, JobRows jobs, TriggerRows triggers, Broadcaster broadcaster) {
+	public TriggerWriter(Blobs blobs, JobRows jobs, TriggerRows triggers, StockQuartz stock, Broadcaster broadcaster) {
 		this.blobs = blobs;
 		this.jobs = jobs;
 		this.triggers = triggers;
+		this.stock = stock;
 		this.broadcaster = broadcaster;
 	}
 
@@ -112,6 +115,7 @@ public final class TriggerWriter {
 			earliest = Math.min(earliest, Objects.requireNonNullElse(row.next(), News.NEVER));
 		}
 		TriggerDetails.store(session, details);
+		stock.blockRunning(session);
 		broadcaster.announce(session, News.due(earliest));
 	}
 

@@ -3,7 +3,9 @@ package dev.quartet.store;
 import java.security.Guard;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Consumer;
 
 import dev.quartet.cluster.Broadcaster;
@@ -15,8 +17,10 @@ import dev.quartet.execution.ActiveRun;
 import dev.quartet.execution.Execution;
 import dev.quartet.firing.Node;
 import dev.quartet.firing.Signals;
+import dev.quartet.firing.StockWatch;
 import dev.quartet.firing.Worker;
 import dev.quartet.history.Pruner;
+import dev.quartet.jdbc.AdoptedIndexes;
 import dev.quartet.jdbc.Blobs;
 import dev.quartet.jdbc.Calls;
 import dev.quartet.jdbc.Connections;
@@ -71,8 +75,14 @@ public final class ClusterNode {
 		this.listener = new NewsListener(database, broadcaster);
 		this.worker = new Worker(node, listener::isListening, loops);
 		this.reconciler = new Reconciler(node, settings.deploy());
-		BackgroundLoop deploys = loops.add("declarations", reconciler);
-		loops.add("check-in", new CheckIn(database, membership, onRoster(worker, deploys, loops.failures())));
+		StockWatch stock = new StockWatch(node);
+		stock.look();
+		List<BackgroundLoop> followers = new ArrayList<>(
+				List.of(loops.add("declarations", reconciler), loops.add("stock-quartz", stock)));
+		if (settings.migrate() && !execution.single()) {
+			followers.add(loops.add("indexes", new AdoptedIndexes(database)));
+		}
+		loops.add("check-in", new CheckIn(database, membership, onRoster(worker, followers, loops.failures())));
 		loops.add("listener", listener);
 		if (!execution.single()) {
 			loops.add("history", new Pruner(database, membership, settings.retention()));
@@ -152,11 +162,12 @@ public final class ClusterNode {
 		return (run != null) ? () -> membership.confirm(run.lease()) : null;
 	}
 
-	private static Consumer<CheckIn.Roster> onRoster(Worker worker, BackgroundLoop deploys, FailureLog failures) {
+	private static Consumer<CheckIn.Roster> onRoster(Worker worker, List<BackgroundLoop> followers,
+			FailureLog failures) {
 		return (roster) -> {
 			failures.answered();
 			if (worker.observe(roster)) {
-				deploys.wake();
+				followers.forEach(BackgroundLoop::wake);
 			}
 		};
 	}

@@ -1,4 +1,5 @@
--- Quartz's standard tables, with Quartz's columns. Tables that exist already are kept as they are.
+-- Quartz's standard tables, with Quartz's columns. Tables that exist already are kept as they are, and
+-- are not locked: their indexes come from the scripts in ../postgresql-adoption.
 -- For another table prefix, replace the default one throughout.
 --
 -- Where these differ from the tables of Quartz's own script:
@@ -21,26 +22,41 @@ CREATE TABLE IF NOT EXISTS QRTZ_JOB_DETAILS (
     PRIMARY KEY (sched_name, job_group, job_name)
 );
 
-CREATE TABLE IF NOT EXISTS QRTZ_TRIGGERS (
-    sched_name     varchar(120) COLLATE "C" NOT NULL,
-    trigger_name   varchar(200) COLLATE "C" NOT NULL,
-    trigger_group  varchar(200) COLLATE "C" NOT NULL,
-    job_name       varchar(200) COLLATE "C" NOT NULL,
-    job_group      varchar(200) COLLATE "C" NOT NULL,
-    description    varchar(250),
-    next_fire_time bigint,
-    prev_fire_time bigint,
-    priority       integer,
-    trigger_state  varchar(16) NOT NULL,
-    trigger_type   varchar(8) NOT NULL,
-    start_time     bigint NOT NULL,
-    end_time       bigint,
-    calendar_name  varchar(200) COLLATE "C",
-    misfire_instr  smallint,
-    job_data       bytea,
-    PRIMARY KEY (sched_name, trigger_group, trigger_name),
-    FOREIGN KEY (sched_name, job_group, job_name) REFERENCES QRTZ_JOB_DETAILS (sched_name, job_group, job_name)
-);
+DO $$ BEGIN
+    CREATE TABLE QRTZ_TRIGGERS (
+        sched_name     varchar(120) COLLATE "C" NOT NULL,
+        trigger_name   varchar(200) COLLATE "C" NOT NULL,
+        trigger_group  varchar(200) COLLATE "C" NOT NULL,
+        job_name       varchar(200) COLLATE "C" NOT NULL,
+        job_group      varchar(200) COLLATE "C" NOT NULL,
+        description    varchar(250),
+        next_fire_time bigint,
+        prev_fire_time bigint,
+        priority       integer,
+        trigger_state  varchar(16) NOT NULL,
+        trigger_type   varchar(8) NOT NULL,
+        start_time     bigint NOT NULL,
+        end_time       bigint,
+        calendar_name  varchar(200) COLLATE "C",
+        misfire_instr  smallint,
+        job_data       bytea,
+        PRIMARY KEY (sched_name, trigger_group, trigger_name),
+        FOREIGN KEY (sched_name, job_group, job_name) REFERENCES QRTZ_JOB_DETAILS (sched_name, job_group, job_name)
+    );
+
+    -- What is due, in the order of claiming.
+    CREATE INDEX IDX_QRTZ_T_DUE ON QRTZ_TRIGGERS (sched_name, next_fire_time, priority DESC)
+        WHERE trigger_state = 'WAITING';
+
+    -- A job's triggers. The scheduler's name comes last, or a planner without statistics might
+    -- use this index for look-ups by trigger key.
+    CREATE INDEX IDX_QRTZ_T_OF_JOB ON QRTZ_TRIGGERS (job_name, job_group, sched_name);
+
+    -- Triggers that need a repair or an operator. Normally empty.
+    CREATE INDEX IDX_QRTZ_T_STUCK ON QRTZ_TRIGGERS (sched_name, trigger_state)
+        WHERE trigger_state IN ('ACQUIRED', 'BLOCKED', 'PAUSED_BLOCKED', 'ERROR');
+EXCEPTION WHEN duplicate_table THEN NULL;
+END $$;
 
 CREATE TABLE IF NOT EXISTS QRTZ_SIMPLE_TRIGGERS (
     sched_name      varchar(120) COLLATE "C" NOT NULL,
@@ -100,22 +116,29 @@ CREATE TABLE IF NOT EXISTS QRTZ_PAUSED_TRIGGER_GRPS (
     PRIMARY KEY (sched_name, trigger_group)
 );
 
-CREATE TABLE IF NOT EXISTS QRTZ_FIRED_TRIGGERS (
-    sched_name        varchar(120) COLLATE "C" NOT NULL,
-    entry_id          varchar(95) COLLATE "C" NOT NULL,
-    trigger_name      varchar(200) COLLATE "C" NOT NULL,
-    trigger_group     varchar(200) COLLATE "C" NOT NULL,
-    instance_name     varchar(200) COLLATE "C" NOT NULL,
-    fired_time        bigint NOT NULL,
-    sched_time        bigint NOT NULL,
-    priority          integer NOT NULL,
-    state             varchar(16) NOT NULL,
-    job_name          varchar(200) COLLATE "C",
-    job_group         varchar(200) COLLATE "C",
-    is_nonconcurrent  boolean,
-    requests_recovery boolean,
-    PRIMARY KEY (sched_name, entry_id)
-);
+DO $$ BEGIN
+    CREATE TABLE QRTZ_FIRED_TRIGGERS (
+        sched_name        varchar(120) COLLATE "C" NOT NULL,
+        entry_id          varchar(95) COLLATE "C" NOT NULL,
+        trigger_name      varchar(200) COLLATE "C" NOT NULL,
+        trigger_group     varchar(200) COLLATE "C" NOT NULL,
+        instance_name     varchar(200) COLLATE "C" NOT NULL,
+        fired_time        bigint NOT NULL,
+        sched_time        bigint NOT NULL,
+        priority          integer NOT NULL,
+        state             varchar(16) NOT NULL,
+        job_name          varchar(200) COLLATE "C",
+        job_group         varchar(200) COLLATE "C",
+        is_nonconcurrent  boolean,
+        requests_recovery boolean,
+        PRIMARY KEY (sched_name, entry_id)
+    );
+
+    -- The no-overlap jobs that are running.
+    CREATE INDEX IDX_QRTZ_FT_EXCLUSIVE ON QRTZ_FIRED_TRIGGERS (job_name, job_group, sched_name)
+        WHERE is_nonconcurrent;
+EXCEPTION WHEN duplicate_table THEN NULL;
+END $$;
 
 CREATE TABLE IF NOT EXISTS QRTZ_SCHEDULER_STATE (
     sched_name        varchar(120) COLLATE "C" NOT NULL,
@@ -130,19 +153,3 @@ CREATE TABLE IF NOT EXISTS QRTZ_LOCKS (
     lock_name  varchar(40) COLLATE "C" NOT NULL,
     PRIMARY KEY (sched_name, lock_name)
 );
-
--- What is due, in the order of claiming.
-CREATE INDEX IF NOT EXISTS IDX_QRTZ_T_DUE ON QRTZ_TRIGGERS (sched_name, next_fire_time, priority DESC)
-    WHERE trigger_state = 'WAITING';
-
--- A job's triggers. The scheduler's name comes last, or a planner without statistics might
--- use this index for look-ups by trigger key.
-CREATE INDEX IF NOT EXISTS IDX_QRTZ_T_OF_JOB ON QRTZ_TRIGGERS (job_name, job_group, sched_name);
-
--- Triggers that need a repair or an operator. Normally empty.
-CREATE INDEX IF NOT EXISTS IDX_QRTZ_T_STUCK ON QRTZ_TRIGGERS (sched_name, trigger_state)
-    WHERE trigger_state IN ('ACQUIRED', 'BLOCKED', 'PAUSED_BLOCKED', 'ERROR');
-
--- The no-overlap jobs that are running.
-CREATE INDEX IF NOT EXISTS IDX_QRTZ_FT_EXCLUSIVE ON QRTZ_FIRED_TRIGGERS (job_name, job_group, sched_name)
-    WHERE is_nonconcurrent;

@@ -1,6 +1,6 @@
 -- name: runnable
 -- Whether this node may start trigger t now. A no-overlap job is blocked for as long as it has a
--- row in FIRED_TRIGGERS: the state BLOCKED is never stored, so it can't get stuck.
+-- row in FIRED_TRIGGERS: the state BLOCKED is stored only for stock Quartz.
 (t.job_group, t.job_name) NOT IN (
     SELECT job_group, job_name FROM QRTZ_FIRED_TRIGGERS WHERE is_nonconcurrent AND sched_name || '' = :sched
     UNION ALL
@@ -111,7 +111,7 @@ WHERE sched_name = :sched AND trigger_group = :group AND trigger_name = :name AN
 
 -- name: read-firings
 -- Reads the rows of FIRED_TRIGGERS in "f", with what a further attempt needs.
-SELECT f.*, t.job_data, t.prev_fire_time, t.trigger_state = 'COMPLETE' AND t.next_fire_time IS NULL AS is_spent,
+SELECT f.*, t.job_data, t.prev_fire_time, t.trigger_state = 'COMPLETE' AND {has-no-next-time} AS is_spent,
        (SELECT is_durable FROM QRTZ_JOB_DETAILS j
         WHERE j.sched_name = :sched AND j.job_group = f.job_group AND j.job_name = f.job_name) AS is_durable
 FROM f LEFT JOIN LATERAL (
@@ -133,14 +133,15 @@ WITH f AS (
 -- name: repair-states
 UPDATE QRTZ_TRIGGERS SET trigger_state = CASE trigger_state WHEN 'PAUSED_BLOCKED' THEN 'PAUSED' ELSE 'WAITING' END
 WHERE ctid = ANY (ARRAY(
-    SELECT ctid FROM QRTZ_TRIGGERS
+    SELECT ctid FROM QRTZ_TRIGGERS t
     WHERE sched_name = :sched AND trigger_state IN ('ACQUIRED', 'BLOCKED', 'PAUSED_BLOCKED')
+      AND NOT {is-job-running}
     LIMIT :limit FOR NO KEY UPDATE SKIP LOCKED))
 RETURNING trigger_group, trigger_name
 
 -- name: leftover-triggers
-SELECT trigger_group, trigger_name, job_group, job_name, prev_fire_time FROM QRTZ_TRIGGERS
-WHERE sched_name = :sched AND trigger_state = 'COMPLETE' AND next_fire_time IS NULL
+SELECT trigger_group, trigger_name, job_group, job_name, prev_fire_time FROM QRTZ_TRIGGERS t
+WHERE sched_name = :sched AND trigger_state = 'COMPLETE' AND {has-no-next-time}
   AND (trigger_group, trigger_name) NOT IN (
       SELECT trigger_group, trigger_name FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched)
 LIMIT :limit
