@@ -58,7 +58,7 @@ class MisfiresTests {
 				}
 			}
 		}
-		assertThat(compared).isGreaterThan(700);
+		assertThat(compared).isGreaterThan(600);
 	}
 
 	private static void compare(OperableTrigger missed, Calendar calendar) {

@@ -21,17 +21,20 @@ import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
 import org.quartz.Trigger;
 import org.quartz.Trigger.CompletedExecutionInstruction;
+import org.quartz.impl.calendar.BaseCalendar;
+import org.quartz.impl.calendar.HolidayCalendar;
 import org.quartz.impl.jdbcjobstore.StdRowLockSemaphore;
 import org.quartz.spi.JobStore;
 import org.quartz.spi.OperableTrigger;
 
 import static dev.quartet.store.Samples.everyType;
-import static dev.quartet.store.Samples.hourly;
+import static dev.quartet.store.Samples.facts;
 import static dev.quartet.store.Samples.in;
 import static dev.quartet.store.Samples.job;
 import static dev.quartet.store.Samples.justNow;
 import static dev.quartet.store.Samples.once;
 import static dev.quartet.store.Samples.statefulJob;
+import static dev.quartet.store.Samples.tomorrow;
 import static dev.quartet.store.Samples.trigger;
 import static dev.quartet.store.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -68,10 +71,13 @@ class AdoptionTests {
 		List<Trigger> triggers = new ArrayList<>();
 		Scheduler stock = Stock.node(cluster);
 		for (JobDetail job : List.of(job("plain"), statefulJob("stateful"))) {
-			List<OperableTrigger> ofJob = everyType(job, new Date(start), null);
+			List<OperableTrigger> ofJob = everyType(job, new Date(start), null).subList(0, 4);
 			stock.scheduleJob(job, Set.copyOf(ofJob), false);
 			triggers.addAll(ofJob);
 		}
+		// Stock Quartz 2.5.2 can store a custom trigger but not fire it.
+		Trigger custom = everyType(job("plain"), tomorrow(), null).get(4);
+		stock.scheduleJob(custom);
 		stock.start();
 		TestNode quartet = cluster.startedNode();
 		awaitRunsUpToNow(triggers);
@@ -93,7 +99,8 @@ class AdoptionTests {
 			assertThat(times).as("%s", trigger.getKey())
 				.isEqualTo(LongStream.range(0, times.size()).mapToObj((second) -> start + 1_000 * second).toList());
 		}
-		assertThat(cluster.rows("TRIGGERS", "trigger_state IN ('WAITING', 'ACQUIRED')")).isEqualTo(triggers.size());
+		assertThat(cluster.rows("TRIGGERS", "trigger_state IN ('WAITING', 'ACQUIRED')")).isEqualTo(triggers.size() + 1);
+		assertThat(facts(cluster.node().scheduler().getTrigger(custom.getKey()))).isEqualTo(facts(custom));
 	}
 
 	@Test
@@ -164,7 +171,9 @@ class AdoptionTests {
 		quartet.engine().execution().catalog().add(annotated);
 		quartet.scheduler().addJob(annotated.getJobBuilder().ofType(MethodJob.class).build(), false);
 		quartet.scheduler().addJob(job("plain"), false);
-		quartet.scheduler().scheduleJob(hourly("annotated", JobDefinition.SCHEDULES, annotated, justNow()));
+		quartet.scheduler()
+			.scheduleJob(trigger("annotated", annotated, justNow()).withIdentity("annotated", JobDefinition.SCHEDULES)
+				.build());
 		quartet.engine().jobs().trigger("annotated");
 		quartet.engine().jobs().trigger("plain");
 		eventually()
@@ -191,6 +200,24 @@ class AdoptionTests {
 		eventually().until(() -> cluster.rows("TRIGGERS") + cluster.rows("FIRED_TRIGGERS") == 0);
 		assertThat(ledger.entries()).map((run) -> run.trigger().getName() + " " + run.recovering())
 			.containsExactlyInAnyOrder("running true", "blocked false", "acquired false");
+	}
+
+	@Test
+	void triggerThatStockLeftWaitingWithNoTimeDoesNotFire() throws Exception {
+		Scheduler stock = Stock.node(cluster);
+		JobDetail job = job("report");
+		stock.addCalendar("days", new BaseCalendar(), false, false);
+		Trigger excluded = trigger("excluded", job, tomorrow()).modifiedByCalendar("days").build();
+		stock.scheduleJob(job, Set.of(excluded, once("now", job)), false);
+		HolidayCalendar holidays = new HolidayCalendar();
+		holidays.addExcludedDate(excluded.getStartTime());
+		stock.addCalendar("days", holidays, true, true);
+		assertThat(cluster.rows("TRIGGERS", "trigger_state = 'WAITING' AND next_fire_time = -1")).isOne();
+
+		cluster.startedNode();
+		eventually()
+			.until(() -> cluster.rows("TRIGGERS", "trigger_state = 'WAITING'") + cluster.rows("FIRED_TRIGGERS") == 0);
+		assertThat(ledger.entries()).map((run) -> run.trigger().getName()).containsExactly("now");
 	}
 
 	private static Trigger overdue(String name, JobDetail job) {

@@ -148,6 +148,42 @@ interface FiringCases extends Cases {
 	}
 
 	@Test
+	default void jobGoesWithItsLastTriggerIfItIsNotDurableByThen() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().scheduleJob(job, once("now", job));
+		TriggerFiredBundle running = node.fireOne();
+		node.store().storeJob(job.getJobBuilder().storeDurably(false).build(), true);
+		node.complete(running, CompletedExecutionInstruction.DELETE_TRIGGER);
+		assertThat(node.scheduler().checkExists(job.getKey())).isFalse();
+	}
+
+	@Test
+	default void jobThatIsStoredAnewDuringItsLastRunAwaitsItsTrigger() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report").getJobBuilder().storeDurably(false).build();
+		node.scheduler().scheduleJob(job, once("now", job));
+		TriggerFiredBundle running = node.fireOne();
+		node.scheduler().deleteJob(job.getKey());
+		node.scheduler().addJob(job, false, true);
+		node.complete(running, CompletedExecutionInstruction.DELETE_TRIGGER);
+		assertThat(node.scheduler().checkExists(job.getKey())).isTrue();
+	}
+
+	@Test
+	default void poolWithAnotherIsolationLevelWorksTheSame() throws Exception {
+		try (TestDatabase serializable = cluster().database().withIsolation("TRANSACTION_SERIALIZABLE");
+				TestCluster strict = new TestCluster(serializable)) {
+			JobDetail job = statefulJob("report");
+			strict.startedNode();
+			strict.startedNode()
+				.scheduler()
+				.scheduleJob(job, Set.of(once("a", job), once("b", job), once("c", job)), false);
+			eventually().until(() -> strict.rows("HISTORY", "outcome = 'SUCCEEDED'") == 3);
+		}
+	}
+
+	@Test
 	default void releasedTriggerFiresAgainForTheSameTime() throws Exception {
 		TestNode node = cluster().node();
 		JobDetail job = job("report");

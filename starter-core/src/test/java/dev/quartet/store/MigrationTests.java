@@ -8,6 +8,8 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import dev.quartet.ConfigurationException;
@@ -19,6 +21,7 @@ import org.quartz.JobDetail;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
 
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
@@ -28,6 +31,7 @@ import static dev.quartet.store.Samples.once;
 import static dev.quartet.store.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 /**
  * Creating, adopting and checking the tables on PostgreSQL.
@@ -36,7 +40,7 @@ class MigrationTests {
 
 	private static final String INDEXES = """
 			SELECT pg_get_indexdef(indexrelid) FROM pg_index
-			WHERE indisvalid AND NOT indisprimary AND indexrelid::regclass::text LIKE 'idx_qrtz_%' ORDER BY 1""";
+			WHERE indisvalid AND NOT indisprimary AND indrelid::regclass::text ~ 'triggers|job_details' ORDER BY 1""";
 
 	@ParameterizedTest
 	@ValueSource(booleans = { false, true })
@@ -63,9 +67,14 @@ class MigrationTests {
 	void scriptsAppliedByHandAreAcceptedAndANewerSchemaIsRefused() throws Exception {
 		try (TestDatabase database = empty(); TestCluster cluster = new TestCluster(database)) {
 			cluster.migrate = false;
-			assertThatThrownBy(cluster::node).isInstanceOf(ConfigurationException.class)
-				.hasMessageContaining("missing");
-			applyByHand(database, "postgresql");
+			ConfigurationException refusal = assertThrows(ConfigurationException.class, cluster::node);
+			for (MatchResult script : Pattern.compile("dev/quartet/db/\\S+\\.sql")
+				.matcher(refusal.getMessage())
+				.results()
+				.toList()) {
+				database.sql()
+					.execute(new ClassPathResource(script.group()).getContentAsString(StandardCharsets.UTF_8));
+			}
 			assertRunsAJob(cluster);
 
 			database.sql().update("INSERT INTO QRTZ_SCHEMA_VERSION VALUES (999)");

@@ -4,6 +4,8 @@ import java.util.List;
 import java.util.Set;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.quartz.JobDetail;
 import org.quartz.Trigger;
 import org.quartz.Trigger.CompletedExecutionInstruction;
@@ -114,14 +116,20 @@ interface PauseCases extends Cases {
 		assertThat(node.state(trigger)).isEqualTo(TriggerState.PAUSED);
 	}
 
-	@Test
-	default void triggerThatIsResetFromErrorInAPausedGroupIsPaused() throws Exception {
+	@ParameterizedTest
+	@ValueSource(booleans = { false, true })
+	default void triggerThatIsResetFromErrorIsPausedIfItsGroupOrJobIs(boolean byJob) throws Exception {
 		TestNode node = cluster().node();
 		JobDetail job = job("report");
 		Trigger trigger = hourly("hourly", "night", job, justNow());
 		node.scheduler().scheduleJob(job, trigger);
 		node.complete(node.fireOne(), CompletedExecutionInstruction.SET_TRIGGER_ERROR);
-		node.scheduler().pauseTriggers(GroupMatcher.triggerGroupEquals("night"));
+		if (byJob) {
+			node.scheduler().pauseJob(job.getKey());
+		}
+		else {
+			node.scheduler().pauseTriggers(GroupMatcher.triggerGroupEquals("night"));
+		}
 		assertThat(node.state(trigger)).isEqualTo(TriggerState.ERROR);
 		node.scheduler().resetTriggerFromErrorState(trigger.getKey());
 		assertThat(node.state(trigger)).isEqualTo(TriggerState.PAUSED);

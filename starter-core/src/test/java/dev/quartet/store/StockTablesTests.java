@@ -1,6 +1,7 @@
 package dev.quartet.store;
 
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
@@ -33,6 +34,7 @@ import static dev.quartet.store.Samples.tomorrow;
 import static dev.quartet.store.Samples.withoutOddSeconds;
 import static dev.quartet.store.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * Stock Quartz and Quartet read and fire what the other has stored, on the tables of
@@ -74,7 +76,8 @@ class StockTablesTests {
 			job.getJobDataMap().put("since", useProperties ? "2020 🎻" : LocalDate.of(2020, 2, 29));
 			cluster.ledger().when(job, (context) -> context.getJobDetail().getJobDataMap().put("seen", "yes"));
 			Date start = justNow();
-			List<OperableTrigger> triggers = everyType(job, start, new Date(start.getTime() + 3_500));
+			List<OperableTrigger> triggers = everyType(job, start, new Date(start.getTime() + 3_500)).subList(0,
+					firing.equals(stock) ? 4 : 5);
 			triggers.forEach((trigger) -> trigger.setCalendarName("even"));
 			JobDetail bare = job("bare");
 			Trigger paused = hourly("paused", "night", bare, start);
@@ -95,11 +98,32 @@ class StockTablesTests {
 				assertThat(cluster.ledger().timesOf(trigger)).hasSize(2)
 					.isEqualTo(timesOf(trigger, withoutOddSeconds()));
 			}
-			assertThat(cluster.ledger().entries()).hasSize(11)
+			assertThat(cluster.ledger().entries()).hasSize(2 * triggers.size() + 1)
 				.filteredOn((run) -> run.data().containsKey("seen"))
-				.hasSize(9);
+				.hasSize(2 * triggers.size() - 1);
 			assertThat(storing.getJobKeys(GroupMatcher.anyJobGroup())).containsExactly(bare.getKey());
 			assertThat(storing.getTriggerState(paused.getKey())).isEqualTo(TriggerState.PAUSED);
+		}
+	}
+
+	/** Version 2.5.2 asks the wrong result set for the blob, whoever stored it. */
+	@Test
+	void stockCannotReadACustomTriggerSoTheBytesAreCompared() throws Exception {
+		try (TestCluster cluster = new TestCluster(databases.get("stock"))) {
+			JobDetail job = job("report");
+			Trigger custom = everyType(job, tomorrow(), null).get(4);
+			Scheduler stock = Stock.node(cluster);
+			List<byte[]> stored = new ArrayList<>();
+			for (Scheduler storing : List.of(stock, cluster.node().scheduler())) {
+				storing.scheduleJob(job, custom);
+				assertThatThrownBy(() -> stock.getTrigger(custom.getKey())).hasMessageContaining("BLOB_DATA");
+				stored.add(cluster.database()
+					.sql()
+					.queryForObject("SELECT blob_data FROM QRTZ_BLOB_TRIGGERS WHERE sched_name = ?", byte[].class,
+							cluster.name()));
+				storing.clear();
+			}
+			assertThat(stored.get(1)).isEqualTo(stored.get(0));
 		}
 	}
 

@@ -28,8 +28,11 @@ final class TestDatabase implements AutoCloseable {
 		pool.setMinimumIdle(1);
 	}
 
-	Database address() {
-		return database;
+	/** Returns another pool for the same database. */
+	TestDatabase withIsolation(String level) {
+		TestDatabase other = new TestDatabase(database);
+		other.pool.setTransactionIsolation(level);
+		return other;
 	}
 
 	DataSource pool() {
