@@ -60,7 +60,8 @@ record Operation(Kind kind, int job, int trigger, int variant, boolean flag) {
 	}
 
 	CompletedExecutionInstruction instruction() {
-		return CompletedExecutionInstruction.values()[variant % CompletedExecutionInstruction.values().length];
+		List<CompletedExecutionInstruction> all = List.of(CompletedExecutionInstruction.values());
+		return all.get(variant % all.size());
 	}
 
 	JobDetail newJob() {
