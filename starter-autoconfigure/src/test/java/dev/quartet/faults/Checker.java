@@ -81,7 +81,7 @@ final class Checker {
 
 	private boolean mayBeRepeated(Ledger.Visit visit, Ledger.Visit latest) {
 		long until = (visit.end() != null) ? visit.end() + REACH_MILLIS : latest.start();
-		return !visit.job().equals(Traffic.AT_MOST_ONCE.getName())
+		return !visit.job().startsWith(Traffic.AT_MOST_ONCE)
 				&& evidence.faults()
 					.stream()
 					.anyMatch((fault) -> fault.hits(visit.node(), visit.start() - REACH_MILLIS, until))
@@ -90,8 +90,9 @@ final class Checker {
 	}
 
 	private boolean isExcused(String run) {
-		return historyOf(run)
-			.contains(new Evidence.Entry(Traffic.AT_MOST_ONCE.getName(), run, 1, Outcome.ABANDONED, true));
+		return historyOf(run).stream()
+			.anyMatch((entry) -> entry.job().startsWith(Traffic.AT_MOST_ONCE) && entry.outcome() == Outcome.ABANDONED
+					&& entry.last());
 	}
 
 	private void checkJob(String job, List<Ledger.Visit> visits) {

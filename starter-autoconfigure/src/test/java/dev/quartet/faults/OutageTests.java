@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.quartet.Outcome;
@@ -20,6 +21,9 @@ import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
 import org.quartz.JobBuilder;
 
+import org.springframework.transaction.support.TransactionTemplate;
+
+import static dev.quartet.faults.TestCluster.eventually;
 import static dev.quartet.faults.Workload.HELD;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -87,6 +91,28 @@ class OutageTests {
 	@Scenario
 	void runsWhoseCompletionWasNotAcknowledgedAreNeitherRepeatedNorStuck() throws Exception {
 		assertRunsOnceDespite(TestCluster.IN_A_COMPLETION);
+	}
+
+	@Scenario
+	void atMostOnceRunsThatANodeHadOnlyReservedStartElsewhere() throws Exception {
+		LocalNode peer = cluster.embed("peer", direct).standBy();
+		cluster.embed("victim", proxy.database().properties(), TestCluster.THREADS + "=2");
+		String job = peer.add(JobBuilder.newJob(Workload.Quick.class), Traffic.AT_MOST_ONCE).getName();
+		CommitTrap start = proxy.silenceBeforeCommit("SET state = 'EXECUTING'");
+		List<String> runs = new ArrayList<>();
+		eventually().until(() -> {
+			runs.addAll(peer.context()
+				.getBean(TransactionTemplate.class)
+				.execute((status) -> Stream.generate(() -> peer.jobs().trigger(job).id()).limit(50).toList()));
+			return start.isSprung();
+		});
+		assertThat(observer.count("qrtz_fired_triggers WHERE state = 'RESERVED'")).isPositive();
+
+		peer.resume();
+
+		assertThat(observer.check(cluster.ledger(), runs)).isEmpty();
+		assertThat(cluster.ledger().visits()).extracting(Visit::run).containsExactlyInAnyOrderElementsOf(runs);
+		proxy.restore();
 	}
 
 	@Scenario

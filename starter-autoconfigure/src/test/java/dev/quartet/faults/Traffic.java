@@ -6,9 +6,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 
 import dev.quartet.Jobs;
 import dev.quartet.RunHandle;
+import org.quartz.Job;
 import org.quartz.JobBuilder;
 import org.quartz.JobKey;
 import org.quartz.Scheduler;
@@ -34,9 +36,11 @@ class Traffic {
 
 	static final String CHURN = "churn";
 
-	static final JobKey AT_MOST_ONCE = new JobKey("at-most-once");
+	static final String AT_MOST_ONCE = "at-most-once";
 
 	private static final int ROUNDS_PER_SECOND = 5;
+
+	private static final int BURST = 60;
 
 	private static final int CHURNED_JOBS = 4;
 
@@ -92,7 +96,7 @@ class Traffic {
 				Collections.nCopies(perSecond / ROUNDS_PER_SECOND, new Workload.Task(0)));
 		tasks.set(0, new Workload.Task(random.nextInt(1_200)));
 		jobs.enqueueAll(tasks).forEach(this::accept);
-		switch (random.nextInt(5)) {
+		switch (random.nextInt(6)) {
 			case 0 -> accept(jobs.enqueue(new Workload.Serial(random.nextInt(200))));
 			case 1 -> accept(jobs.schedule(new Workload.Task(0), Instant.now().plusMillis(random.nextInt(3_000))));
 			case 2 -> accept(transactions.execute((status) -> jobs.enqueue(new Workload.Task(0))));
@@ -100,15 +104,18 @@ class Traffic {
 				workload.note("rolled-back", jobs.enqueue(new Workload.Task(0)).id());
 				status.setRollbackOnly();
 			});
-			default -> {
-				scheduler.addJob(JobBuilder.newJob(Workload.Plain.class)
-					.withIdentity(AT_MOST_ONCE)
-					.usingJobData(Workload.MILLIS, 300L)
-					.storeDurably()
-					.build(), true);
-				accept(jobs.trigger(AT_MOST_ONCE.getName()));
-			}
+			case 4 -> triggerAtMostOnce(AT_MOST_ONCE, Workload.Plain.class, 300, 1);
+			default -> triggerAtMostOnce(AT_MOST_ONCE + "-quick", Workload.Quick.class, 2, BURST);
 		}
+	}
+
+	private void triggerAtMostOnce(String name, Class<? extends Job> type, long millis, int runs)
+			throws SchedulerException {
+		scheduler.addJob(
+				JobBuilder.newJob(type).withIdentity(name).usingJobData(Workload.MILLIS, millis).storeDurably().build(),
+				true);
+		transactions.execute((status) -> Stream.generate(() -> jobs.trigger(name)).limit(runs).toList())
+			.forEach(this::accept);
 	}
 
 	private void churn() throws SchedulerException {

@@ -178,6 +178,11 @@ class Workload {
 
 	}
 
+	/** A node judges how long a job takes by its class, and claims quick ones ahead. */
+	public static class Quick extends Plain {
+
+	}
+
 	@DisallowConcurrentExecution
 	public static class PlainSerial extends Plain {
 
