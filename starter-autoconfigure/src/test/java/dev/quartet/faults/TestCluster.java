@@ -28,7 +28,7 @@ import static org.awaitility.Awaitility.await;
 final class TestCluster implements AutoCloseable {
 
 	/** How long any condition may take. It is generous because machines are busy. */
-	static final Duration PATIENCE = Duration.ofSeconds(120);
+	static final Duration PATIENCE = Duration.ofMinutes(2);
 
 	/** The silence after which a node with {@link #QUICK} settings may be evicted. */
 	static final Duration TIMEOUT = Duration.ofMillis(3_250);
