@@ -101,6 +101,7 @@ final class Declarer {
 	void finish(QuartetStore store) throws JobPersistenceException {
 		scanner.scan(true);
 		scanner.verify();
+		ScheduledMethodsPostProcessor.checkTakenMethods(context, scanner::requireJob);
 		catalog.details().forEach((job) -> SpringJobFactory.verify(context, job));
 		store.declare(registry.take(true));
 		checkRole(store);

@@ -1,10 +1,15 @@
 package dev.quartet.autoconfigure;
 
 import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 
 import dev.quartet.declaration.ScheduledMethods;
 
 import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
@@ -14,6 +19,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
 import org.springframework.scheduling.config.TaskManagementConfigUtils;
+import org.springframework.util.ClassUtils;
 
 /**
  * Keeps Spring's own scheduler from running the {@code @Scheduled} methods that Quartet
@@ -44,21 +50,38 @@ final class ScheduledMethodsPostProcessor implements BeanDefinitionRegistryPostP
 		registry.registerBeanDefinition(PROCESSOR, definition);
 	}
 
+	/** Shows the check every method that was kept from Spring, and every later one. */
+	static void checkTakenMethods(BeanFactory beans, BiConsumer<Class<?>, Method> check) {
+		beans.getBeanProvider(LocalOnly.class).ifAvailable((processor) -> processor.checkWith(check));
+	}
+
 	private static final class LocalOnly extends ScheduledAnnotationBeanPostProcessor {
 
 		private final boolean clusterAll;
 
 		private final boolean oneShot;
 
+		private final List<Map.Entry<Class<?>, Method>> early = new CopyOnWriteArrayList<>();
+
+		private volatile BiConsumer<Class<?>, Method> check = (type, method) -> early.add(Map.entry(type, method));
+
 		LocalOnly(boolean clusterAll, boolean oneShot) {
 			this.clusterAll = clusterAll;
 			this.oneShot = oneShot;
 		}
 
+		void checkWith(BiConsumer<Class<?>, Method> check) {
+			this.check = check;
+			early.forEach((taken) -> check.accept(taken.getKey(), taken.getValue()));
+		}
+
 		@Override
 		protected void processScheduled(Scheduled scheduled, Method method, Object bean) {
-			if (!oneShot
-					&& !ScheduledMethods.isClustered(AopProxyUtils.ultimateTargetClass(bean), method, clusterAll)) {
+			Class<?> type = AopProxyUtils.ultimateTargetClass(bean);
+			if (ScheduledMethods.isClustered(type, method, clusterAll)) {
+				check.accept(ClassUtils.getUserClass(type), method);
+			}
+			else if (!oneShot) {
 				super.processScheduled(scheduled, method, bean);
 			}
 		}

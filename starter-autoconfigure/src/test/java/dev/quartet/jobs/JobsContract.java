@@ -205,6 +205,14 @@ abstract class JobsContract {
 	}
 
 	@Test
+	void plainJobThatCannotBeCreatedFailsEachOfItsRuns() throws SchedulerException {
+		scheduler.addJob(JobBuilder.newJob(Work.Unborn.class).withIdentity("unborn").storeDurably().build(), true);
+		List<RunHandle> runs = transaction
+			.execute((status) -> List.of(jobs.trigger("unborn"), jobs.trigger("unborn"), jobs.trigger("unborn")));
+		assertThat(runs).allSatisfy((run) -> assertThat(resultOf(run).error()).contains("Not today"));
+	}
+
+	@Test
 	void cancelInterruptsARunningRunAndNoRetryFollows() {
 		RunHandle run = jobs.enqueue(new Work.Nap());
 		patiently().until(() -> new Run.Progress(40, "Asleep").equals(lookUp(jobs, run).progress()));

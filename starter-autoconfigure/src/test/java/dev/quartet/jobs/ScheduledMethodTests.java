@@ -25,7 +25,9 @@ import org.quartz.JobKey;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
 
+import org.springframework.beans.factory.FactoryBean;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
 
@@ -85,6 +87,13 @@ class ScheduledMethodTests {
 		assertThat(Support.lookUp(Support.jobs(app), failing).attempts()).hasSize(1);
 	}
 
+	@Test
+	void methodThatNeitherSchedulerWouldRunIsRefused() {
+		assertThat(
+				apps.withoutDatabase(Disguised.class, Disguised.User.class).with(CLUSTERED, Support.MEMORY).refusal())
+			.hasMessageContaining("Chore.run()");
+	}
+
 	private Calls twoNodes(String... properties) {
 		Calls calls = new Calls(new ConcurrentLinkedQueue<>());
 		apps.app(Chores.class).withBean("calls", calls).with(properties).start();
@@ -139,6 +148,40 @@ class ScheduledMethodTests {
 		@Scheduled(fixedDelayString = "1h")
 		void moved() {
 			calls.add("moved");
+		}
+
+	}
+
+	@EnableScheduling
+	static class Disguised {
+
+		@Bean
+		static FactoryBean<Runnable> chore() {
+			return new FactoryBean<>() {
+
+				@Override
+				public Runnable getObject() {
+					return new Chore();
+				}
+
+				@Override
+				public Class<?> getObjectType() {
+					return Runnable.class;
+				}
+
+			};
+		}
+
+		record User(Runnable chore) {
+		}
+
+		static class Chore implements Runnable {
+
+			@Override
+			@Scheduled(fixedRateString = "1h")
+			public void run() {
+			}
+
 		}
 
 	}

@@ -83,11 +83,11 @@ class TwoVersionsTests {
 	void rollAndRollbackLeaveWhatTheLiveNodesDeclare() throws IOException {
 		Path oldBuild = compile("old", SHOP.formatted(OLD_CRON, ""));
 		Path newBuild = compile("new", SHOP.formatted(NEW_CRON, NEW_JOBS));
-		JavaProcess old = start(oldBuild, "old1");
+		JavaProcess old = ready(start(oldBuild, "old1"));
 		assertThat(crons()).containsExactly(OLD_CRON, OLD_CRON);
 
 		// Only the old node takes work, so it is sure to meet the jobs that it lacks.
-		JavaProcess idle = start(newBuild, "new1", "quartet.node.runs-jobs=false");
+		JavaProcess idle = ready(start(newBuild, "new1", "quartet.node.runs-jobs=false"));
 		assertThat(crons()).containsExactly(NEW_CRON, NEW_CRON);
 		old.awaitOutput("can't load shop.Shop$New", Support.PATIENCE);
 		int ticks = count("qrtz_history WHERE job_name = 'tick'");
@@ -97,10 +97,11 @@ class TwoVersionsTests {
 			.isEqualTo(2);
 
 		// An old node that restarts in the middle of the roll takes nothing back.
-		JavaProcess restarted = start(oldBuild, "old2");
+		JavaProcess working = start(newBuild, "new2");
+		JavaProcess restarted = ready(start(oldBuild, "old2"));
 		assertThat(crons()).containsExactly(NEW_CRON, NEW_CRON);
 
-		JavaProcess working = start(newBuild, "new2");
+		ready(working);
 		patiently()
 			.until(() -> count("(SELECT DISTINCT job_name FROM qrtz_history WHERE job_name LIKE 'new%') jobs") == 2);
 		assertThat(count(
@@ -155,7 +156,7 @@ class TwoVersionsTests {
 			.properties(properties)
 			.start();
 		nodes.add(node);
-		return ready(node);
+		return node;
 	}
 
 	private int count(String from) {

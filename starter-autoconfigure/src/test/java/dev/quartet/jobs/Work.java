@@ -13,6 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 import dev.quartet.JobContext;
 import dev.quartet.Overlap;
 import dev.quartet.QuartzJob;
+import org.quartz.DisallowConcurrentExecution;
 import org.quartz.Job;
 import org.quartz.JobExecutionContext;
 import org.quartz.JobExecutionException;
@@ -135,6 +136,15 @@ class Work {
 	static class Loop {
 
 		final List<Loop> members = new ArrayList<>();
+
+	}
+
+	@DisallowConcurrentExecution
+	public static class Unborn extends Broken {
+
+		public Unborn() {
+			throw new IllegalStateException("Not today");
+		}
 
 	}
 

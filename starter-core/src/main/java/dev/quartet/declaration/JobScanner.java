@@ -83,6 +83,21 @@ public final class JobScanner {
 		}
 	}
 
+	/**
+	 * Refuses a method that Spring's scheduler has given up and that no scan has found.
+	 */
+	public void requireJob(Class<?> type, Method method) {
+		boolean found = known.values()
+			.stream()
+			.anyMatch((job) -> job.type().isAssignableFrom(type) && isSameMethod(job.method(), method));
+		if (!found) {
+			throw new ConfigurationException(
+					"The @Scheduled method " + type.getName() + "." + method.getName()
+							+ "() can't move to the cluster, because no bean is declared with that class.",
+					"Let its @Bean method or FactoryBean declare the class itself, or keep the method on each node with @RunsLocally and no @QuartzJob.");
+		}
+	}
+
 	private void add(Candidate candidate, Map<String, Candidate> found) {
 		if (known.values().stream().anyMatch((other) -> isSameJob(other, candidate))) {
 			return;
@@ -108,11 +123,13 @@ public final class JobScanner {
 	}
 
 	private static boolean isSameJob(Candidate one, Candidate other) {
-		Method first = one.method();
-		Method second = other.method();
-		return one.beanName().equals(other.beanName()) && ((first == null || second == null)
-				? Objects.equals(first, second) : first.getName().equals(second.getName())
-						&& Arrays.equals(first.getParameterTypes(), second.getParameterTypes()));
+		return one.beanName().equals(other.beanName()) && isSameMethod(one.method(), other.method());
+	}
+
+	private static boolean isSameMethod(@Nullable Method first, @Nullable Method second) {
+		return (first == null || second == null) ? Objects.equals(first, second)
+				: first.getName().equals(second.getName())
+						&& Arrays.equals(first.getParameterTypes(), second.getParameterTypes());
 	}
 
 	private static <T> T naming(Candidate candidate, Supplier<T> step) {

@@ -1,8 +1,14 @@
 package dev.quartet.execution;
 
+import java.util.Date;
+
 import org.quartz.JobDataMap;
 import org.quartz.JobKey;
+import org.quartz.SimpleScheduleBuilder;
+import org.quartz.Trigger;
+import org.quartz.TriggerBuilder;
 import org.quartz.TriggerKey;
+import org.quartz.spi.OperableTrigger;
 
 /**
  * An attempt that waits for its time. It is stored as a one-shot trigger that is named by
@@ -18,6 +24,25 @@ public record QueuedRun(String id, JobKey job, long dueAt, int priority, JobData
 
 	/** The trigger group of enqueued, retried and recovered runs. */
 	public static final String GROUP = "QUARTET_RUNS";
+
+	/** Reads a run's trigger that has yet to fire. */
+	public static QueuedRun of(Trigger trigger) {
+		return new QueuedRun(trigger.getKey().getName(), trigger.getJobKey(), trigger.getNextFireTime().getTime(),
+				trigger.getPriority(), trigger.getJobDataMap());
+	}
+
+	public OperableTrigger toTrigger() {
+		OperableTrigger trigger = (OperableTrigger) TriggerBuilder.newTrigger()
+			.withIdentity(keyOf(id))
+			.forJob(job)
+			.startAt(new Date(dueAt))
+			.withPriority(priority)
+			.usingJobData(data)
+			.withSchedule(SimpleScheduleBuilder.simpleSchedule().withMisfireHandlingInstructionIgnoreMisfires())
+			.build();
+		trigger.computeFirstFireTime(null);
+		return trigger;
+	}
 
 	public static boolean isRun(TriggerKey trigger) {
 		return GROUP.equals(trigger.getGroup()) && trigger.getName().equals(RunIds.normalize(trigger.getName()));

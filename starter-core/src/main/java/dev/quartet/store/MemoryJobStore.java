@@ -4,11 +4,9 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Date;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
 import dev.quartet.Outcome;
@@ -30,15 +28,10 @@ import dev.quartet.support.BackgroundLoops;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
 import org.quartz.JobDetail;
-import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
-import org.quartz.ObjectAlreadyExistsException;
-import org.quartz.SimpleScheduleBuilder;
 import org.quartz.Trigger;
 import org.quartz.Trigger.CompletedExecutionInstruction;
-import org.quartz.TriggerBuilder;
 import org.quartz.TriggerKey;
-import org.quartz.simpl.RAMJobStore;
 import org.quartz.spi.ClassLoadHelper;
 import org.quartz.spi.OperableTrigger;
 import org.quartz.spi.SchedulerSignaler;
@@ -49,15 +42,9 @@ import org.quartz.spi.TriggerFiredResult;
  * Quartz's in-memory store, with Quartet's runs, retries and a bounded history. It serves
  * one node and forgets everything when that stops.
  */
-public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
+public final class MemoryJobStore extends QueueingStore implements QuartetStore {
 
 	private static final Duration PATIENCE = Duration.ofMinutes(1);
-
-	/** How many of a job's queued runs have triggers. */
-	private static final int RUN_TRIGGERS = 1_000;
-
-	/** Fewer, because each run of a no-overlap job blocks and frees all the others. */
-	private static final int EXCLUSIVE_RUN_TRIGGERS = 20;
 
 	private final NodeSettings node;
 
@@ -68,14 +55,6 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 	private final MemoryRuns runs;
 
 	private final Lease lease = Lease.unlimited();
-
-	private final MemoryQueue queue = new MemoryQueue(this::storeRun, (run) -> discard(QueuedRun.keyOf(run.id())));
-
-	private final Set<JobKey> pausedJobs = new HashSet<>();
-
-	private final boolean triggerForEveryRun;
-
-	private boolean removing;
 
 	public MemoryJobStore(NodeSettings node, Execution execution, BackgroundLoops loops) {
 		this(node, execution, loops, InstantSource.system(), false);
@@ -90,7 +69,7 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 
 	private MemoryJobStore(NodeSettings node, Execution execution, BackgroundLoops loops, InstantSource clock,
 			boolean triggerForEveryRun) {
-		this.triggerForEveryRun = triggerForEveryRun;
+		super(triggerForEveryRun);
 		this.node = node;
 		this.execution = execution;
 		this.loops = loops;
@@ -138,71 +117,9 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 	public void storeTrigger(OperableTrigger trigger, boolean replace) throws JobPersistenceException {
 		synchronized (lock) {
 			super.storeTrigger(ZonedCronTrigger.adopt(trigger, calendarOf(trigger)), replace);
-			if (!isForThisNode(trigger)
-					|| (QueuedRun.isRun(trigger.getKey()) && pausedJobs.contains(trigger.getJobKey()))) {
+			if (!isForThisNode(trigger)) {
 				pauseTrigger(trigger.getKey());
 			}
-		}
-	}
-
-	@Override
-	public boolean removeTrigger(TriggerKey key) {
-		synchronized (lock) {
-			QueuedRun removed = QueuedRun.isRun(key) ? queued(key.getName()) : null;
-			if (removed != null) {
-				queue.remove(removed.id());
-				runs.recordCancelled(removed);
-			}
-			return discard(key) || removed != null;
-		}
-	}
-
-	@Override
-	public boolean removeJob(JobKey key) {
-		synchronized (lock) {
-			queue.withoutTriggers(key).forEach((run) -> removeTrigger(QueuedRun.keyOf(run.id())));
-			pausedJobs.remove(key);
-			return super.removeJob(key);
-		}
-	}
-
-	/** Runs that are queued later wait too, as they do in a cluster. */
-	@Override
-	public void pauseJob(JobKey key) {
-		synchronized (lock) {
-			if (retrieveJob(key) != null) {
-				pausedJobs.add(key);
-			}
-			super.pauseJob(key);
-		}
-	}
-
-	@Override
-	public void resumeJob(JobKey key) {
-		synchronized (lock) {
-			pausedJobs.remove(key);
-			super.resumeJob(key);
-		}
-	}
-
-	@Override
-	public void resumeAll() {
-		synchronized (lock) {
-			pausedJobs.clear();
-			super.resumeAll();
-		}
-	}
-
-	/**
-	 * For each trigger that it removes, the superclass copies all of the job's others,
-	 * only to see whether a job that is not durable has any left. That makes a queue
-	 * quadratic.
-	 */
-	@Override
-	public List<OperableTrigger> getTriggersForJob(JobKey key) {
-		synchronized (lock) {
-			JobDetail job = removing ? retrieveJob(key) : null;
-			return (job != null && job.isDurable()) ? List.of() : super.getTriggersForJob(key);
 		}
 	}
 
@@ -234,6 +151,11 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 		}
 	}
 
+	@Override
+	void cancelled(QueuedRun run) {
+		runs.recordCancelled(run);
+	}
+
 	/** Lets the superclass release the job and wind up the trigger. */
 	void release(ActiveRun run, Ending ending) {
 		OperableTrigger trigger = (OperableTrigger) run.bundle().getTrigger().clone();
@@ -245,6 +167,13 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 		if (stored != null && stored.getNextFireTime() == null) {
 			discard(trigger.getKey());
 		}
+		if (instruction == CompletedExecutionInstruction.SET_ALL_JOB_TRIGGERS_ERROR
+				|| instruction == CompletedExecutionInstruction.SET_ALL_JOB_TRIGGERS_COMPLETE) {
+			// Queued runs are spared: each gets its own attempt and its own history.
+			getTriggersForJob(run.firing().job()).stream()
+				.filter((other) -> QueuedRun.isRun(other.getKey()) && other.getNextFireTime() != null)
+				.forEach(this::put);
+		}
 		Long next = ending.effects().nextFireTime();
 		OperableTrigger delayed = (next != null)
 				? retrieveTrigger(new TriggerKey(run.firing().job().getName(), JobDefinition.SCHEDULES)) : null;
@@ -252,81 +181,6 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 			delayed.setStartTime(new Date(next));
 			delayed.setNextFireTime(new Date(next));
 			put(delayed);
-		}
-	}
-
-	/** Queues a run, and stores the given job if the run's is gone. */
-	void queue(QueuedRun run, @Nullable JobDetail ifMissing) {
-		synchronized (lock) {
-			if (ifMissing != null && !jobsByKey.containsKey(run.job())) {
-				try {
-					storeJob(ifMissing, false);
-				}
-				catch (ObjectAlreadyExistsException ex) {
-					throw new IllegalStateException(ex);
-				}
-			}
-			boolean exclusive = Objects.requireNonNull(retrieveJob(run.job())).isConcurrentExecutionDisallowed();
-			queue.add(run, triggerForEveryRun ? Integer.MAX_VALUE : exclusive ? EXCLUSIVE_RUN_TRIGGERS : RUN_TRIGGERS);
-		}
-	}
-
-	/**
-	 * Returns a run that waits. If it has a trigger, that has the last word on its time.
-	 */
-	@Nullable QueuedRun queued(String runId) {
-		OperableTrigger trigger = retrieveTrigger(QueuedRun.keyOf(runId));
-		if (trigger == null || trigger.getNextFireTime() == null) {
-			return queue.get(runId);
-		}
-		return new QueuedRun(runId, trigger.getJobKey(), trigger.getNextFireTime().getTime(), trigger.getPriority(),
-				trigger.getJobDataMap());
-	}
-
-	/** Returns whether a run waits, or has a trigger for another reason. */
-	boolean holds(String runId) {
-		return queue.get(runId) != null || triggersByKey.containsKey(QueuedRun.keyOf(runId));
-	}
-
-	boolean isPaused(JobKey job) {
-		return pausedJobs.contains(job) || pausedJobGroups.contains(job.getGroup());
-	}
-
-	private void storeRun(QueuedRun run) {
-		OperableTrigger trigger = (OperableTrigger) TriggerBuilder.newTrigger()
-			.withIdentity(QueuedRun.keyOf(run.id()))
-			.forJob(run.job())
-			.startAt(new Date(run.dueAt()))
-			.withPriority(run.priority())
-			.usingJobData(run.data())
-			.withSchedule(SimpleScheduleBuilder.simpleSchedule().withMisfireHandlingInstructionIgnoreMisfires())
-			.build();
-		trigger.computeFirstFireTime(null);
-		put(trigger);
-	}
-
-	/** Stores a trigger, keeps its pause, and tells Quartz's loop. */
-	private void put(OperableTrigger trigger) {
-		try {
-			boolean paused = getTriggerState(trigger.getKey()) == Trigger.TriggerState.PAUSED;
-			storeTrigger(trigger, true);
-			if (paused) {
-				pauseTrigger(trigger.getKey());
-			}
-			signaler.signalSchedulingChange(0);
-		}
-		catch (JobPersistenceException ex) {
-			throw new IllegalArgumentException(ex.getMessage(), ex);
-		}
-	}
-
-	private boolean discard(TriggerKey key) {
-		removing = true;
-		try {
-			return super.removeTrigger(key);
-		}
-		finally {
-			removing = false;
 		}
 	}
 
@@ -361,9 +215,7 @@ public final class MemoryJobStore extends RAMJobStore implements QuartetStore {
 	private TriggerFiredBundle register(TriggerFiredBundle plain) {
 		JobDetail job = plain.getJobDetail();
 		job.getJobDataMap().clearDirtyFlag();
-		if (QueuedRun.isRun(plain.getTrigger().getKey())) {
-			queue.remove(plain.getTrigger().getKey().getName());
-		}
+		fired(plain.getTrigger().getKey());
 		Firing firing = Firing.of(plain.getTrigger(), plain.getScheduledFireTime().getTime(), node.id(),
 				execution.traitsOf(job, plain.getTrigger()));
 		TriggerFiredBundle bundle = firing.bundle(job, plain.getTrigger(), plain.getCalendar(), runs.now(),
