@@ -19,9 +19,15 @@ jobs:
       - uses: actions/setup-java@v4
         with:
           distribution: temurin
-          java-version: 17
+          # The last one builds. The other runs the test of virtual threads.
+          java-version: |
+            21
+            17
           cache: maven
-      - run: .ci/run
+      # The runner has Docker, so tests use containers of PostgreSQL, MariaDB and MySQL. Its own
+      # MySQL packages conflict with those of MariaDB, whose server the chaos test stops and starts.
+      - run: sudo apt-get purge -qy 'mysql-server*' 'mysql-client*' && sudo rm -rf /var/lib/mysql /etc/mysql
+      - run: QUARTET_TEST_JDK=$JAVA_HOME_21_X64 .ci/run
       - if: failure()
         uses: actions/upload-artifact@v4
         with:

@@ -18,9 +18,9 @@ import dev.quartet.support.BackgroundLoops;
 import org.quartz.JobPersistenceException;
 
 /**
- * Spreads news to this node at once, and to its peers by NOTIFY. That statement
- * serializes commits, so it is never part of a working transaction: it follows the
- * commit, and news that arrives in quick succession is merged.
+ * Spreads news to this node at once, and on PostgreSQL to its peers by NOTIFY. That
+ * statement serializes commits, so it is never part of a working transaction: it follows
+ * the commit, and news that arrives in quick succession is merged.
  */
 public final class Broadcaster {
 
@@ -67,7 +67,7 @@ public final class Broadcaster {
 	/** Sends what is unsent, and returns whether there was anything. */
 	public boolean flush() throws SQLException, JobPersistenceException {
 		News news = Objects.requireNonNull(unsent.getAndSet(News.NONE));
-		if (news.equals(News.NONE)) {
+		if (news.equals(News.NONE) || !database.carriesNews()) {
 			return false;
 		}
 		return database.statement(Patience.BRIEF, Work.of((session) -> {

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Receives peers' news by LISTEN.
+ * Receives peers' news by LISTEN, on PostgreSQL.
  * <p>
  * Behind a pooler it does not listen. The subscription would stay on a server connection
  * that other clients go on to use, where notifications pile up unread.
@@ -24,6 +24,8 @@ import org.slf4j.LoggerFactory;
 public final class NewsListener implements BackgroundLoop.Duty, AutoCloseable {
 
 	private static final Logger logger = LoggerFactory.getLogger(NewsListener.class);
+
+	private static final Duration NEVER = Duration.ofDays(365);
 
 	private static final Duration SOCKET_WAIT = Duration.ofSeconds(2);
 
@@ -52,11 +54,14 @@ public final class NewsListener implements BackgroundLoop.Duty, AutoCloseable {
 
 	@Override
 	public Duration step() throws SQLException {
+		if (!database.carriesNews()) {
+			return NEVER;
+		}
 		try {
 			Borrowed held = (connection != null) ? connection : listen();
 			if (held == null) {
 				logger.info("A pooler stands between this node and the database, so it polls instead of listening");
-				return Duration.ofDays(365);
+				return NEVER;
 			}
 			receive(held.session().connection());
 			return Duration.ZERO;

@@ -4,7 +4,7 @@ import java.util.Date;
 import java.util.List;
 
 import dev.quartet.execution.RunIds;
-import dev.quartet.execution.RunStore;
+import dev.quartet.store.QuartetStore;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobKey;
@@ -22,20 +22,18 @@ final class ClusterScheduler extends StdScheduler {
 
 	private final QuartzScheduler quartz;
 
-	private final RunStore runs;
+	private final QuartetStore store;
 
-	ClusterScheduler(QuartzScheduler quartz, RunStore runs) {
+	ClusterScheduler(QuartzScheduler quartz, QuartetStore store) {
 		super(quartz);
 		this.quartz = quartz;
-		this.runs = runs;
+		this.store = store;
 	}
 
 	/** Quartz deletes trigger by trigger, and fails if one finishes in between. */
 	@Override
 	public boolean deleteJob(JobKey job) throws SchedulerException {
-		if (!checkExists(job)) {
-			return false;
-		}
+		quartz.validateState();
 		List<? extends Trigger> triggers;
 		try {
 			triggers = getTriggersOfJob(job);
@@ -44,9 +42,14 @@ final class ClusterScheduler extends StdScheduler {
 			// A bad row must not keep its job from being deleted.
 			triggers = List.of();
 		}
-		boolean deleted = deleteJobs(List.of(job));
+		// Only the store can tell whether the job exists: a read may come from the
+		// caller's snapshot.
+		if (!store.removeJob(job)) {
+			return false;
+		}
+		quartz.notifySchedulerListenersJobDeleted(job);
 		triggers.forEach((trigger) -> quartz.notifySchedulerListenersUnscheduled(trigger.getKey()));
-		return deleted;
+		return true;
 	}
 
 	@Override
@@ -61,7 +64,7 @@ final class ClusterScheduler extends StdScheduler {
 			.withIdentity("MT_" + RunIds.next())
 			.forJob(job)
 			.usingJobData((data != null) ? data : new JobDataMap())
-			.startAt(new Date(runs.now()))
+			.startAt(new Date(store.runs().now()))
 			.build());
 	}
 

@@ -121,7 +121,7 @@ public final class Engine {
 			@Override
 			protected Scheduler instantiate(QuartzSchedulerResources resources, QuartzScheduler made) {
 				quartz = made;
-				Scheduler scheduler = new ClusterScheduler(made, store.runs());
+				Scheduler scheduler = new ClusterScheduler(made, store);
 				resources.setJobStore(store);
 				resources.setThreadPool(new JobThreads(threads, executor, Engine.this::windUp));
 				shells = execution.shells(scheduler);

@@ -2,6 +2,8 @@ package dev.quartet.jdbc;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +25,8 @@ public final class Borrowed implements AutoCloseable {
 
 	private final int formerTimeout;
 
+	private final List<Undo> undos = new ArrayList<>();
+
 	Borrowed(Session session, boolean autoCommit, int socketMillis, Runnable afterReturn) throws SQLException {
 		this.connection = session.connection();
 		this.session = session;
@@ -37,12 +41,27 @@ public final class Borrowed implements AutoCloseable {
 		return session;
 	}
 
+	void beforeReturn(Undo undo) {
+		undos.add(undo);
+	}
+
+	void readCommitted() throws SQLException {
+		int former = connection.getTransactionIsolation();
+		if (former != Connection.TRANSACTION_READ_COMMITTED) {
+			connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+			beforeReturn(() -> connection.setTransactionIsolation(former));
+		}
+	}
+
 	/** Rolls back whatever was not committed and returns the connection. */
 	@Override
 	public void close() {
 		try (connection) {
 			if (!connection.getAutoCommit()) {
 				connection.rollback();
+			}
+			for (Undo undo : undos) {
+				undo.run();
 			}
 			connection.setAutoCommit(formerAutoCommit);
 			connection.setNetworkTimeout(Runnable::run, formerTimeout);
@@ -53,6 +72,14 @@ public final class Borrowed implements AutoCloseable {
 		finally {
 			afterReturn.run();
 		}
+	}
+
+	/** Takes a setting back. */
+	@FunctionalInterface
+	interface Undo {
+
+		void run() throws SQLException;
+
 	}
 
 }

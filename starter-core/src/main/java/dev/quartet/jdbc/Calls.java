@@ -60,7 +60,7 @@ public final class Calls {
 			JoinedTransaction joined = JoinedTransaction.current(database, true);
 			if (joined != null) {
 				joined.guardCommit(guard);
-				return joined.run(work, shape == Shape.REFUSABLE_STEPS);
+				return joined.run(database.joining(work), shape == Shape.REFUSABLE_STEPS || database.outlivesErrors());
 			}
 			if (shape == Shape.STATEMENT && guard == null) {
 				return database.statement(Patience.PATIENT, work);

@@ -25,9 +25,13 @@ public final class Database {
 
 	private static final int MAX_DEADLOCKS = 5;
 
-	private static final String DEADLOCK = "40P01";
+	private static final int MYSQL_DEADLOCK = 1213;
 
-	private static final String LOCK_TIMEOUT = "55P03";
+	private static final int H2_DEADLOCK = 40001;
+
+	private static final int MYSQL_LOCK_TIMEOUT = 1205;
+
+	private static final int H2_LOCK_TIMEOUT = 50200;
 
 	private final Connections connections;
 
@@ -41,6 +45,8 @@ public final class Database {
 
 	private final Semaphore callSlots;
 
+	private final Lookout lookout = new Lookout(this);
+
 	private volatile String tag = "quartet";
 
 	private volatile boolean needsIsolation;
@@ -51,13 +57,19 @@ public final class Database {
 		this.callSlots = new Semaphore(connections.forCalls(), true);
 		try (Connection connection = connections.pool().getConnection()) {
 			this.dialect = Dialect.of(connection);
-			this.tables = TableNames.of(tablePrefix, connection);
+			this.tables = TableNames.of(tablePrefix, dialect, connection);
 		}
 		this.statements = new Statements(dialect, tables);
 	}
 
 	public static boolean isLockTimeout(Throwable failure) {
-		return failure instanceof SQLException sql && LOCK_TIMEOUT.equals(sql.getSQLState());
+		return failure instanceof SQLException sql && ("55P03".equals(sql.getSQLState())
+				|| sql.getErrorCode() == MYSQL_LOCK_TIMEOUT || sql.getErrorCode() == H2_LOCK_TIMEOUT);
+	}
+
+	/** Returns whether nodes can tell each other news through the database. */
+	public boolean carriesNews() {
+		return dialect == Dialect.POSTGRESQL;
 	}
 
 	/** Returns a name that all nodes of this scheduler share, and no others. */
@@ -83,25 +95,31 @@ public final class Database {
 			throws SQLException, JobPersistenceException {
 		for (int deadlocks = 0;; deadlocks++) {
 			try {
-				return complete(borrow(patience, false, 0), (session) -> {
-					begin(session, patience);
+				Borrowed borrowed = borrow(patience, false, 0);
+				return complete(borrowed, (session) -> {
+					begin(borrowed, patience);
 					T result = work.apply(session);
 					session.connection().commit();
 					return result;
 				});
 			}
 			catch (SQLException ex) {
-				if (!DEADLOCK.equals(ex.getSQLState()) || deadlocks == MAX_DEADLOCKS) {
+				if (!isDeadlock(ex) || deadlocks == MAX_DEADLOCKS) {
 					throw ex;
 				}
 			}
 		}
 	}
 
-	/** Runs work that consists of one statement, in one round trip. */
+	/**
+	 * Runs work that consists of one named statement, which PostgreSQL does in one round
+	 * trip.
+	 */
 	public <T extends @Nullable Object> T statement(Patience patience, Work<T> work)
 			throws SQLException, JobPersistenceException {
-		return complete(borrow(patience, true, patience.statementMillis / 1_000), work);
+		return (dialect == Dialect.POSTGRESQL)
+				? complete(borrow(patience, true, patience.statementMillis / 1_000), work)
+				: transaction(patience, work);
 	}
 
 	/** Borrows a connection in auto-commit mode, for a duty that keeps it. */
@@ -121,6 +139,20 @@ public final class Database {
 
 	Session session(Connection connection, int timeoutSeconds) {
 		return new Session(connection, statements, schedulerName, timeoutSeconds);
+	}
+
+	/** Prepares work for writing in a caller's transaction, whatever its isolation. */
+	<T extends @Nullable Object> Work<T> joining(Work<T> work) {
+		return (session) -> (dialect == Dialect.MYSQL
+				&& session.connection().getTransactionIsolation() >= Connection.TRANSACTION_REPEATABLE_READ)
+						? session.behindSnapshot(lookout, work) : work.apply(session);
+	}
+
+	/**
+	 * Returns whether a transaction can still commit after one of its statements failed.
+	 */
+	boolean outlivesErrors() {
+		return dialect != Dialect.POSTGRESQL;
 	}
 
 	Connections connections() {
@@ -148,7 +180,27 @@ public final class Database {
 		}
 	}
 
-	private void begin(Session session, Patience patience) throws SQLException {
+	private static boolean isDeadlock(SQLException failure) {
+		return "40P01".equals(failure.getSQLState()) || failure.getErrorCode() == MYSQL_DEADLOCK
+				|| failure.getErrorCode() == H2_DEADLOCK;
+	}
+
+	private void begin(Borrowed borrowed, Patience patience) throws SQLException {
+		Session session = borrowed.session();
+		if (dialect == Dialect.POSTGRESQL) {
+			beginOnPostgres(session, patience);
+			return;
+		}
+		// Here settings belong to the connection, and don't end with the transaction.
+		borrowed.beforeReturn(() -> session.sql("end").update());
+		session.sql("begin")
+			.with("tag", tag)
+			.with("lockMillis", patience.lockMillis)
+			.with("idleMillis", IDLE_MILLIS)
+			.update();
+	}
+
+	private void beginOnPostgres(Session session, Patience patience) throws SQLException {
 		if (needsIsolation) {
 			session.sql("read-committed").update();
 		}
@@ -164,7 +216,7 @@ public final class Database {
 			// spent.
 			needsIsolation = true;
 			session.connection().rollback();
-			begin(session, patience);
+			beginOnPostgres(session, patience);
 		}
 	}
 
@@ -173,7 +225,13 @@ public final class Database {
 		Connection connection = null;
 		try {
 			connection = connections.pool().getConnection();
-			return new Borrowed(session(connection, timeoutSeconds), autoCommit, socketMillis, afterReturn);
+			Borrowed borrowed = new Borrowed(session(connection, timeoutSeconds), autoCommit, socketMillis,
+					afterReturn);
+			if (dialect == Dialect.H2) {
+				// It has no statement that sets the level of only one transaction.
+				borrowed.readCommitted();
+			}
+			return borrowed;
 		}
 		catch (SQLException | RuntimeException ex) {
 			JdbcUtils.closeConnection(connection);

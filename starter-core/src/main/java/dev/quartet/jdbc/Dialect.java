@@ -1,8 +1,13 @@
 package dev.quartet.jdbc;
 
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import dev.quartet.ConfigurationException;
 
@@ -11,27 +16,57 @@ import dev.quartet.ConfigurationException;
  */
 enum Dialect {
 
-	POSTGRESQL("PostgreSQL");
+	POSTGRESQL("postgresql"),
 
-	private final String product;
+	/** MySQL and MariaDB. */
+	MYSQL("postgresql", "stepwise", "mysql"),
 
-	Dialect(String product) {
-		this.product = product;
+	H2("postgresql", "stepwise", "h2");
+
+	private static final String SUPPORTED = "Use PostgreSQL, MySQL 8.0.17 or later, MariaDB 10.6 or later, or H2 2.2 or later, "
+			+ "or set spring.quartz.job-store-type=memory to run on one node without a database.";
+
+	/** MariaDB tells MySQL's driver that it is "5.5.5-", followed by the truth. */
+	private static final Pattern VERSION = Pattern.compile("(?:5\\.5\\.5-(?=\\d))?(\\d+\\.\\d+(?:\\.\\d+)?)");
+
+	private final String folders;
+
+	Dialect(String... folders) {
+		this.folders = String.join(" ", folders);
 	}
 
 	static Dialect of(Connection connection) throws SQLException {
-		String product = connection.getMetaData().getDatabaseProductName();
-		for (Dialect dialect : values()) {
-			if (dialect.product.equals(product)) {
-				return dialect;
-			}
-		}
-		throw new ConfigurationException("Quartet does not support " + product + ".",
-				"Use PostgreSQL, or set spring.quartz.job-store-type=memory to run on one node without a database.");
+		DatabaseMetaData database = connection.getMetaData();
+		return of(database.getDatabaseProductName(), database.getDatabaseProductVersion());
+	}
+
+	static Dialect of(String product, String version) {
+		return switch (version.contains("MariaDB") ? "MariaDB" : product) {
+			case "PostgreSQL" -> POSTGRESQL;
+			case "MariaDB" -> MYSQL.since("MariaDB", version, 10, 6);
+			case "MySQL" -> MYSQL.since(product, version, 8, 0, 17);
+			case "H2" -> H2.since(product, version, 2, 2);
+			default -> throw new ConfigurationException("Quartet does not support " + product + ".", SUPPORTED);
+		};
 	}
 
 	String folder() {
 		return name().toLowerCase(Locale.ROOT);
+	}
+
+	/** Returns the folders of its statements. A later one overrides an earlier one. */
+	List<String> layers() {
+		return List.of(folders.split(" "));
+	}
+
+	private Dialect since(String product, String version, int... oldest) {
+		Matcher number = VERSION.matcher(version);
+		if (number.find() && Arrays
+			.compare(Arrays.stream(number.group(1).split("\\.")).mapToInt(Integer::parseInt).toArray(), oldest) < 0) {
+			throw new ConfigurationException("Quartet does not support " + product + " " + number.group(1) + ".",
+					SUPPORTED);
+		}
+		return this;
 	}
 
 }

@@ -37,6 +37,8 @@ final class JoinedTransaction implements TransactionSynchronization {
 
 	private boolean finished;
 
+	private @Nullable Exception spoiltBy;
+
 	private JoinedTransaction(Database database, Session session, @Nullable Borrowed side) {
 		this.database = database;
 		this.session = session;
@@ -110,6 +112,9 @@ final class JoinedTransaction implements TransactionSynchronization {
 				undo(mark);
 			}
 			catch (SQLException undoFailure) {
+				// After a deadlock MySQL has rolled everything back, and would commit
+				// whatever follows.
+				spoiltBy = ex;
 				ex.addSuppressed(undoFailure);
 			}
 			throw ex;
@@ -161,6 +166,9 @@ final class JoinedTransaction implements TransactionSynchronization {
 	/** The last moment at which either transaction can still stop the other. */
 	@Override
 	public void beforeCommit(boolean readOnly) {
+		if (spoiltBy != null) {
+			throw new SchedulingException("The transaction can't commit: the database has rolled it back", spoiltBy);
+		}
 		if (side == null) {
 			return;
 		}

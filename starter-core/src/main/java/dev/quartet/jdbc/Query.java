@@ -1,7 +1,5 @@
 package dev.quartet.jdbc;
 
-import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,18 +20,15 @@ import org.quartz.utils.Key;
  */
 public final class Query {
 
-	private final Connection connection;
+	private final Sql sql;
 
-	private final Statements.Sql sql;
-
-	private final int timeoutSeconds;
+	private final Sql.Target target;
 
 	private final Map<String, @Nullable Object> values = new HashMap<>();
 
-	Query(Connection connection, Statements.Sql sql, int timeoutSeconds) {
-		this.connection = connection;
+	Query(Sql sql, Sql.Target target) {
 		this.sql = sql;
-		this.timeoutSeconds = timeoutSeconds;
+		this.target = target;
 	}
 
 	public Query with(String name, @Nullable Object value) {
@@ -79,39 +74,23 @@ public final class Query {
 
 	/** Runs the statement and returns the number of rows that it changed. */
 	public int update() throws SQLException {
-		try (PreparedStatement statement = prepare()) {
-			bind(statement);
-			statement.execute();
-			return statement.getUpdateCount();
-		}
+		return sql.update(target, values);
 	}
 
 	/** Runs the statement once for each row, in one batch. */
 	public <T> void forEach(Collection<T> rows, BiConsumer<Query, T> binder) throws SQLException {
-		if (rows.isEmpty()) {
-			return;
+		List<Map<String, @Nullable Object>> batch = new ArrayList<>();
+		for (T row : rows) {
+			binder.accept(this, row);
+			batch.add(new HashMap<>(values));
 		}
-		try (PreparedStatement statement = prepare()) {
-			for (T row : rows) {
-				binder.accept(this, row);
-				bind(statement);
-				statement.addBatch();
-			}
-			statement.executeBatch();
+		if (!batch.isEmpty()) {
+			sql.updateEach(target, batch);
 		}
 	}
 
 	public <T> List<T> list(RowReader<T> reader) throws SQLException {
-		try (PreparedStatement statement = prepare()) {
-			bind(statement);
-			try (ResultSet rows = statement.executeQuery()) {
-				List<T> list = new ArrayList<>();
-				while (rows.next()) {
-					list.add(reader.read(rows));
-				}
-				return list;
-			}
-		}
+		return sql.list(target, values, reader);
 	}
 
 	public <T> Optional<T> first(RowReader<T> reader) throws SQLException {
@@ -122,26 +101,9 @@ public final class Query {
 		return list((row) -> row.getString(1));
 	}
 
+	/** Returns the first column of the first row, or 0 if there is no row. */
 	public long number() throws SQLException {
-		return list((row) -> row.getLong(1)).get(0);
-	}
-
-	private PreparedStatement prepare() throws SQLException {
-		return connection.prepareStatement(sql.text());
-	}
-
-	private void bind(PreparedStatement statement) throws SQLException {
-		if (timeoutSeconds > 0) {
-			statement.setQueryTimeout(timeoutSeconds);
-		}
-		int index = 1;
-		for (String parameter : sql.parameters()) {
-			Object value = values.get(parameter);
-			if (value == null && !values.containsKey(parameter)) {
-				throw new IllegalStateException("Statement " + sql.name() + " needs :" + parameter);
-			}
-			statement.setObject(index++, value);
-		}
+		return first((row) -> row.getLong(1)).orElse(0L);
 	}
 
 	/** Makes a value of the current row. */

@@ -4,6 +4,7 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 
@@ -22,7 +23,8 @@ import org.springframework.core.io.ClassPathResource;
 public final class Schema {
 
 	/** The migrations of every dialect, in order. The position is the version. */
-	private static final List<String> SCRIPTS = List.of("V1__quartz_tables.sql", "V2__quartet_tables.sql");
+	private static final List<String> SCRIPTS = List.of("V1__quartz_tables.sql", "V2__quartet_tables.sql",
+			"V3__operations.sql");
 
 	private static final Duration MIGRATION_WAIT = Duration.ofMinutes(11);
 
@@ -52,18 +54,39 @@ public final class Schema {
 					"Apply these scripts from the quartet-db jar in order, or remove that property: "
 							+ String.join(", ", missing));
 		}
-		// Flyway's own lock does not cover its decision to baseline a schema that is in
-		// use.
+		// H2 has no named locks, and its nodes are in one JVM.
+		synchronized ((database.dialect() == Dialect.H2) ? Schema.class : this) {
+			migrate();
+		}
+	}
+
+	/**
+	 * Flyway's own lock does not cover its decision to baseline a schema that is in use.
+	 */
+	private void migrate() throws SQLException {
 		try (Borrowed lock = database.hold(MIGRATION_WAIT)) {
-			lock.session().connection().setAutoCommit(false);
-			lock.session().sql("lock-migrations").strings();
-			flyway().migrate();
+			Session session = lock.session();
+			session.connection().setAutoCommit(false);
+			lock.beforeReturn(
+					() -> session.sql("unlock-migrations").with("schema", database.tables().schema()).strings());
+			session.sql("lock-migrations").with("schema", database.tables().schema()).strings();
+			Flyway flyway = flyway();
+			// Without transactional DDL, a script that broke off stays on record as
+			// failed. Each can be run again.
+			if (database.outlivesErrors()
+					&& Arrays.stream(flyway.info().all()).anyMatch((script) -> script.getState().isFailed())) {
+				flyway.repair();
+			}
+			flyway.migrate();
 		}
 	}
 
 	private long version(Session session) throws SQLException {
+		TableNames tables = database.tables();
 		boolean exists = session.sql("has-schema-version")
-			.with("table", database.tables().apply("QRTZ_SCHEMA_VERSION"))
+			.with("table", tables.apply("QRTZ_SCHEMA_VERSION"))
+			.with("schema", tables.schema())
+			.with("name", tables.applyPrefix("QRTZ_SCHEMA_VERSION"))
 			.list((row) -> row.getBoolean(1))
 			.get(0);
 		return exists ? session.sql("schema-version").number() : 0;
@@ -117,7 +140,9 @@ public final class Schema {
 		@Override
 		public Reader read() {
 			String sql = Statements.read(new ClassPathResource(path(name), Schema.class.getClassLoader()));
-			return new StringReader(database.tables().apply(sql));
+			// MySQL's scripts look their tables up by name.
+			return new StringReader((database.dialect() == Dialect.MYSQL) ? database.tables().applyPrefix(sql)
+					: database.tables().apply(sql));
 		}
 
 		@Override

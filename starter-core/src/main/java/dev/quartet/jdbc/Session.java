@@ -1,9 +1,13 @@
 package dev.quartet.jdbc;
 
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
 
 /**
  * A connection during one transaction, which may be the caller's.
@@ -20,6 +24,8 @@ public final class Session {
 
 	private final List<Consumer<Boolean>> hooks = new ArrayList<>();
 
+	private @Nullable Lookout lookout;
+
 	Session(Connection connection, Statements statements, String schedulerName, int timeoutSeconds) {
 		this.connection = connection;
 		this.statements = statements;
@@ -28,7 +34,8 @@ public final class Session {
 	}
 
 	public Query sql(String name) {
-		return new Query(connection, statements.get(name), timeoutSeconds).with("sched", schedulerName);
+		return new Query(statements.get(name), new Sql.Target(connection, timeoutSeconds, lookout)).with("sched",
+				schedulerName);
 	}
 
 	public void afterCommit(Runnable action) {
@@ -50,6 +57,18 @@ public final class Session {
 
 	public Connection connection() {
 		return connection;
+	}
+
+	/** Runs work that writes, in a transaction whose plain reads may be out of date. */
+	<T extends @Nullable Object> T behindSnapshot(Lookout latest, Work<T> work)
+			throws SQLException, JobPersistenceException {
+		lookout = latest;
+		try {
+			return work.apply(this);
+		}
+		finally {
+			lookout = null;
+		}
 	}
 
 	int mark() {

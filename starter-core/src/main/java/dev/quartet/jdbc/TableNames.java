@@ -1,13 +1,17 @@
 package dev.quartet.jdbc;
 
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import dev.quartet.ConfigurationException;
 import dev.quartet.support.Text;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the tables are. Scripts and statements are written with the prefix {@code QRTZ_},
@@ -15,35 +19,61 @@ import dev.quartet.support.Text;
  * caller's connection may have another search path.
  *
  * @param schema as the database spells it
- * @param prefix in lower case
+ * @param prefix as the database spells it
+ * @param quote what the database puts around a name
  */
-record TableNames(String schema, String prefix) {
+record TableNames(String schema, String prefix, String quote) {
 
 	private static final Pattern SETTING = Pattern
-		.compile("(?:(?<plain>[A-Za-z_]\\w*)\\.|\"(?<quoted>[\\w -]+)\"\\.)?(?<prefix>(?:[A-Za-z_]\\w{0,31})?)");
+		.compile("(?:(?<plain>[A-Za-z_]\\w*)\\.|([\"`])(?<quoted>[\\w -]+)\\2\\.)?(?<prefix>(?:[A-Za-z_]\\w{0,31})?)");
 
 	private static final Pattern NAME = Pattern.compile("\\b(IDX_)?QRTZ_");
 
-	static TableNames of(String tablePrefix, Connection connection) throws SQLException {
+	static TableNames of(String tablePrefix, Dialect dialect, Connection connection) throws SQLException {
 		Matcher setting = SETTING.matcher(tablePrefix.strip());
 		if (!setting.matches()) {
 			throw new ConfigurationException(
 					"org.quartz.jobStore.tablePrefix is '" + Text.oneLine(tablePrefix) + "', which is no table prefix.",
 					"Use up to 32 letters, digits and underscores, with an optional schema: 'QRTZ_' or 'jobs.QRTZ_'.");
 		}
-		String schema = (setting.group("plain") != null) ? setting.group("plain").toLowerCase(Locale.ROOT)
-				: (setting.group("quoted") != null) ? setting.group("quoted") : connection.getSchema();
+		DatabaseMetaData database = connection.getMetaData();
+		String schema = (setting.group("plain") != null) ? fold(setting.group("plain"), database)
+				: (setting.group("quoted") != null) ? setting.group("quoted") : defaultSchema(dialect, connection);
 		if (schema == null) {
 			throw new ConfigurationException("The scheduler's connection has no default schema.",
 					"Create the schema that the URL names, or name one in org.quartz.jobStore.tablePrefix.");
 		}
-		return new TableNames(schema, setting.group("prefix").toLowerCase(Locale.ROOT));
+		return new TableNames(schema, fold(setting.group("prefix"), database), (dialect == Dialect.MYSQL) ? "`" : "\"");
 	}
 
 	String apply(String sql) {
-		String table = '"' + schema.replace("\"", "\"\"") + "\"." + prefix;
+		return rename(sql, quote + schema.replace(quote, quote + quote) + quote + "." + prefix);
+	}
+
+	/** Leaves the schema out, for a script that runs in it. */
+	String applyPrefix(String sql) {
+		return rename(sql, prefix);
+	}
+
+	private String rename(String sql, String table) {
 		return NAME.matcher(sql)
 			.replaceAll((name) -> Matcher.quoteReplacement((name.group(1) != null) ? "idx_" + prefix : table));
+	}
+
+	private static String fold(String name, DatabaseMetaData database) throws SQLException {
+		return database.storesLowerCaseIdentifiers() ? name.toLowerCase(Locale.ROOT)
+				: database.storesUpperCaseIdentifiers() ? name.toUpperCase(Locale.ROOT) : name;
+	}
+
+	private static @Nullable String defaultSchema(Dialect dialect, Connection connection) throws SQLException {
+		if (dialect != Dialect.MYSQL) {
+			return connection.getSchema();
+		}
+		// Whether a driver calls this a catalog or a schema depends on its settings.
+		try (Statement statement = connection.createStatement();
+				ResultSet row = statement.executeQuery("SELECT DATABASE()")) {
+			return row.next() ? row.getString(1) : null;
+		}
 	}
 
 }

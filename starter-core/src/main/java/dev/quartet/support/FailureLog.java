@@ -49,8 +49,9 @@ public final class FailureLog {
 			}
 			if (cause instanceof SQLException sql) {
 				String state = sql.getSQLState();
-				if (state == null || state.length() < 2 || OUTAGE_STATES.contains(state.substring(0, 2))
-						|| state.equals(IDLE_TRANSACTION_ENDED)) {
+				if (sql instanceof SQLTransientConnectionException || sql instanceof SQLNonTransientConnectionException
+						|| sql instanceof SQLRecoverableException || state == null || state.length() < 2
+						|| OUTAGE_STATES.contains(state.substring(0, 2)) || state.equals(IDLE_TRANSACTION_ENDED)) {
 					return true;
 				}
 			}

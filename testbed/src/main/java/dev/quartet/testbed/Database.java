@@ -4,14 +4,16 @@ import java.net.URI;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Properties;
 import java.util.UUID;
 
 import javax.sql.DataSource;
 
+import com.zaxxer.hikari.util.DriverDataSource;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /**
- * How to reach one PostgreSQL database.
+ * How to reach one database.
  *
  * @param url a JDBC URL with a single host
  * @param username the user to connect as
@@ -21,10 +23,15 @@ public record Database(String url, String username, String password) {
 
 	private static final String JDBC = "jdbc:";
 
-	private static final int DEFAULT_PORT = 5432;
+	private static final int POSTGRES_PORT = 5432;
+
+	private static final int MYSQL_PORT = 3306;
 
 	/** Returns an unpooled data source. */
 	public DataSource dataSource() {
+		if (!isPostgres()) {
+			return new DriverDataSource(url, null, new Properties(), username, password);
+		}
 		PGSimpleDataSource dataSource = new PGSimpleDataSource();
 		dataSource.setUrl(url);
 		dataSource.setUser(username);
@@ -44,7 +51,7 @@ public record Database(String url, String username, String password) {
 
 	public int port() {
 		int port = uri().getPort();
-		return (port < 0) ? DEFAULT_PORT : port;
+		return (port >= 0) ? port : isPostgres() ? POSTGRES_PORT : MYSQL_PORT;
 	}
 
 	public String name() {
@@ -60,6 +67,10 @@ public record Database(String url, String username, String password) {
 		return new Database(url + (url.contains("?") ? "&" : "?") + name + "=" + value, username, password);
 	}
 
+	boolean isPostgres() {
+		return url.startsWith(JDBC + "postgresql:");
+	}
+
 	Database onLoopback(int port) {
 		return at(Loopback.HOST, port, name());
 	}
@@ -67,7 +78,7 @@ public record Database(String url, String username, String password) {
 	/** Creates an empty database on the same server. */
 	Database newSibling() {
 		String name = "quartet_" + UUID.randomUUID().toString().replace("-", "");
-		execute("CREATE DATABASE " + name + " TEMPLATE template0");
+		execute("CREATE DATABASE " + name + (isPostgres() ? " TEMPLATE template0" : ""));
 		return at(host(), port(), name);
 	}
 
@@ -82,7 +93,7 @@ public record Database(String url, String username, String password) {
 
 	private Database at(String host, int port, String name) {
 		String query = uri().getRawQuery();
-		String address = "jdbc:postgresql://" + host + ":" + port + "/" + name;
+		String address = JDBC + uri().getScheme() + "://" + host + ":" + port + "/" + name;
 		return new Database((query == null) ? address : address + "?" + query, username, password);
 	}
 

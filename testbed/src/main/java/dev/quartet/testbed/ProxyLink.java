@@ -32,6 +32,10 @@ final class ProxyLink {
 	}
 
 	void serve(Database target) {
+		if (!target.isPostgres()) {
+			relay(target);
+			return;
+		}
 		untilDisconnected(() -> {
 			DataInputStream in = input(client);
 			WireMessage opening = declineEncryption(in);
@@ -42,6 +46,26 @@ final class ProxyLink {
 			forward(opening, in, out);
 			forwardRequests(in, out);
 		});
+	}
+
+	/** Passes bytes on unread, so no trap springs. */
+	private void relay(Database target) {
+		untilDisconnected(() -> {
+			proxy.awaitEndOfSilence();
+			server.connect(new InetSocketAddress(InetAddress.getAllByName(target.host())[0], target.port()));
+			proxy.spawn("replies", () -> untilDisconnected(() -> copy(server, client)));
+			copy(client, server);
+		});
+	}
+
+	private void copy(Socket from, Socket to) throws IOException {
+		to.setTcpNoDelay(true);
+		byte[] buffer = new byte[16 * 1024];
+		for (int length = from.getInputStream().read(buffer); length >= 0; length = from.getInputStream()
+			.read(buffer)) {
+			proxy.awaitEndOfSilence();
+			to.getOutputStream().write(buffer, 0, length);
+		}
 	}
 
 	// Traps have to read the traffic. By default the driver goes on unencrypted.

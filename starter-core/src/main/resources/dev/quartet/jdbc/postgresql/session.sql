@@ -41,6 +41,10 @@ SELECT coalesce(max(version), 0) FROM QRTZ_SCHEMA_VERSION
 -- name: lock-migrations
 SELECT pg_advisory_xact_lock(hashtext('quartet migrations')) FROM set_config('lock_timeout', '10min', true)
 
+-- name: unlock-migrations
+-- The lock has ended with its transaction.
+SELECT 1
+
 -- name: backend-pid
 SELECT pg_backend_pid()
 

@@ -1,0 +1,27 @@
+package dev.quartet.store;
+
+import dev.quartet.testbed.Database;
+import dev.quartet.testbed.TestMariaDb;
+
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
+
+/**
+ * The other way of everything: tables from Quartz's own script, and MySQL's driver, which
+ * is set to count only the rows whose values change.
+ */
+class AdoptedMariaDbJobStoreTests extends JobStoreContract implements LockCases, SnapshotCases {
+
+	@Override
+	Database newDatabase() {
+		Database database = TestMariaDb.newDatabase();
+		ResourceDatabasePopulator script = new ResourceDatabasePopulator(
+				new ClassPathResource("org/quartz/impl/jdbcjobstore/tables_mysql_innodb.sql"));
+		script.setCommentPrefixes("#");
+		script.execute(database.dataSource());
+		return new Database(database.url().replace("jdbc:mariadb:", "jdbc:mysql:"), database.username(),
+				database.password())
+			.withParameter("useAffectedRows", "true");
+	}
+
+}
