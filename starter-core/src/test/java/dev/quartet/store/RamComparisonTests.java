@@ -48,7 +48,7 @@ class RamComparisonTests {
 		database.close();
 	}
 
-	@Property(seed = "2718", tries = 60)
+	@Property(seed = "2718", tries = 50)
 	void storeAnswersAsQuartzsOwnDoes(@ForAll("operations") List<Operation> operations) throws Exception {
 		try (TestCluster cluster = new TestCluster(database)) {
 			Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);

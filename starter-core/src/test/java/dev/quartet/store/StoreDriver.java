@@ -72,9 +72,9 @@ final class StoreDriver {
 	}
 
 	void completeAll() {
-		running.forEach((run) -> store.triggeredJobComplete(run.getTrigger(), run.getJobDetail(),
-				CompletedExecutionInstruction.NOOP));
-		running.clear();
+		while (!running.isEmpty()) {
+			complete(0, CompletedExecutionInstruction.NOOP);
+		}
 	}
 
 	private Object call(Operation op) throws JobPersistenceException {
@@ -99,7 +99,7 @@ final class StoreDriver {
 			}
 			case RESET_ERROR -> reset(op.triggerKey(0));
 			case CLEAR -> store.clearAllSchedulingData();
-			case COMPLETE -> complete(op);
+			case COMPLETE -> complete(op.trigger(), op.instruction());
 			default -> {
 				return ask(op);
 			}
@@ -164,12 +164,12 @@ final class StoreDriver {
 		return fired;
 	}
 
-	private void complete(Operation op) {
+	private void complete(int which, CompletedExecutionInstruction instruction) {
 		if (!running.isEmpty()) {
-			TriggerFiredBundle run = running.remove(op.trigger() % running.size());
+			TriggerFiredBundle run = running.remove(which % running.size());
 			JobDetail job = (JobDetail) run.getJobDetail().clone();
 			job.getJobDataMap().put("changed", ++serial);
-			store.triggeredJobComplete(run.getTrigger(), job, op.instruction());
+			store.triggeredJobComplete(run.getTrigger(), job, instruction);
 		}
 	}
 
