@@ -27,6 +27,11 @@ import static dev.quartet.store.Samples.millis;
  */
 final class ReferenceStore extends RAMJobStore {
 
+	// RAMJobStore does not export its numbers for these states.
+	private static final int STATE_COMPLETE = 3;
+
+	private static final int STATE_ERROR = 7;
+
 	private boolean allPaused;
 
 	ReferenceStore() {
@@ -143,7 +148,9 @@ final class ReferenceStore extends RAMJobStore {
 	/**
 	 * A trigger goes with the end of its last run, whatever the instruction, since the
 	 * history has the outcome. It does not go with an older run under the same key. And a
-	 * trigger in ERROR stops at once, where RAMJobStore fires it again.
+	 * trigger in ERROR stops at once, where RAMJobStore fires it again. An instruction
+	 * for all of a job's triggers holds even if the fired one is gone, as in the JDBC
+	 * store.
 	 */
 	@Override
 	public void triggeredJobComplete(OperableTrigger fired, JobDetail job, CompletedExecutionInstruction instruction) {
@@ -153,6 +160,12 @@ final class ReferenceStore extends RAMJobStore {
 		}
 		boolean deletes = instruction == CompletedExecutionInstruction.DELETE_TRIGGER;
 		super.triggeredJobComplete(fired, job, (last && deletes) ? CompletedExecutionInstruction.NOOP : instruction);
+		switch (instruction) {
+			case SET_ALL_JOB_TRIGGERS_COMPLETE -> setAllTriggersOfJobToState(job.getKey(), STATE_COMPLETE);
+			case SET_ALL_JOB_TRIGGERS_ERROR -> setAllTriggersOfJobToState(job.getKey(), STATE_ERROR);
+			default -> {
+			}
+		}
 		OperableTrigger stored = retrieveTrigger(fired.getKey());
 		if (last && stored != null && stored.getNextFireTime() == null
 				&& millis(stored.getPreviousFireTime()).equals(millis(fired.getPreviousFireTime()))) {
