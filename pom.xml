@@ -24,6 +24,7 @@
 		<module>starter-core</module>
 		<module>starter-autoconfigure</module>
 		<module>starter-test</module>
+		<module>starter-dashboard</module>
 		<module>sample-app</module>
 		<module>benchmarks</module>
 	</modules>
@@ -69,6 +70,11 @@
 			<dependency>
 				<groupId>dev.quartet</groupId>
 				<artifactId>quartet-test</artifactId>
+				<version>${project.version}</version>
+			</dependency>
+			<dependency>
+				<groupId>dev.quartet</groupId>
+				<artifactId>quartet-dashboard</artifactId>
 				<version>${project.version}</version>
 			</dependency>
 			<dependency>

@@ -11,6 +11,7 @@ import dev.quartet.execution.Execution;
 import dev.quartet.execution.JobThreads;
 import dev.quartet.history.Retention;
 import dev.quartet.jdbc.Connections;
+import dev.quartet.operations.Operations;
 import dev.quartet.queue.JobQueue;
 import dev.quartet.queue.Waiters;
 import dev.quartet.store.ClusterNode;
@@ -59,16 +60,19 @@ public final class Engine {
 
 	private final JobQueue jobs;
 
+	private final Operations operations;
+
 	private @Nullable QuartzScheduler quartz;
 
 	private @Nullable JobRunShellFactory shells;
 
-	private Engine(Execution execution, BackgroundLoops loops, QuartetStore store) {
+	private Engine(Execution execution, BackgroundLoops loops, QuartetStore store, NodeSettings node) {
 		this.execution = execution;
 		this.loops = loops;
 		this.store = store;
 		this.waiters = new Waiters(store.runs(), execution.json(), loops);
 		this.jobs = new JobQueue(store.runs(), store, execution, waiters);
+		this.operations = Operations.of(store, node, execution, loops);
 		loops.add("watchdog", execution.runs()::supervise);
 	}
 
@@ -78,7 +82,8 @@ public final class Engine {
 		try {
 			BackgroundLoops loops = new BackgroundLoops();
 			return new Engine(execution, loops,
-					new ClusteredJobStore(new ClusterNode(connections, settings, execution, loops, classLoader)));
+					new ClusteredJobStore(new ClusterNode(connections, settings, execution, loops, classLoader)),
+					settings.node());
 		}
 		catch (SQLException ex) {
 			throw new SchedulerConfigException("The scheduler's database could not be prepared: " + ex.getMessage(),
@@ -88,7 +93,7 @@ public final class Engine {
 
 	public static Engine withStore(StoreFactory stores, NodeSettings node, Execution execution) {
 		BackgroundLoops loops = new BackgroundLoops();
-		return new Engine(execution, loops, stores.create(node, execution, loops));
+		return new Engine(execution, loops, stores.create(node, execution, loops), node);
 	}
 
 	public static Engine inMemory(NodeSettings node, @Nullable Duration misfireThreshold, Retention retention,
@@ -99,7 +104,7 @@ public final class Engine {
 		if (misfireThreshold != null) {
 			store.setMisfireThreshold(misfireThreshold.toMillis());
 		}
-		return new Engine(execution, loops, store);
+		return new Engine(execution, loops, store, node);
 	}
 
 	/**
@@ -138,6 +143,7 @@ public final class Engine {
 			@Override
 			public void schedulerShutdown() {
 				waiters.close();
+				operations.close();
 			}
 		});
 		try {
@@ -163,6 +169,10 @@ public final class Engine {
 
 	public JobQueue jobs() {
 		return jobs;
+	}
+
+	public Operations operations() {
+		return operations;
 	}
 
 	public QuartetStore store() {

@@ -33,13 +33,14 @@ SELECT trigger_group, trigger_name FROM QRTZ_TRIGGERS
 WHERE sched_name = :sched AND trigger_group < 'QUARTET_RUNS' AND (trigger_group, trigger_name) > (:group, :name)
 ORDER BY trigger_group, trigger_name LIMIT :limit
 
--- name: view-rest-of-trigger-group
+-- name: view-schedules-in-group-after-queue
 SELECT trigger_group, trigger_name FROM QRTZ_TRIGGERS
-WHERE sched_name = :sched AND trigger_group = :group AND trigger_name > :name
+WHERE sched_name = :sched AND trigger_group > 'QUARTET_RUNS' AND trigger_group = :group AND trigger_name > :name
 ORDER BY trigger_name LIMIT :limit
 
--- name: view-later-trigger-groups
-SELECT trigger_group, trigger_name FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND trigger_group > :group
+-- name: view-schedules-in-later-groups
+SELECT trigger_group, trigger_name FROM QRTZ_TRIGGERS
+WHERE sched_name = :sched AND trigger_group > 'QUARTET_RUNS' AND trigger_group > :group
 ORDER BY trigger_group, trigger_name LIMIT :limit
 
 -- name: view-error-triggers
@@ -83,7 +84,7 @@ SELECT run_id, attempt, is_last, job_group, job_name, instance_name, scheduled_a
 FROM QRTZ_HISTORY
 
 -- name: view-attempts-page
-AND outcome = :outcome AND ended_at <= :ended
+AND outcome = :outcome AND ended_at BETWEEN :floor AND :ended
 AND (ended_at < :ended OR (CONCAT(run_id, ''), attempt) < (:run, :attempt))
 ORDER BY ended_at DESC, run_id DESC, attempt DESC LIMIT :limit
 

@@ -1,0 +1,31 @@
+package dev.quartet.autoconfigure.observe;
+
+import java.util.Locale;
+
+import dev.quartet.Outcome;
+import dev.quartet.execution.JobCatalog;
+import dev.quartet.execution.JobNames;
+import org.quartz.JobKey;
+
+/**
+ * Names jobs in tags. Jobs that are created at run time share one value, so the number of
+ * time series depends only on the application's code.
+ */
+record JobTags(JobCatalog catalog) {
+
+	/** Not "job", which Prometheus uses for the scrape's target. */
+	static final String JOB = "job.name";
+
+	static final String OUTCOME = "outcome";
+
+	static final String DYNAMIC = "(dynamic)";
+
+	static String of(Outcome outcome) {
+		return outcome.name().toLowerCase(Locale.ROOT);
+	}
+
+	String of(JobKey job) {
+		return (catalog.detail(job) != null) ? JobNames.of(job) : DYNAMIC;
+	}
+
+}

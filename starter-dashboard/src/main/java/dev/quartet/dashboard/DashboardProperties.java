@@ -1,0 +1,25 @@
+package dev.quartet.dashboard;
+
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.Assert;
+
+/**
+ * The dashboard's settings.
+ *
+ * @param enabled whether to serve the dashboard and its API
+ * @param viewerRole the role or authority that may read
+ * @param operatorRole the role or authority that may read, act, and see payloads, results
+ * and job data
+ */
+@ConfigurationProperties(prefix = "quartet.dashboard", ignoreUnknownFields = false)
+public record DashboardProperties(@DefaultValue("true") boolean enabled,
+		@DefaultValue("QUARTET_VIEWER") String viewerRole, @DefaultValue("QUARTET_OPERATOR") String operatorRole) {
+
+	public DashboardProperties {
+		viewerRole = viewerRole.strip();
+		operatorRole = operatorRole.strip();
+		Assert.isTrue(!viewerRole.isEmpty() && !operatorRole.isEmpty(), "The dashboard's roles must not be blank");
+	}
+
+}

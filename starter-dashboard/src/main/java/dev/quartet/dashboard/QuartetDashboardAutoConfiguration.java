@@ -1,0 +1,57 @@
+package dev.quartet.dashboard;
+
+import dev.quartet.autoconfigure.QuartetAutoConfiguration;
+import dev.quartet.engine.Engine;
+import org.jspecify.annotations.Nullable;
+import org.quartz.Scheduler;
+
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.scheduling.quartz.SchedulerFactoryBean;
+import org.springframework.security.access.hierarchicalroles.RoleHierarchy;
+import org.springframework.web.servlet.function.RouterFunction;
+import org.springframework.web.servlet.function.ServerResponse;
+
+/**
+ * Adds the dashboard's routes. They are functional endpoints, so the application's
+ * controller advice, JSON settings and API documentation neither see nor change them.
+ */
+@AutoConfiguration(after = QuartetAutoConfiguration.class)
+@ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+@ConditionalOnClass(RouterFunction.class)
+@ConditionalOnBean(Engine.class)
+@ConditionalOnBooleanProperty(name = "quartet.dashboard.enabled", matchIfMissing = true)
+@EnableConfigurationProperties(DashboardProperties.class)
+public final class QuartetDashboardAutoConfiguration {
+
+	@Bean
+	@Nullable RouterFunction<ServerResponse> quartetDashboard(ListableBeanFactory beans, Scheduler scheduler,
+			DashboardProperties properties, ObjectProvider<Callers> callers) {
+		if (beans.getBeanNamesForType(SchedulerFactoryBean.class).length == 0) {
+			// A test has put a mock in the scheduler's place.
+			return null;
+		}
+		Gate gate = new Gate(callers.getIfAvailable(() -> (request) -> null), properties);
+		return new Routes(gate, new Api(beans.getBean(Engine.class), scheduler), new Assets()).build();
+	}
+
+	@Configuration(proxyBeanMethods = false)
+	@ConditionalOnClass(name = "org.springframework.security.web.csrf.CsrfToken")
+	static class SecurityConfiguration {
+
+		@Bean
+		Callers quartetDashboardCallers(ObjectProvider<RoleHierarchy> hierarchy) {
+			return new SpringSecurityCallers(hierarchy.getIfUnique(() -> (authorities) -> authorities));
+		}
+
+	}
+
+}

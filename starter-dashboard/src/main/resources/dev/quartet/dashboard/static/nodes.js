@@ -1,0 +1,33 @@
+import { get } from './api.js';
+import { h } from './dom.js';
+import { relative } from './format.js';
+import { badge, card, empty, facts, heading, href, muted, pager, runTable } from './parts.js';
+
+export async function nodesPage(parameters) {
+	const page = await get('nodes', { cursor: parameters.cursor });
+	return {
+		title: 'Nodes',
+		content: [heading('Nodes'), page.items.map(nodeCard), page.items.length === 0 && empty('No node is alive.'), pager('nodes', parameters, page.next)],
+	};
+}
+
+function nodeCard(node) {
+	const hidden = node.running - node.runs.length;
+	return card(node.id, [
+		facts({
+			Role: role(node),
+			Threads: node.threads > 0 && `${Math.min(node.running, node.threads)} of ${node.threads} busy`,
+			Joined: node.joinedAt && relative(node.joinedAt),
+			'Last check-in': relative(node.lastCheckIn),
+		}),
+		node.runs.length > 0 && runTable(node.runs, '', { showNode: false }),
+		hidden > 0 && h('div', { class: 'pager' }, h('a', { href: href('runs', { status: 'RUNNING', q: node.id }) }, `${hidden} more →`)),
+	], h('span', null, node.self && muted('serves this page '), badge(node.silent ? 'SILENT' : 'LIVE')));
+}
+
+function role({ stock, threads, onlyJobs }) {
+	if (stock) {
+		return 'Stock Quartz';
+	}
+	return threads === 0 ? 'Only schedules' : onlyJobs.length ? `Runs only ${onlyJobs.join(', ')}` : 'Runs any job';
+}

@@ -1,0 +1,153 @@
+package dev.quartet.dashboard;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import dev.quartet.Jobs;
+import dev.quartet.autoconfigure.QuartetAutoConfiguration;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
+
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.web.servlet.function.RouterFunction;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class AccessTests {
+
+	private static Site site;
+
+	@BeforeAll
+	static void start() {
+		site = Site.secured(Site.MEMORY, Site.NO_DATA_SOURCE);
+	}
+
+	@AfterAll
+	static void stop() {
+		site.close();
+	}
+
+	static List<String> routes() {
+		return Stream
+			.concat(OpenApi.operations().stream().map((operation) -> operation.replace(" ", " " + Routes.API)),
+					Stream.of("GET /quartet", "GET /quartet/", "GET /quartet/assets/{file}",
+							"GET /quartet/api/openapi.yaml"))
+			.toList();
+	}
+
+	@Test
+	void theDescriptionHasEveryRoute() {
+		Matcher route = Pattern.compile("\\((GET|POST) && (\\S+)\\)")
+			.matcher(site.bean(RouterFunction.class).toString());
+		assertThat(route.results().map((found) -> found.group(1) + " " + found.group(2)))
+			.containsExactlyInAnyOrderElementsOf(routes());
+	}
+
+	@ParameterizedTest
+	@MethodSource("routes")
+	void rolesDecideWithASession(String route) throws Exception {
+		checkRoles(route, (user) -> site.anonymous().signedIn(user).withCsrfToken());
+	}
+
+	@ParameterizedTest
+	@MethodSource("routes")
+	void rolesDecideWithAJwt(String route) throws Exception {
+		checkRoles(route, (user) -> site.withJwt(user, "QUARTET_" + user.toUpperCase(Locale.ROOT)));
+	}
+
+	@Test
+	void withoutSecurityEveryRequestIsRefusedWithAHint() {
+		try (Site open = Site.withoutSecurity()) {
+			for (String route : routes()) {
+				Client.Answer answer = send(open.anonymous(), route.replaceAll("[{}]", ""));
+				assertThat(answer.status()).as(route).isEqualTo(403);
+				assertThat(answer.text("detail")).contains("Spring Security", "QUARTET_VIEWER");
+			}
+		}
+	}
+
+	@Test
+	void itStartsWithoutSpringSecurityAndCanBeSwitchedOff() {
+		WebApplicationContextRunner runner = new WebApplicationContextRunner().withPropertyValues(Site.MEMORY)
+			.withConfiguration(
+					AutoConfigurations.of(QuartetAutoConfiguration.class, QuartetDashboardAutoConfiguration.class));
+		runner.withClassLoader(new FilteredClassLoader("org.springframework.security"))
+			.run((context) -> assertThat(context).hasSingleBean(RouterFunction.class).doesNotHaveBean(Callers.class));
+		runner.withPropertyValues("quartet.dashboard.enabled=false")
+			.run((context) -> assertThat(context).doesNotHaveBean(RouterFunction.class));
+	}
+
+	@Test
+	void aSessionNeedsTheCsrfTokenThatTheApiHandsOut() {
+		Client browser = site.anonymous().signedIn("operator");
+		assertThat(browser.post("/jobs/invoices/runs").status()).isEqualTo(403);
+		JsonNode csrf = browser.read("/session").get("csrf");
+		assertThat(browser.with(csrf.get("header").asString(), csrf.get("token").asString())
+			.post("/jobs/invoices/runs")
+			.status()).isEqualTo(202);
+	}
+
+	@Test
+	void rolesCanBeRenamedAndOtherOriginsCannotActEvenWithCsrfProtectionOff() {
+		try (Site lax = Site.secured(Site.MEMORY, Site.NO_DATA_SOURCE, "csrf=off",
+				"quartet.dashboard.operator-role=ROLE_QUARTET_CUSTOMER")) {
+			assertThat(lax.operator().get("/jobs").status()).isEqualTo(403);
+			Client browser = lax.anonymous().signedIn("customer");
+			Client foreign = browser.with("Origin", "https://elsewhere.example");
+			assertThat(Stream.of(foreign, foreign.with("Sec-Fetch-Site", "cross-site"),
+					foreign.with("Sec-Fetch-Site", "same-site").with("X-Requested-With", "x")))
+				.allSatisfy((client) -> assertThat(client.post("/jobs/invoices/pause").status()).isEqualTo(403));
+			assertThat(browser.read("/jobs/invoices").get("paused").asBoolean()).isFalse();
+			assertThat(browser.with("Sec-Fetch-Site", "same-origin").post("/jobs/invoices/pause").status())
+				.isEqualTo(204);
+		}
+	}
+
+	private void checkRoles(String route, Function<String, Client> clients) throws Exception {
+		String request = prepare(route);
+		Client.Answer anonymous = send(site.anonymous().signedIn("nobody").withCsrfToken(), request);
+		assertThat(anonymous.status()).isEqualTo(403);
+		assertThat(anonymous.text("detail")).contains("anonymous");
+		assertThat(send(clients.apply("customer"), request).text("detail")).contains("Reading needs");
+		Client.Answer viewer = send(clients.apply("viewer"), request);
+		if (route.startsWith("GET")) {
+			assertThat(viewer.status()).isIn(200, 302);
+		}
+		else {
+			assertThat(viewer.status()).isEqualTo(403);
+			assertThat(viewer.text("detail")).contains("Acting needs");
+		}
+		Client.Answer operator = send(clients.apply("operator"), request);
+		assertThat(operator.status()).as(operator.body())
+			.isIn(route.endsWith("/reset") ? List.of(409) : List.of(200, 202, 204, 302));
+	}
+
+	private String prepare(String route) {
+		Jobs jobs = site.bean(Jobs.class);
+		String run = jobs.schedule(new Shop.Receipt(1), Instant.now().plusSeconds(3_600)).id();
+		if (route.endsWith("/retry")) {
+			jobs.cancel(run);
+		}
+		return route.replace("{job}", "invoices")
+			.replace("{trigger}", "QUARTET_SCHEDULES.invoices")
+			.replace("{run}", run)
+			.replace("{file}", "app.js");
+	}
+
+	private static Client.Answer send(Client client, String request) {
+		int space = request.indexOf(' ');
+		return client.send(request.substring(0, space), request.substring(space + 1), null).join();
+	}
+
+}

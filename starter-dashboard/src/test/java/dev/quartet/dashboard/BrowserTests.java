@@ -1,0 +1,170 @@
+package dev.quartet.dashboard;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+import dev.quartet.Jobs;
+import dev.quartet.RunHandle;
+import dev.quartet.testbed.Database;
+import dev.quartet.testbed.JavaProcess;
+import dev.quartet.testbed.Prerequisites;
+import dev.quartet.testbed.TestPostgres;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.quartz.CronScheduleBuilder;
+import org.quartz.JobKey;
+import org.quartz.Scheduler;
+import org.quartz.Trigger;
+import org.quartz.TriggerBuilder;
+
+import org.springframework.util.StringUtils;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Uses the pages in a real browser. With {@code -Dscreenshots}, it also saves each page
+ * in {@code target/screenshots}.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class BrowserTests {
+
+	private static final String INSTANCE_ID = "spring.quartz.properties.org.quartz.scheduler.instanceId=";
+
+	private Database database;
+
+	@AutoClose
+	private Site site;
+
+	@AutoClose
+	private Browser browser;
+
+	@BeforeAll
+	void signIn() {
+		Prerequisites.requireProgram("chromium");
+		Prerequisites.requireProgram("chromedriver");
+		database = TestPostgres.newDatabase();
+		site = Site.secured(StringUtils.concatenateStringArrays(database.properties(),
+				new String[] { INSTANCE_ID + "web-1", "csrf=spa" }));
+		browser = new Browser();
+		browser.open(site.url("/login"));
+		browser.find("//input[@name='username']").sendKeys("operator");
+		browser.find("//input[@name='password']").sendKeys("secret\n");
+		ApiContract.await().until(() -> !browser.script("return location.pathname").equals("/shop/login"));
+	}
+
+	@BeforeEach
+	void openTheDashboard() {
+		browser.emulate(1360, 900, "light");
+		browser.open(site.url("/quartet"));
+		browser.awaitText("Throughput");
+	}
+
+	@AfterEach
+	void noScriptHasFailed() {
+		assertThat(browser.errors()).isEmpty();
+	}
+
+	@Test
+	void aFailedRunIsFoundAndRetriedByKeyboard() {
+		site.bean(Shop.class).carrierIsDown.set(true);
+		String id = site.bean(Jobs.class).enqueue(new Shop.Parcel("<b>crate</b>")).completion().join().runId();
+		browser.press("//header//a[.='Runs']");
+		browser.find("//input[@type='search']").sendKeys("CRATE\n");
+		ApiContract.await().until(() -> browser.script("return location.hash").equals("#/runs?q=CRATE"));
+		browser.press("//a[@title='" + id + "']");
+		browser.awaitText("Attempt 2", "The carrier refused <b>crate</b>", "at dev.quartet.dashboard.Shop.ship",
+				"\"label\": \"<b>crate</b>\"");
+		site.bean(Shop.class).carrierIsDown.set(false);
+		browser.press("//button[.='Retry']");
+		browser.awaitText("Attempt 3", "Succeeded", "Retried");
+		assertThat(browser.script("return document.querySelectorAll('main b').length")).isEqualTo(0L);
+	}
+
+	@Test
+	void aJobWithAnOddNameShowsAsTextRunsAndPauses() throws Exception {
+		Scheduler scheduler = site.bean(Scheduler.class);
+		Trigger trigger = TriggerBuilder.newTrigger()
+			.withIdentity(Shop.ODD_NAME)
+			.withSchedule(CronScheduleBuilder.cronSchedule("0 0 2 1 1 ?"))
+			.build();
+		scheduler.scheduleJob(ApiContract.plain(Shop.ODD_NAME, null), trigger);
+		browser.find("//header//a[.='Jobs']").click();
+		browser.find("//a[contains(., '日本')]").click();
+		browser.awaitText(Shop.ODD_NAME, "Latest runs");
+		browser.press("//button[.='Run now']");
+		browser.awaitText("Succeeded");
+		browser.press("//div[@class='heading']//button[.='Pause']");
+		browser.awaitText("Paused by operator");
+		assertThat(scheduler.getTriggerState(trigger.getKey())).isEqualTo(Trigger.TriggerState.PAUSED);
+		assertThat(browser.script("return document.activeElement.textContent")).as("The focus outlives updates")
+			.isEqualTo("Resume");
+		assertThat(browser.script("return document.querySelectorAll('main img').length")).isEqualTo(0L);
+		scheduler.deleteJob(new JobKey(Shop.ODD_NAME));
+	}
+
+	@Test
+	void aPayloadThatIsRefusedCanBeCorrected() {
+		browser.open(site.url("/quartet/#/jobs/receipt"));
+		browser.find("//button[.='Run…']").click();
+		browser.find("//textarea").sendKeys("{\"order\": 42");
+		browser.find("//dialog//button[.='Run']").click();
+		browser.awaitText("The payload is no");
+		browser.find("//textarea").sendKeys("}");
+		browser.find("//dialog//button[.='Run']").click();
+		browser.awaitText("Started run");
+	}
+
+	@Test
+	void aKilledNodeGoes() {
+		browser.find("//header//a[.='Nodes']").click();
+		try (JavaProcess node = JavaProcess.of(Shop.class)
+			.properties(database.properties())
+			.properties(INSTANCE_ID + "worker-2", "quartet.cluster.grace=3s")
+			.start()) {
+			browser.awaitText("web-1", "worker-2");
+			node.kill();
+			ApiContract.await()
+				.untilAsserted(() -> assertThat(browser.text()).contains("web-1").doesNotContain("worker-2"));
+		}
+	}
+
+	@Test
+	void everyPageFitsANarrowScreen() throws Exception {
+		Jobs jobs = site.bean(Jobs.class);
+		site.bean(Shop.class).carrierIsDown.set(true);
+		String failed = jobs.enqueue(new Shop.Parcel("parcel 1042")).completion().join().runId();
+		List<RunHandle> exports = List.of(jobs.trigger("export"), jobs.trigger("export"));
+		ApiContract.await().until(() -> site.viewer().read("/nodes").toString().contains("Writing orders"));
+		Map<String, String> pages = Map.of("", "Throughput", "jobs", "On demand", "jobs/export",
+				"Why it is not running", "jobs/invoices", "Europe/Berlin", "runs", "Skipped", "runs/" + failed,
+				"Attempts", "nodes", "Last check-in");
+		for (Map.Entry<String, String> page : new TreeMap<>(pages).entrySet()) {
+			browser.emulate(375, 900, "dark");
+			browser.open(site.url("/quartet/#/" + page.getKey()));
+			browser.awaitText(page.getValue());
+			assertThat(browser.script("return document.documentElement.scrollWidth <= innerWidth")).as(page.getKey())
+				.isEqualTo(true);
+			if (System.getProperty("screenshots") != null) {
+				saveScreenshots(page.getKey().replace(failed, "failed").replace('/', '-'));
+			}
+		}
+		exports.forEach((run) -> jobs.cancel(run.id()));
+	}
+
+	private void saveScreenshots(String page) throws IOException {
+		browser.saveScreenshot(Path.of("target/screenshots", "narrow-" + page + ".png"));
+		for (String scheme : List.of("dark", "light")) {
+			browser.emulate(1360, 900, scheme);
+			browser.script("return new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
+			browser.saveScreenshot(Path.of("target/screenshots", scheme + "-" + page + ".png"));
+		}
+	}
+
+}

@@ -1,0 +1,141 @@
+package dev.quartet.dashboard;
+
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+import javax.crypto.SecretKey;
+import javax.crypto.spec.SecretKeySpec;
+
+import org.springframework.boot.Banner;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.core.userdetails.UserDetailsService;
+import org.springframework.security.oauth2.jwt.JwtClaimsSet;
+import org.springframework.security.oauth2.jwt.JwtDecoder;
+import org.springframework.security.oauth2.jwt.JwtEncoderParameters;
+import org.springframework.security.oauth2.jwt.NimbusJwtDecoder;
+import org.springframework.security.oauth2.jwt.NimbusJwtEncoder;
+import org.springframework.security.provisioning.InMemoryUserDetailsManager;
+import org.springframework.security.web.SecurityFilterChain;
+
+/**
+ * The shop on a real web server, under a context path and with JSON settings of its own.
+ */
+final class Site implements AutoCloseable {
+
+	static final String MEMORY = "spring.quartz.job-store-type=memory";
+
+	static final String NO_DATA_SOURCE = "spring.autoconfigure.exclude=org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration";
+
+	private static final SecretKey KEY = new SecretKeySpec(
+			UUID.randomUUID().toString().getBytes(StandardCharsets.UTF_8), "HmacSHA256");
+
+	private final ConfigurableApplicationContext context;
+
+	private Site(List<Class<?>> sources, String... properties) {
+		this.context = new SpringApplicationBuilder(sources.toArray(Class<?>[]::new)).bannerMode(Banner.Mode.OFF)
+			.registerShutdownHook(false)
+			.properties("server.port=0", "server.address=127.0.0.1", "server.servlet.context-path=/shop",
+					"server.shutdown=immediate", "server.tomcat.threads.max=8", "server.tomcat.threads.min-spare=2",
+					"spring.jackson.property-naming-strategy=SNAKE_CASE",
+					"spring.quartz.wait-for-jobs-to-complete-on-shutdown=false",
+					"spring.security.oauth2.resourceserver.jwt.authority-prefix=ROLE_")
+			.properties(properties)
+			.run();
+	}
+
+	static Site secured(String... properties) {
+		return new Site(List.of(Shop.class, Security.class), properties);
+	}
+
+	static Site withoutSecurity() {
+		return new Site(List.of(Shop.class), MEMORY, NO_DATA_SOURCE
+				+ ",org.springframework.boot.security.autoconfigure.web.servlet.ServletWebSecurityAutoConfiguration"
+				+ ",org.springframework.boot.security.oauth2.server.resource.autoconfigure.web.OAuth2ResourceServerWebSecurityAutoConfiguration");
+	}
+
+	<T> T bean(Class<T> type) {
+		return context.getBean(type);
+	}
+
+	String url(String path) {
+		return "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + "/shop" + path;
+	}
+
+	Client anonymous() {
+		return new Client(this);
+	}
+
+	Client withJwt(String user, String role) {
+		JwtClaimsSet claims = JwtClaimsSet.builder().subject(user).claim("scope", role).build();
+		String token = NimbusJwtEncoder.withSecretKey(KEY)
+			.build()
+			.encode(JwtEncoderParameters.from(claims))
+			.getTokenValue();
+		return new Client(this).with("Authorization", "Bearer " + token);
+	}
+
+	Client operator() {
+		return withJwt("operator", "QUARTET_OPERATOR");
+	}
+
+	Client viewer() {
+		return withJwt("viewer", "QUARTET_VIEWER");
+	}
+
+	@Override
+	public void close() {
+		context.close();
+	}
+
+	/** Permits everything, so that whatever is refused is refused by the dashboard. */
+	static class Security {
+
+		@Bean
+		SecurityFilterChain chain(HttpSecurity http, Environment environment) {
+			return http.authorizeHttpRequests((requests) -> requests.anyRequest().permitAll()).csrf((csrf) -> {
+				switch (environment.getProperty("csrf", "session")) {
+					case "off" -> csrf.disable();
+					case "spa" -> csrf.spa();
+					default -> {
+					}
+				}
+			})
+				.formLogin(Customizer.withDefaults())
+				.oauth2ResourceServer((server) -> server.jwt(Customizer.withDefaults()))
+				.build();
+		}
+
+		@Bean
+		JwtDecoder decoder() {
+			return NimbusJwtDecoder.withSecretKey(KEY).build();
+		}
+
+		@Bean
+		UserDetailsService users() {
+			return new InMemoryUserDetailsManager(Stream.of("viewer", "operator", "customer")
+				.map((name) -> User.withUsername(name)
+					.password("secret")
+					.roles("QUARTET_" + name.toUpperCase(Locale.ROOT))
+					.build())
+				.toList());
+		}
+
+		/** Without one, Boot's default would hash each password at its first use. */
+		@Bean
+		@SuppressWarnings("deprecation")
+		org.springframework.security.crypto.password.PasswordEncoder encoder() {
+			return org.springframework.security.crypto.password.NoOpPasswordEncoder.getInstance();
+		}
+
+	}
+
+}
