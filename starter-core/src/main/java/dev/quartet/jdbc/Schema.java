@@ -8,6 +8,8 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 
+import javax.sql.DataSource;
+
 import dev.quartet.ConfigurationException;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.ResourceProvider;
@@ -70,7 +72,11 @@ public final class Schema {
 			lock.beforeReturn(
 					() -> session.sql("unlock-migrations").with("schema", database.tables().schema()).strings());
 			session.sql("lock-migrations").with("schema", database.tables().schema()).strings();
-			Flyway flyway = flyway();
+			if (database.dialect() == Dialect.POSTGRESQL) {
+				OneTransaction.run(session, (pinned) -> flyway(pinned).migrate());
+				return;
+			}
+			Flyway flyway = flyway(database.connections().pool());
 			// Without transactional DDL, a script that broke off stays on record as
 			// failed. Each can be run again.
 			if (database.outlivesErrors()
@@ -92,9 +98,9 @@ public final class Schema {
 		return exists ? session.sql("schema-version").number() : 0;
 	}
 
-	private Flyway flyway() {
+	private Flyway flyway(DataSource connections) {
 		return Flyway.configure(getClass().getClassLoader())
-			.dataSource(database.connections().pool())
+			.dataSource(connections)
 			.defaultSchema(database.tables().schema())
 			.table(database.tables().prefix() + "quartet_migrations")
 			.baselineOnMigrate(true)

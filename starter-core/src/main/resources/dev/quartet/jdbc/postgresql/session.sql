@@ -50,3 +50,8 @@ SELECT pg_backend_pid()
 
 -- name: notify
 SELECT pg_notify(:channel, :message)
+
+-- name: forget-migration-settings
+-- Flyway restores these two by setting them. Where that gave the default, it is no longer a setting of the session.
+SELECT (SELECT set_config('search_path', NULL, false) FROM pg_settings WHERE name = 'search_path' AND setting = reset_val),
+       (SELECT set_config('role', 'none', false) WHERE current_user = session_user)
