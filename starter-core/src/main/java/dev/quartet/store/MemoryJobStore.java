@@ -123,6 +123,13 @@ public final class MemoryJobStore extends QueueingStore implements QuartetStore 
 		}
 	}
 
+	/** The superclass does not tell Quartz's loop, which would sleep on. */
+	@Override
+	public void resetTriggerFromErrorState(TriggerKey key) throws JobPersistenceException {
+		super.resetTriggerFromErrorState(key);
+		signaler.signalSchedulingChange(0);
+	}
+
 	@Override
 	public List<TriggerFiredResult> triggersFired(List<OperableTrigger> triggers) {
 		// Quartz's loop stops waiting two milliseconds early.
