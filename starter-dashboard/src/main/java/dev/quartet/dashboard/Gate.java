@@ -47,9 +47,8 @@ final class Gate {
 
 	/**
 	 * Browsers send Sec-Fetch-Site over HTTPS and to localhost, and Origin with any POST.
-	 * Other clients send neither. Where a proxy has changed the host, the custom header
-	 * tells: a foreign page can set it only if the application's CORS rules trust that
-	 * page.
+	 * Other clients send neither. Over plain HTTP, the custom header tells: a foreign
+	 * page can set it only if the application's CORS rules trust that page.
 	 */
 	private static boolean isFromAnotherOrigin(ServerRequest.Headers headers) {
 		String site = headers.firstHeader("Sec-Fetch-Site");

@@ -20,7 +20,7 @@ import dev.quartet.dashboard.view.Ref;
 import io.micrometer.tracing.ScopedSpan;
 import io.micrometer.tracing.Tracer;
 import org.awaitility.Awaitility;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -46,6 +46,7 @@ import static org.awaitility.Awaitility.await;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ApiContract {
 
+	@AutoClose
 	Site site;
 
 	Client operator;
@@ -62,11 +63,6 @@ abstract class ApiContract {
 		operator = site.operator();
 		jobs = site.bean(Jobs.class);
 		scheduler = site.bean(Scheduler.class);
-	}
-
-	@AfterAll
-	void stop() {
-		site.close();
 	}
 
 	@Test

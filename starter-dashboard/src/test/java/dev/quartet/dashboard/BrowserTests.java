@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 import dev.quartet.Jobs;
 import dev.quartet.RunHandle;
@@ -24,6 +25,7 @@ import org.quartz.Scheduler;
 import org.quartz.Trigger;
 import org.quartz.TriggerBuilder;
 
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.util.StringUtils;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -139,6 +141,9 @@ class BrowserTests {
 	void everyPageFitsANarrowScreen() throws Exception {
 		Jobs jobs = site.bean(Jobs.class);
 		site.bean(Shop.class).carrierIsDown.set(true);
+		addAnHourOfActivity();
+		Stream.of("parcel 977", "parcel 1013")
+			.forEach((label) -> jobs.enqueue(new Shop.Parcel(label)).completion().join());
 		String failed = jobs.enqueue(new Shop.Parcel("parcel 1042")).completion().join().runId();
 		List<RunHandle> exports = List.of(jobs.trigger("export"), jobs.trigger("export"));
 		ApiContract.await().until(() -> site.viewer().read("/nodes").toString().contains("Writing orders"));
@@ -156,6 +161,18 @@ class BrowserTests {
 			}
 		}
 		exports.forEach((run) -> jobs.cancel(run.id()));
+	}
+
+	/** Made-up numbers, so that the charts have something to draw. */
+	private void addAnHourOfActivity() {
+		new JdbcTemplate(database.dataSource()).update(
+				"""
+						INSERT INTO qrtz_activity
+						SELECT 'quartzScheduler', ? - i * 60000, 'test', n, CASE WHEN i BETWEEN 17 AND 22 THEN 9 + i * 7 % 11 ELSE i * 5 % 7 / 5 END,
+						       n, n * (9 + i * 3 % 5), 30 + i * 13 % 17 + CASE WHEN i BETWEEN 18 AND 21 THEN 70 ELSE 0 END
+						FROM generate_series(0, 59) i, LATERAL (SELECT 900 + (300 * sin(i / 8.0))::int + i * 37 % 120 AS n) runs
+						""",
+				System.currentTimeMillis() / 60_000 * 60_000);
 	}
 
 	private void saveScreenshots(String page) throws IOException {

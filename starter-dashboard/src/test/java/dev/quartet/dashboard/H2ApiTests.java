@@ -1,0 +1,12 @@
+package dev.quartet.dashboard;
+
+import java.util.UUID;
+
+class H2ApiTests extends ApiContract {
+
+	@Override
+	String[] store() {
+		return new String[] { "spring.datasource.url=jdbc:h2:mem:" + UUID.randomUUID() };
+	}
+
+}
