@@ -42,7 +42,7 @@ final class SchedulerDatabase {
 
 	private static final Duration VALIDATION_TIMEOUT = Duration.ofMillis(500);
 
-	private static final String LOGIN_TIMEOUT_SECONDS = "3";
+	private static final Duration LOGIN_TIMEOUT = Duration.ofSeconds(3);
 
 	/** With one of these, the application's connections may not reach the tables. */
 	private static final String[] REDIRECTS = { "url", "username", "hikari.jdbc-url", "hikari.username",
@@ -87,10 +87,14 @@ final class SchedulerDatabase {
 		pool.setMinimumIdle(1);
 		pool.setIdleTimeout(IDLE_TIMEOUT.toMillis());
 		pool.setValidationTimeout(VALIDATION_TIMEOUT.toMillis());
-		if (DatabaseDriver.fromJdbcUrl(pool.getJdbcUrl()) == DatabaseDriver.POSTGRESQL) {
-			// Hikari's connection timeout would do this too, but for every pool in the
-			// JVM.
-			pool.getDataSourceProperties().putIfAbsent("loginTimeout", LOGIN_TIMEOUT_SECONDS);
+		// Hikari's connection timeout would do this too, but for all pools in the JVM.
+		switch (DatabaseDriver.fromJdbcUrl(pool.getJdbcUrl())) {
+			case POSTGRESQL ->
+				pool.getDataSourceProperties().putIfAbsent("loginTimeout", String.valueOf(LOGIN_TIMEOUT.toSeconds()));
+			case MARIADB, MYSQL ->
+				pool.getDataSourceProperties().putIfAbsent("connectTimeout", String.valueOf(LOGIN_TIMEOUT.toMillis()));
+			default -> {
+			}
 		}
 		return pool;
 	}
