@@ -4,6 +4,11 @@ server:
 spring:
   application:
     name: shop
+  security:
+    user:
+      # With no password set, Spring Boot generates one and logs it.
+      name: operator
+      roles: QUARTET_OPERATOR
 
 quartet:
   scheduled:

@@ -4,6 +4,7 @@ import java.net.URI;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -21,6 +22,8 @@ final class Cluster implements AutoCloseable {
 	private final List<NodeProcess> nodes = new CopyOnWriteArrayList<>();
 
 	private final Tally tally = new Tally(NAMES);
+
+	private final String password = UUID.randomUUID().toString();
 
 	private @Nullable PostgresServer server;
 
@@ -51,14 +54,14 @@ final class Cluster implements AutoCloseable {
 		}
 		System.out.println("Starting three nodes on " + Objects.toString(server, "the configured database"));
 		for (String name : NAMES) {
-			nodes.add(new NodeProcess(name, database, tally));
+			nodes.add(new NodeProcess(name, database, password, tally));
 		}
 	}
 
 	private void printAddresses() {
 		StringBuilder text = new StringBuilder("\nThe cluster is up. Ctrl-C stops it.\n");
 		nodes.forEach((node) -> text.append("  ").append(node).append('\n'));
-		System.out.println(text);
+		System.out.println(text + "Each node serves the dashboard. Log in as operator, password " + password + "\n");
 	}
 
 	/** Picks a live node, as a load balancer would. Empty once the cluster is closed. */

@@ -29,17 +29,19 @@ final class NodeProcess {
 
 	private volatile @Nullable URI address;
 
-	NodeProcess(String name, Database database, Tally tally) {
+	NodeProcess(String name, Database database, String password, Tally tally) {
 		this.name = name;
 		this.tally = tally;
 		JavaProcess.Builder builder = JavaProcess.of(Node.class)
 			.classPath(classPath())
 			.properties("spring.profiles.include=demo", "server.port=0",
+					// Browsers share cookies between the ports of a host.
+					"server.servlet.session.cookie.name=" + name,
 					"spring.quartz.properties.org.quartz.scheduler.instanceId=" + name)
 			.onLine(this::read);
 		// In the environment, since other users of the machine can read arguments.
 		Map.of("SPRING_DATASOURCE_URL", database.url(), "SPRING_DATASOURCE_USERNAME", database.username(),
-				"SPRING_DATASOURCE_PASSWORD", database.password())
+				"SPRING_DATASOURCE_PASSWORD", database.password(), "SPRING_SECURITY_USER_PASSWORD", password)
 			.forEach((variable, value) -> {
 				if (!value.isEmpty()) {
 					builder.env(variable, value);
@@ -81,7 +83,7 @@ final class NodeProcess {
 
 	@Override
 	public String toString() {
-		return name + "  " + address + "  process " + process.pid();
+		return name + "  " + address + "/quartet  process " + process.pid();
 	}
 
 	private void read(String line) {

@@ -9,11 +9,12 @@ import java.util.regex.Pattern;
 
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.JavaProcess;
-import dev.quartet.testbed.TestPostgres;
+import dev.quartet.testbed.TestMariaDb;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.test.jdbc.JdbcTestUtils;
+import org.springframework.web.client.RestClient;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -28,6 +29,7 @@ class LauncherTests {
 			launcher.awaitOutput("Thank you for your order", PATIENCE);
 			List<ProcessHandle> nodes = ProcessHandle.of(launcher.pid()).orElseThrow().children().toList();
 			int port = Integer.parseInt(find("embedded PostgreSQL on 127.0.0.1:(\\d+)", launcher.output()));
+			assertThat(jobsOnTheDashboard(launcher.output())).contains("invoices", "receipt");
 
 			launcher.terminate();
 			launcher.awaitExit(PATIENCE);
@@ -43,8 +45,8 @@ class LauncherTests {
 	}
 
 	@Test
-	void runsOnAConfiguredDatabaseUntilTheTimeIsUp() {
-		Database database = TestPostgres.newDatabase();
+	void runsOnAConfiguredMariaDbUntilTheTimeIsUp() {
+		Database database = TestMariaDb.newDatabase();
 		try (JavaProcess launcher = JavaProcess.of(Launcher.class)
 			.env("SPRING_DATASOURCE_URL", database.url())
 			.env("SPRING_DATASOURCE_USERNAME", database.username())
@@ -54,10 +56,19 @@ class LauncherTests {
 
 			assertThat(launcher.awaitExit(PATIENCE)).as(launcher.output()).isZero();
 
-			assertThat(launcher.output()).contains("Everything has stopped.")
+			assertThat(launcher.output()).contains("g to FR", "Everything has stopped.")
 				.doesNotContain("embedded", "turned away", database.password());
 			assertThat(JdbcTestUtils.countRowsInTable(JdbcClient.create(database.dataSource()), "orders")).isPositive();
 		}
+	}
+
+	private static String jobsOnTheDashboard(String output) {
+		return RestClient.create()
+			.get()
+			.uri(find("node-1  (http\\S+)", output) + "/api/jobs")
+			.headers((headers) -> headers.setBasicAuth("operator", find("password (\\S+)", output)))
+			.retrieve()
+			.body(String.class);
 	}
 
 	private static String find(String regex, String text) {

@@ -1,6 +1,7 @@
 package dev.quartet.sample.orders;
 
 import dev.quartet.sample.TestDatabase;
+import dev.quartet.testbed.TestPostgres;
 
 import org.springframework.test.context.DynamicPropertyRegistry;
 import org.springframework.test.context.DynamicPropertySource;
@@ -9,7 +10,7 @@ class OrderJobsOnPostgresTests extends OrderJobsTests {
 
 	@DynamicPropertySource
 	static void database(DynamicPropertyRegistry registry) {
-		TestDatabase.POSTGRESQL.register(registry);
+		TestDatabase.register(TestPostgres.newDatabase(), registry);
 	}
 
 }
