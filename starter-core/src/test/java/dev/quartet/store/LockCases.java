@@ -1,5 +1,6 @@
 package dev.quartet.store;
 
+import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -8,6 +9,11 @@ import java.util.stream.IntStream;
 
 import dev.quartet.execution.QueuedRun;
 import dev.quartet.execution.RunIds;
+import dev.quartet.jdbc.Database;
+import dev.quartet.jdbc.Patience;
+import dev.quartet.jdbc.Query;
+import dev.quartet.jdbc.Session;
+import dev.quartet.jdbc.Work;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobDataMap;
 import org.quartz.JobDetail;
@@ -87,6 +93,21 @@ interface LockCases extends Cases {
 	}
 
 	@Test
+	default void claimLocksOnlyWhatItTakes() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().addJob(job, false);
+		node.runs().enqueue(IntStream.range(0, 2_000).mapToObj((number) -> run(job)).toList(), () -> {
+		});
+		Database database = new Database(cluster().database().connections(), cluster().name(), cluster().tablePrefix);
+		database.transaction(Patience.HASTY, Work.of((first) -> {
+			List<String> taken = claimTen(first);
+			assertThat(database.transaction(Patience.HASTY, LockCases::claimTen)).hasSize(10)
+				.doesNotContainAnyElementsOf(taken);
+		}));
+	}
+
+	@Test
 	default void deletingAJobWaitsForATriggerThatIsBeingAdded() throws Exception {
 		Scheduler scheduler = cluster().node().scheduler();
 		JobDetail job = job("report");
@@ -134,6 +155,16 @@ interface LockCases extends Cases {
 		node.runs().enqueue(List.of(run), () -> {
 		});
 		return run;
+	}
+
+	private static List<String> claimTen(Session session) throws SQLException {
+		Query claim = session.sql("claim-due")
+			.with("floor", Long.MIN_VALUE)
+			.with("now", Long.MAX_VALUE)
+			.with("limit", 10);
+		List.of("skippedGroups", "skippedNames", "skippedClasses", "onlyJobs")
+			.forEach((list) -> claim.texts(list, List.of()));
+		return claim.strings();
 	}
 
 	private static void assertWaitsFor(OpenTransaction open, OpenTransaction.Call call) throws Exception {

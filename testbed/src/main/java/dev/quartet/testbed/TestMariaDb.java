@@ -13,7 +13,7 @@ import org.testcontainers.mariadb.MariaDBContainer;
  */
 public final class TestMariaDb {
 
-	private static final String IMAGE = "mariadb:10.6";
+	private static final String IMAGE = "mariadb:11.4";
 
 	private static @Nullable Supplier<Database> databases;
 

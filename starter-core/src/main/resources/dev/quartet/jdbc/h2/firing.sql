@@ -1,3 +1,7 @@
+-- name: in-time-order
+-- H2 reads in the order of an index only if it is named from its first column on.
+ORDER BY t.trigger_state, t.sched_name, t.next_fire_time
+
 -- name: address
 t._ROWID_
 

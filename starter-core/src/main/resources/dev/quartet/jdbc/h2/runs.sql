@@ -1,3 +1,6 @@
+-- name: in-end-order
+ORDER BY outcome, sched_name, ended_at
+
 -- name: note-cancel
 MERGE INTO QRTZ_RUN_NOTES (entry_id, sched_name, is_cancelled) VALUES (:id, :sched, TRUE)
 

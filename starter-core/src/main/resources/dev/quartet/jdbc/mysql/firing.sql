@@ -1,3 +1,7 @@
+-- name: in-time-order
+-- With the index's constant columns named too, MariaDB would sort, and so lock, all that is due.
+ORDER BY t.next_fire_time
+
 -- name: address
 concat(lpad(char_length(t.trigger_group), 3, '0'), t.trigger_group, t.trigger_name)
 

@@ -1,3 +1,6 @@
+-- name: in-end-order
+ORDER BY ended_at
+
 -- name: note-cancel
 INSERT INTO QRTZ_RUN_NOTES (entry_id, sched_name, is_cancelled) VALUES (:id, :sched, TRUE)
 ON DUPLICATE KEY UPDATE is_cancelled = TRUE

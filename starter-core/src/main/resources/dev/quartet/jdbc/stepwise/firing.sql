@@ -21,9 +21,6 @@ FROM QRTZ_JOB_DETAILS j WHERE j.sched_name = t.sched_name AND j.job_group = t.jo
 -- name: waiting
 QRTZ_TRIGGERS t {by-time} WHERE t.trigger_state = 'WAITING' AND t.sched_name = :sched
 
--- name: in-time-order
-ORDER BY t.trigger_state, t.sched_name, t.next_fire_time
-
 -- name: read-claimed
 SELECT {address} AS tid, {job-columns}, {trigger-columns}
 FROM {keys} QRTZ_TRIGGERS t {by-key}

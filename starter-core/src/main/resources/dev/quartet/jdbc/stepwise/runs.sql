@@ -101,5 +101,5 @@ SELECT {history-columns}, job_data FROM QRTZ_HISTORY WHERE {given-attempt}
 --> result
 --> rows run attempt ended
 {skipping} SELECT run_id, attempt, ended_at FROM QRTZ_HISTORY {by-time} WHERE outcome = :outcome AND sched_name = :sched AND ended_at < :before
-ORDER BY outcome, sched_name, ended_at LIMIT :limit FOR UPDATE SKIP LOCKED;
+{in-end-order} LIMIT :limit FOR UPDATE SKIP LOCKED;
 {delete-attempts}
