@@ -2,6 +2,9 @@
 -- With the index's constant columns named too, MariaDB would sort, and so lock, all that is due.
 ORDER BY t.next_fire_time
 
+-- name: in-claim-order
+{in-time-order}, t.priority DESC
+
 -- name: address
 concat(lpad(char_length(t.trigger_group), 3, '0'), t.trigger_group, t.trigger_name)
 

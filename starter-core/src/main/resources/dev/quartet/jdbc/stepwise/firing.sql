@@ -34,7 +34,7 @@ WHERE {given-trigger}
 {skipping} SELECT t.trigger_group, t.trigger_name,
        coalesce(octet_length(t.job_data), 0) + coalesce((SELECT octet_length(j.job_data) {of-its-job}), 0)
 FROM {waiting} AND t.next_fire_time BETWEEN :floor AND :now AND {runnable}
-{in-time-order}, t.priority DESC LIMIT :limit FOR UPDATE SKIP LOCKED;
+{in-claim-order} LIMIT :limit FOR UPDATE SKIP LOCKED;
 {read-claimed}
 
 -- name: claim-run
