@@ -87,7 +87,7 @@ export function runTable(runs, whenEmpty, { showJob = true, showNode = true } = 
 		Job: showJob && ((run) => jobLink(run.job)),
 		Run: (run) => [runLink(run.id), run.attempt > 1 && note(`attempt ${run.attempt}`)],
 		Status: (run) => [badge(run.status), run.endedAt && !run.last && muted(' tried again'), progress(run.progress),
-			run.error && h('div', { class: 'note clamp', title: run.error }, run.error)],
+			run.error && h('div', { class: 'note clamp', title: run.error }, run.error.replace(/^([a-z]\w*\.)+(?=[A-Z])/, ''))],
 		[timeTitle]: (run) => relative(run.endedAt ?? run.startedAt ?? run.scheduledAt),
 		Duration: timeTitle !== 'Due' && elapsed,
 		Node: showNode && timeTitle !== 'Due' && ((run) => run.node && muted(run.node)),
