@@ -27,6 +27,9 @@ import org.quartz.JobPersistenceException;
  */
 final class RunReader {
 
+	/** From this many queued runs on, sorting them costs more than finding them. */
+	private static final int BUSY = 1_000;
+
 	private final Session session;
 
 	private final Tables tables;
@@ -51,7 +54,9 @@ final class RunReader {
 	}
 
 	List<RunFacts> queued(@Nullable JobKey job, String afterId, int limit) throws SQLException {
-		Query query = (job != null) ? session.sql("view-queued-of-job").key(job) : session.sql("view-queued");
+		Query query = (job != null)
+				? session.sql(isBusy(job) ? "view-queued-of-busy-job" : "view-queued-of-job").key(job)
+				: session.sql("view-queued");
 		return query.with("after", afterId)
 			.with("limit", limit)
 			.list((row) -> RunFacts.queued(row.getString("trigger_name"), Keys.job(row),
@@ -63,13 +68,11 @@ final class RunReader {
 		for (Outcome outcome : outcomes) {
 			// Once the page is full, only newer attempts than its last can get onto it.
 			long floor = (merged.size() == limit) ? merged.get(limit - 1).position().time() : 0;
-			Query query = (job != null) ? session.sql("view-attempts-of-job").key(job) : session.sql("view-attempts");
-			merged.addAll(query.with("outcome", outcome.name())
-				.with("floor", floor)
-				.with("ended", before.time())
+			long reach = history("view-floor", job, outcome, before, limit).with("floor", floor).number();
+			merged.addAll(history("view-attempts", job, outcome, before, limit)
+				.with("floor", (reach > 0) ? reach : before.time())
 				.with("run", before.runId())
 				.with("attempt", before.attempt())
-				.with("limit", limit)
 				.list(RunReader::attempt));
 			merged.sort(RunFacts.NEWEST_FIRST);
 			merged.subList(Math.min(limit, merged.size()), merged.size()).clear();
@@ -94,6 +97,17 @@ final class RunReader {
 						.with("run", runId)
 						.first((row) -> row.getBytes("job_data"))
 						.orElse(null));
+	}
+
+	private boolean isBusy(JobKey job) throws SQLException {
+		return session.sql("view-count-triggers-of-job").key(job).with("limit", BUSY).number() == BUSY;
+	}
+
+	private Query history(String statement, @Nullable JobKey job, Outcome outcome, Position before, int limit) {
+		return ((job != null) ? session.sql(statement + "-of-job").key(job) : session.sql(statement))
+			.with("outcome", outcome.name())
+			.with("ended", before.time())
+			.with("limit", limit);
 	}
 
 	private static RunFacts attempt(ResultSet row) throws SQLException {

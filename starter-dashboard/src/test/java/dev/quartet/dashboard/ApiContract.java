@@ -253,7 +253,7 @@ abstract class ApiContract {
 	void aLongQueueHidesNeitherTheScheduleNorItsOwnLength() throws Exception {
 		JobKey key = new JobKey("render");
 		scheduler.pauseJob(key);
-		jobs.enqueueAll(Collections.nCopies(150, new Shop.Drawing(null, null, null)));
+		jobs.enqueueAll(Collections.nCopies(1_100, new Shop.Drawing(null, null, null)));
 		scheduler.scheduleJob(TriggerBuilder.newTrigger()
 			.forJob(key)
 			.withIdentity("late", "z")
@@ -262,7 +262,7 @@ abstract class ApiContract {
 		JsonNode job = operator.read("/jobs/render");
 		assertThat(job.get("queued").asInt()).isEqualTo(100);
 		assertThat(job.at("/triggers/0/next").size()).isEqualTo(3);
-		assertThat(allIds("/runs?status=queued&job=render")).hasSize(150).doesNotHaveDuplicates();
+		assertThat(allIds("/runs?status=queued&job=render&limit=200")).hasSize(1_100).doesNotHaveDuplicates();
 	}
 
 	@ParameterizedTest

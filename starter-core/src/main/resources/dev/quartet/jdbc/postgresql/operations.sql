@@ -75,8 +75,19 @@ WHERE sched_name = :sched AND trigger_group = 'QUARTET_RUNS' AND trigger_name > 
 -- name: view-queued
 {view-queued-where} ORDER BY trigger_name LIMIT :limit
 
+-- name: view-count-triggers-of-job
+SELECT count(*) FROM ({view-triggers-of-job}) t
+
 -- name: view-queued-of-job
-{view-queued-where} AND job_name = :name AND job_group = :group ORDER BY trigger_name LIMIT :limit
+-- Sorts the few runs of a job.
+SELECT trigger_name, job_group, job_name, next_fire_time FROM QRTZ_TRIGGERS
+WHERE job_name = :name AND job_group = :group AND CONCAT(sched_name, '') = :sched
+  AND CONCAT(trigger_group, '') = 'QUARTET_RUNS' AND trigger_name > :after AND next_fire_time IS NOT NULL
+ORDER BY trigger_name LIMIT :limit
+
+-- name: view-queued-of-busy-job
+-- Walks the queue, in which this job's runs are frequent.
+{view-queued-where} AND CONCAT(job_name, '') = :name AND CONCAT(job_group, '') = :group ORDER BY trigger_name LIMIT :limit
 
 -- name: view-attempt-select
 SELECT run_id, attempt, is_last, job_group, job_name, instance_name, scheduled_at, started_at, ended_at, outcome,
@@ -88,28 +99,38 @@ AND outcome = :outcome AND ended_at BETWEEN :floor AND :ended
 AND (ended_at < :ended OR (CONCAT(run_id, ''), attempt) < (:run, :attempt))
 ORDER BY ended_at DESC, run_id DESC, attempt DESC LIMIT :limit
 
+-- name: view-page-floor
+-- How far back a page can reach. With that bound, even a plan that sorts its whole range sorts only a page.
+AND outcome = :outcome AND ended_at >= :floor AND ended_at < :ended ORDER BY ended_at DESC LIMIT :limit
+
+-- name: view-floor
+SELECT min(ended_at) AS reach FROM (SELECT ended_at FROM QRTZ_HISTORY WHERE sched_name = :sched {view-page-floor}) h
+
+-- name: view-floor-of-job
+SELECT min(ended_at) AS reach FROM (SELECT ended_at FROM QRTZ_HISTORY WHERE {view-history-of-job} {view-page-floor}) h
+
 -- name: view-attempts
 {view-attempt-select} WHERE sched_name = :sched {view-attempts-page}
 
--- name: view-attempts-of-job-where
+-- name: view-history-of-job
 -- Where one job has nearly all runs, only the redundant >= makes the job's index look cheaper than that by time.
-{view-attempt-select} WHERE job_name = :name AND job_name >= :name AND job_group = :group AND sched_name = :sched
+job_name = :name AND job_name >= :name AND job_group = :group AND sched_name = :sched
 
 -- name: view-attempts-of-job
-{view-attempts-of-job-where} {view-attempts-page}
+{view-attempt-select} WHERE {view-history-of-job} {view-attempts-page}
 
 -- name: view-latest-attempts-of-job
-({view-attempts-of-job-where} AND outcome = 'SUCCEEDED' ORDER BY ended_at DESC LIMIT 1)
+({view-attempt-select} WHERE {view-history-of-job} AND outcome = 'SUCCEEDED' ORDER BY ended_at DESC LIMIT 1)
 UNION ALL
-({view-attempts-of-job-where} AND outcome = 'FAILED' ORDER BY ended_at DESC LIMIT 1)
+({view-attempt-select} WHERE {view-history-of-job} AND outcome = 'FAILED' ORDER BY ended_at DESC LIMIT 1)
 UNION ALL
-({view-attempts-of-job-where} AND outcome = 'TIMED_OUT' ORDER BY ended_at DESC LIMIT 1)
+({view-attempt-select} WHERE {view-history-of-job} AND outcome = 'TIMED_OUT' ORDER BY ended_at DESC LIMIT 1)
 UNION ALL
-({view-attempts-of-job-where} AND outcome = 'CANCELLED' ORDER BY ended_at DESC LIMIT 1)
+({view-attempt-select} WHERE {view-history-of-job} AND outcome = 'CANCELLED' ORDER BY ended_at DESC LIMIT 1)
 UNION ALL
-({view-attempts-of-job-where} AND outcome = 'ABANDONED' ORDER BY ended_at DESC LIMIT 1)
+({view-attempt-select} WHERE {view-history-of-job} AND outcome = 'ABANDONED' ORDER BY ended_at DESC LIMIT 1)
 UNION ALL
-({view-attempts-of-job-where} AND outcome = 'SKIPPED' ORDER BY ended_at DESC LIMIT 1)
+({view-attempt-select} WHERE {view-history-of-job} AND outcome = 'SKIPPED' ORDER BY ended_at DESC LIMIT 1)
 
 -- name: view-kept-data
 SELECT job_data FROM QRTZ_HISTORY WHERE run_id = :run::uuid AND CONCAT(sched_name, '') = :sched AND job_data IS NOT NULL
