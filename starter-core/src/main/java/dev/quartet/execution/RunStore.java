@@ -54,6 +54,13 @@ public interface RunStore {
 	}
 
 	/**
+	 * Returns the queued runs that have no trigger yet, which only the memory store has.
+	 */
+	default List<QueuedRun> waiting() {
+		return List.of();
+	}
+
+	/**
 	 * Hands over entries as they go into a history in memory, which may forget them soon
 	 * after. The listener must be quick.
 	 */

@@ -26,7 +26,7 @@ import org.quartz.JobPersistenceException;
  */
 final class ActivityWriter implements BackgroundLoop.Duty {
 
-	private static final Duration INTERVAL = Duration.ofSeconds(5);
+	private static final Duration INTERVAL = Duration.ofSeconds(1);
 
 	private final String writer = UUID.randomUUID().toString();
 

@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -163,11 +164,11 @@ final class MemoryOperations implements Operations {
 
 	@Override
 	public List<RunFacts> queued(@Nullable JobKey job, String afterId, int limit) throws JobPersistenceException {
-		List<TriggerKey> keys = page(store.getTriggerKeys(GroupMatcher.triggerGroupEquals(QueuedRun.GROUP)).stream(),
-				QueuedRun.keyOf(afterId), Integer.MAX_VALUE);
-		return triggers(keys).stream()
-			.filter((run) -> run.next() != null && (job == null || job.equals(run.job())))
+		return allTriggers().stream()
+			.filter((run) -> QueuedRun.isRun(run.key()) && run.next() != null && (job == null || job.equals(run.job())))
 			.map((run) -> RunFacts.queued(run.key().getName(), run.job(), Objects.requireNonNull(run.next())))
+			.filter((run) -> run.id().compareTo(afterId) > 0)
+			.sorted(Comparator.comparing(RunFacts::id))
 			.limit(limit)
 			.toList();
 	}
@@ -185,14 +186,14 @@ final class MemoryOperations implements Operations {
 	@Override
 	public JobDataMap dataOf(String runId) throws JobPersistenceException {
 		Trigger queued = store.retrieveTrigger(QueuedRun.keyOf(runId));
-		return (queued != null) ? queued.getJobDataMap()
-				: store.runs()
-					.finished(List.of(runId))
-					.stream()
-					.map(HistoryEntry::data)
-					.filter(Objects::nonNull)
-					.findFirst()
-					.orElseGet(JobDataMap::new);
+		if (queued != null) {
+			return queued.getJobDataMap();
+		}
+		return Stream
+			.concat(store.runs().waiting().stream().filter((run) -> run.id().equals(runId)).map(QueuedRun::data),
+					store.runs().finished(List.of(runId)).stream().map(HistoryEntry::data).filter(Objects::nonNull))
+			.findFirst()
+			.orElseGet(JobDataMap::new);
 	}
 
 	@Override
@@ -205,8 +206,9 @@ final class MemoryOperations implements Operations {
 	}
 
 	private JobFacts describe(JobDetail job, @Nullable RunFacts last) throws JobPersistenceException {
-		List<TriggerFacts> triggers = triggers(
-				store.getTriggersForJob(job.getKey()).stream().map(Trigger::getKey).sorted().toList());
+		List<TriggerFacts> triggers = withWaiting(
+				triggers(store.getTriggersForJob(job.getKey()).stream().map(Trigger::getKey).sorted().toList()),
+				job.getKey()::equals);
 		List<JobFacts.Queued.Entry> queue = triggers.stream()
 			.filter((run) -> QueuedRun.isRun(run.key()) && run.next() != null)
 			.map((run) -> new JobFacts.Queued.Entry(run.state(), Objects.requireNonNull(run.next())))
@@ -231,7 +233,19 @@ final class MemoryOperations implements Operations {
 	}
 
 	private List<TriggerFacts> allTriggers() throws JobPersistenceException {
-		return triggers(List.copyOf(store.getTriggerKeys(GroupMatcher.anyTriggerGroup())));
+		return withWaiting(triggers(List.copyOf(store.getTriggerKeys(GroupMatcher.anyTriggerGroup()))), (job) -> true);
+	}
+
+	/** Adds the runs at the back of long queues, as the triggers that they will get. */
+	private List<TriggerFacts> withWaiting(List<TriggerFacts> stored, Predicate<JobKey> jobs) {
+		Stream<TriggerFacts> waiting = store.runs()
+			.waiting()
+			.stream()
+			.filter((run) -> jobs.test(run.job()))
+			.map((run) -> new TriggerFacts(QueuedRun.keyOf(run.id()), run.job(),
+					store.runs().isPaused(run.job()) ? Trigger.TriggerState.PAUSED : Trigger.TriggerState.NORMAL,
+					run.toTrigger(), null));
+		return Stream.concat(stored.stream(), waiting).toList();
 	}
 
 	private Instant now() {

@@ -85,6 +85,10 @@ final class MemoryQueue {
 		return (lane != null) ? List.copyOf(lane.rest()) : List.of();
 	}
 
+	List<QueuedRun> withoutTriggers() {
+		return lanes.values().stream().flatMap((lane) -> lane.rest().stream()).toList();
+	}
+
 	private record Lane(NavigableSet<QueuedRun> front, NavigableSet<QueuedRun> rest) {
 	}
 

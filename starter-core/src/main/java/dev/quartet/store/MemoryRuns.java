@@ -194,6 +194,13 @@ final class MemoryRuns implements RunStore, RunHost {
 	}
 
 	@Override
+	public List<QueuedRun> waiting() {
+		synchronized (lock) {
+			return store.runsWithoutTriggers();
+		}
+	}
+
+	@Override
 	public List<HistoryEntry> remembered() {
 		synchronized (lock) {
 			history.prune(clock.instant());

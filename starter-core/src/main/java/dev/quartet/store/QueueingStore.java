@@ -146,6 +146,10 @@ abstract class QueueingStore extends RAMJobStore {
 		return queue.get(runId) != null || triggersByKey.containsKey(QueuedRun.keyOf(runId));
 	}
 
+	List<QueuedRun> runsWithoutTriggers() {
+		return queue.withoutTriggers();
+	}
+
 	boolean isPaused(JobKey job) {
 		return pausedJobs.contains(job) || pausedJobGroups.contains(job.getGroup());
 	}

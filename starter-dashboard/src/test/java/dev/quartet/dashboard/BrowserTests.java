@@ -2,10 +2,10 @@ package dev.quartet.dashboard;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 import dev.quartet.Jobs;
 import dev.quartet.RunHandle;
@@ -25,6 +25,9 @@ import org.quartz.Scheduler;
 import org.quartz.Trigger;
 import org.quartz.TriggerBuilder;
 
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.util.StringUtils;
 
@@ -38,6 +41,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 class BrowserTests {
 
 	private static final String INSTANCE_ID = "spring.quartz.properties.org.quartz.scheduler.instanceId=";
+
+	private static final boolean SCREENSHOTS = System.getProperty("screenshots") != null;
+
+	private final List<ConfigurableApplicationContext> workers = new ArrayList<>();
 
 	private Database database;
 
@@ -66,6 +73,11 @@ class BrowserTests {
 		browser.emulate(1360, 900, "light");
 		browser.open(site.url("/quartet"));
 		browser.awaitText("Throughput");
+	}
+
+	@AfterEach
+	void stopWorkers() {
+		workers.forEach(ConfigurableApplicationContext::close);
 	}
 
 	@AfterEach
@@ -142,8 +154,11 @@ class BrowserTests {
 		Jobs jobs = site.bean(Jobs.class);
 		site.bean(Shop.class).carrierIsDown.set(true);
 		addAnHourOfActivity();
-		Stream.of("parcel 977", "parcel 1013")
-			.forEach((label) -> jobs.enqueue(new Shop.Parcel(label)).completion().join());
+		if (SCREENSHOTS) {
+			addNodes();
+		}
+		jobs.enqueue(new Shop.Parcel("parcel 977")).completion().join();
+		jobs.enqueue(new Shop.Drawing(null, null, null)).completion().join();
 		String failed = jobs.enqueue(new Shop.Parcel("parcel 1042")).completion().join().runId();
 		List<RunHandle> exports = List.of(jobs.trigger("export"), jobs.trigger("export"));
 		ApiContract.await().until(() -> site.viewer().read("/nodes").toString().contains("Writing orders"));
@@ -156,11 +171,20 @@ class BrowserTests {
 			browser.awaitText(page.getValue());
 			assertThat(browser.script("return document.documentElement.scrollWidth <= innerWidth")).as(page.getKey())
 				.isEqualTo(true);
-			if (System.getProperty("screenshots") != null) {
+			if (SCREENSHOTS) {
 				saveScreenshots(page.getKey().replace(failed, "failed").replace('/', '-'));
 			}
 		}
 		exports.forEach((run) -> jobs.cancel(run.id()));
+	}
+
+	private void addNodes() {
+		for (String id : List.of("worker-1", "worker-3")) {
+			workers.add(new SpringApplicationBuilder(Shop.class).web(WebApplicationType.NONE)
+				.properties(database.properties())
+				.properties(INSTANCE_ID + id, "spring.quartz.wait-for-jobs-to-complete-on-shutdown=false")
+				.run());
+		}
 	}
 
 	/** Made-up numbers, so that the charts have something to draw. */

@@ -17,6 +17,7 @@ import org.slf4j.MDC;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.util.Assert;
 
 /**
  * The application that the tests look at. On its own it is a node without a web server.
@@ -58,8 +59,9 @@ class Shop {
 		new CountDownLatch(1).await();
 	}
 
-	@QuartzJob(name = "render")
+	@QuartzJob(name = "render", retries = 0)
 	void render(Drawing drawing) {
+		Assert.notNull(drawing.shape(), "The drawing has no shape");
 	}
 
 	record Receipt(long order) {
