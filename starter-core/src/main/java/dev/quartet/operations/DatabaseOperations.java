@@ -36,6 +36,8 @@ final class DatabaseOperations implements Operations {
 
 	private static final int CHECK_INS_UNTIL_SILENT = 3;
 
+	private static final Duration LAST_WRITE = Duration.ofSeconds(1);
+
 	private final ClusterNode cluster;
 
 	private final Node node;
@@ -172,6 +174,20 @@ final class DatabaseOperations implements Operations {
 		if (loop.isAlive()) {
 			return;
 		}
+		// On its own thread, so that a database that is away does not hold up the
+		// shutdown.
+		Thread lastWrite = new Thread(this::writeLastCounts, "quartet-last-counts");
+		lastWrite.setDaemon(true);
+		lastWrite.start();
+		try {
+			lastWrite.join(LAST_WRITE.toMillis());
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+	}
+
+	private void writeLastCounts() {
 		try {
 			writer.step();
 		}
