@@ -143,7 +143,7 @@ public final class Engine {
 			@Override
 			public void schedulerShutdown() {
 				waiters.close();
-				operations.close();
+
 			}
 		});
 		try {

@@ -45,7 +45,7 @@ public record QueuedRun(String id, JobKey job, long dueAt, int priority, JobData
 	}
 
 	public static boolean isRun(TriggerKey trigger) {
-		return GROUP.equals(trigger.getGroup()) && trigger.getName().equals(RunIds.normalize(trigger.getName()));
+		return GROUP.equals(trigger.getGroup()) && RunIds.isId(trigger.getName());
 	}
 
 	public static TriggerKey keyOf(String runId) {

@@ -5,7 +5,6 @@ import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.random.RandomGenerator;
-import java.util.regex.Pattern;
 
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RunIds {
 
-	private static final Pattern FORM = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+	private static final String FORM = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
 
 	private static final RandomGenerator SEEDS = new SecureRandom();
 
@@ -33,10 +32,20 @@ public final class RunIds {
 		return new UUID(high, ((RANDOM.nextLong() ^ PROCESS) >>> 2) | Long.MIN_VALUE).toString();
 	}
 
+	/** Returns whether the text is a run id as it is stored. Every firing asks this. */
+	public static boolean isId(String text) {
+		boolean fits = text.length() == FORM.length();
+		for (int i = 0; fits && i < FORM.length(); i++) {
+			char c = text.charAt(i);
+			fits = (FORM.charAt(i) == '-') ? c == '-' : (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f');
+		}
+		return fits;
+	}
+
 	/** Returns the id as it is stored, or null if the text is no run id. */
 	public static @Nullable String normalize(String text) {
-		String id = text.strip();
-		return FORM.matcher(id).matches() ? id.toLowerCase(Locale.ROOT) : null;
+		String id = text.strip().toLowerCase(Locale.ROOT);
+		return isId(id) ? id : null;
 	}
 
 }

@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 
+import dev.quartet.cluster.Membership;
 import dev.quartet.jdbc.Database;
 import dev.quartet.jdbc.Keys;
 import dev.quartet.jdbc.Patience;
@@ -32,13 +33,16 @@ final class ActivityWriter implements BackgroundLoop.Duty {
 
 	private final Database database;
 
+	private final Membership membership;
+
 	private final Activity activity;
 
 	private Set<Minute> storedMinutes = Set.of();
 
 	private Map<JobKey, Instant> storedSuccesses = Map.of();
 
-	ActivityWriter(Database database, Activity activity) {
+	ActivityWriter(Database database, Membership membership, Activity activity) {
+		this.membership = membership;
 		this.database = database;
 		this.activity = activity;
 	}
@@ -58,6 +62,7 @@ final class ActivityWriter implements BackgroundLoop.Duty {
 		}
 		try {
 			database.transaction(Patience.BRIEF, Work.of((session) -> {
+				membership.fence(session, membership.lease());
 				storeMinutes(session, changed);
 				storeSuccesses(session, jobs, successes);
 			}));

@@ -36,8 +36,6 @@ final class DatabaseOperations implements Operations {
 
 	private static final int CHECK_INS_UNTIL_SILENT = 3;
 
-	private static final Duration LAST_WRITE = Duration.ofSeconds(1);
-
 	private final ClusterNode cluster;
 
 	private final Node node;
@@ -54,9 +52,10 @@ final class DatabaseOperations implements Operations {
 		this.cluster = cluster;
 		this.node = cluster.parts();
 		this.calls = cluster.calls();
-		this.writer = new ActivityWriter(node.database(), activity);
+		this.writer = new ActivityWriter(node.database(), node.membership(), activity);
 		this.loop = loops.add("activity", writer);
 		this.actions = new DatabaseActionLog(calls, node.tables().runs());
+		cluster.beforeLeaving(this::writeLastCounts);
 	}
 
 	@Override
@@ -168,26 +167,11 @@ final class DatabaseOperations implements Operations {
 		return actions;
 	}
 
-	@Override
-	public void close() {
+	private void writeLastCounts() {
 		// A loop that has outlived its stop is stuck on the database, as this would be.
 		if (loop.isAlive()) {
 			return;
 		}
-		// On its own thread, so that a database that is away does not hold up the
-		// shutdown.
-		Thread lastWrite = new Thread(this::writeLastCounts, "quartet-last-counts");
-		lastWrite.setDaemon(true);
-		lastWrite.start();
-		try {
-			lastWrite.join(LAST_WRITE.toMillis());
-		}
-		catch (InterruptedException ex) {
-			Thread.currentThread().interrupt();
-		}
-	}
-
-	private void writeLastCounts() {
 		try {
 			writer.step();
 		}

@@ -201,10 +201,6 @@ final class MemoryOperations implements Operations {
 		return actions;
 	}
 
-	@Override
-	public void close() {
-	}
-
 	private JobFacts describe(JobDetail job, @Nullable RunFacts last) throws JobPersistenceException {
 		List<TriggerFacts> triggers = withWaiting(
 				triggers(store.getTriggersForJob(job.getKey()).stream().map(Trigger::getKey).sorted().toList()),

@@ -87,9 +87,6 @@ public interface Operations {
 
 	ActionLog actions();
 
-	/** Stores the counts that are still in memory. */
-	void close();
-
 	/**
 	 * How this node stands in its cluster.
 	 *

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 import dev.quartet.cluster.Broadcaster;
@@ -57,6 +58,8 @@ public final class ClusterNode {
 
 	private final Reconciler reconciler;
 
+	private final List<Runnable> lastWrites = new CopyOnWriteArrayList<>();
+
 	private volatile boolean joined;
 
 	/** Prepares the tables and the parts. Nothing runs until {@link #join}. */
@@ -99,6 +102,11 @@ public final class ClusterNode {
 
 	public Worker worker() {
 		return worker;
+	}
+
+	/** Adds a write that needs the membership, for when the loops have stopped. */
+	public void beforeLeaving(Runnable write) {
+		lastWrites.add(write);
 	}
 
 	Reconciler reconciler() {
@@ -147,6 +155,7 @@ public final class ClusterNode {
 	}
 
 	private void signOff() {
+		lastWrites.forEach(Runnable::run);
 		try {
 			node.membership().leave();
 			node.broadcaster().flush();

@@ -4,7 +4,8 @@
 --
 -- Where these differ from the tables of Quartz's own script:
 --   * Keys compare as bytes (COLLATE "C"), which is cheaper and independent of the system's locales.
---   * A primary key has the group before the name, so that it also serves look-ups by group.
+--   * The primary keys of jobs and triggers have the group before the name, so that they also serve
+--     look-ups by group. Those of detail rows and firings begin with the column that differs most.
 --   * The detail tables have no foreign key to the triggers, which would cost four look-ups for
 --     each finished trigger. Quartet and stock Quartz both delete the detail row with its trigger.
 
@@ -48,9 +49,9 @@ DO $$ BEGIN
     CREATE INDEX IDX_QRTZ_T_DUE ON QRTZ_TRIGGERS (sched_name, next_fire_time, priority DESC)
         WHERE trigger_state = 'WAITING';
 
-    -- A job's triggers. The scheduler's name comes last, or a planner without statistics might
-    -- use this index for look-ups by trigger key.
-    CREATE INDEX IDX_QRTZ_T_OF_JOB ON QRTZ_TRIGGERS (job_name, job_group, sched_name);
+    -- A job's triggers. The scheduler's name is not first, or a planner without statistics might use
+    -- this index for look-ups by trigger key. The time spares a busy job long runs of equal keys.
+    CREATE INDEX IDX_QRTZ_T_OF_JOB ON QRTZ_TRIGGERS (job_name, job_group, sched_name, next_fire_time);
 
     -- Triggers that need a repair or an operator. Normally empty.
     CREATE INDEX IDX_QRTZ_T_STUCK ON QRTZ_TRIGGERS (sched_name, trigger_state)
@@ -65,7 +66,7 @@ CREATE TABLE IF NOT EXISTS QRTZ_SIMPLE_TRIGGERS (
     repeat_count    bigint NOT NULL,
     repeat_interval bigint NOT NULL,
     times_triggered bigint NOT NULL,
-    PRIMARY KEY (sched_name, trigger_group, trigger_name)
+    PRIMARY KEY (trigger_name, trigger_group, sched_name)
 );
 
 CREATE TABLE IF NOT EXISTS QRTZ_CRON_TRIGGERS (
@@ -74,7 +75,7 @@ CREATE TABLE IF NOT EXISTS QRTZ_CRON_TRIGGERS (
     trigger_group   varchar(200) COLLATE "C" NOT NULL,
     cron_expression varchar(120) NOT NULL,
     time_zone_id    varchar(80),
-    PRIMARY KEY (sched_name, trigger_group, trigger_name)
+    PRIMARY KEY (trigger_name, trigger_group, sched_name)
 );
 
 CREATE TABLE IF NOT EXISTS QRTZ_SIMPROP_TRIGGERS (
@@ -92,7 +93,7 @@ CREATE TABLE IF NOT EXISTS QRTZ_SIMPROP_TRIGGERS (
     dec_prop_2    numeric(13, 4),
     bool_prop_1   boolean,
     bool_prop_2   boolean,
-    PRIMARY KEY (sched_name, trigger_group, trigger_name)
+    PRIMARY KEY (trigger_name, trigger_group, sched_name)
 );
 
 CREATE TABLE IF NOT EXISTS QRTZ_BLOB_TRIGGERS (
@@ -100,7 +101,7 @@ CREATE TABLE IF NOT EXISTS QRTZ_BLOB_TRIGGERS (
     trigger_name  varchar(200) COLLATE "C" NOT NULL,
     trigger_group varchar(200) COLLATE "C" NOT NULL,
     blob_data     bytea,
-    PRIMARY KEY (sched_name, trigger_group, trigger_name)
+    PRIMARY KEY (trigger_name, trigger_group, sched_name)
 );
 
 CREATE TABLE IF NOT EXISTS QRTZ_CALENDARS (
@@ -131,7 +132,7 @@ DO $$ BEGIN
         job_group         varchar(200) COLLATE "C",
         is_nonconcurrent  boolean,
         requests_recovery boolean,
-        PRIMARY KEY (sched_name, entry_id)
+        PRIMARY KEY (entry_id, sched_name)
     );
 
     -- The no-overlap jobs that are running.
