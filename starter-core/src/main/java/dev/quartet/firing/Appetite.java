@@ -30,19 +30,28 @@ final class Appetite {
 
 	private boolean allQuick = true;
 
-	Appetite(Pace pace, int free) {
+	/**
+	 * Creates the appetite of one claim.
+	 * @param onlyAhead whether the free threads have just been given other runs
+	 */
+	Appetite(Pace pace, int free, boolean onlyAhead) {
 		this.pace = pace;
-		this.free = Math.min(free, MAX_BATCH);
-		this.budgetNanos = this.free * AHEAD_NANOS;
+		this.free = onlyAhead ? 0 : Math.min(free, MAX_BATCH);
+		this.budgetNanos = Math.min(free, MAX_BATCH) * AHEAD_NANOS;
+	}
+
+	/** Returns whether it took runs, and only quick ones. */
+	boolean isStreaming() {
+		return allQuick && taken > 0;
 	}
 
 	/** Returns how many rows to ask for, given the claim before if that was full. */
 	int limit(@Nullable Appetite before) {
-		if (before == null || !before.allQuick || before.taken == 0) {
-			return free;
+		if (before == null || !before.isStreaming()) {
+			return Math.max(free, 1);
 		}
 		long affordable = budgetNanos / Math.max(before.spentNanos / before.taken, 1);
-		return (int) Math.max(free, Math.min(affordable, free + Math.min(2 * before.taken, MAX_AHEAD)));
+		return (int) Math.max(Math.max(free, 1), Math.min(affordable, free + Math.min(2 * before.taken, MAX_AHEAD)));
 	}
 
 	boolean wants(JobDetail job) {

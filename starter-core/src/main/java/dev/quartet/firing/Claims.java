@@ -66,7 +66,7 @@ final class Claims {
 
 	private volatile boolean heldByStock;
 
-	private @Nullable Appetite fullClaim;
+	private volatile @Nullable Appetite fullClaim;
 
 	private boolean progressed;
 
@@ -121,6 +121,24 @@ final class Claims {
 	 * @param only a run to store and claim in one step, in place of the queue
 	 */
 	List<ActiveRun> claim(int free, @Nullable QueuedRun only) {
+		return claim(new Appetite(node.execution().pace(), free, false), only);
+	}
+
+	/**
+	 * Returns whether a backlog of quick runs is draining, and the reserve is running
+	 * out.
+	 */
+	boolean wantsRefill() {
+		Appetite last = fullClaim;
+		return last != null && last.isStreaming() && reserve.isLow();
+	}
+
+	/** Claims into the reserve, while this many threads work on what it held. */
+	void refill(int threads) {
+		claim(new Appetite(node.execution().pace(), threads, true), null);
+	}
+
+	private List<ActiveRun> claim(Appetite appetite, @Nullable QueuedRun only) {
 		lock.lock();
 		try {
 			Lease lease = node.membership().lease();
@@ -129,7 +147,7 @@ final class Claims {
 				return List.of();
 			}
 			List<ClaimBatch.Claimed> claimed = node.database()
-				.transaction(Patience.HASTY, (session) -> claim(session, lease, free, only));
+				.transaction(Patience.HASTY, (session) -> claim(session, lease, appetite, only));
 			failed = 0;
 			return register(claimed, lease);
 		}
@@ -160,7 +178,7 @@ final class Claims {
 			if (one.ending() != null) {
 				run.end(one.ending());
 			}
-			else if (one.isReserved()) {
+			else if (one.ahead()) {
 				reserve.add(run);
 			}
 			else {
@@ -170,7 +188,7 @@ final class Claims {
 		return runs;
 	}
 
-	private List<ClaimBatch.Claimed> claim(Session session, Lease lease, int free, @Nullable QueuedRun only)
+	private List<ClaimBatch.Claimed> claim(Session session, Lease lease, Appetite appetite, @Nullable QueuedRun only)
 			throws SQLException, JobPersistenceException {
 		node.tables().stock().keepOut(session);
 		Membership.Standing standing = node.membership().fence(session, lease);
@@ -185,7 +203,6 @@ final class Claims {
 			alarm.noLaterThan(now + node.membership().node().checkInInterval().toMillis());
 			return List.of();
 		}
-		Appetite appetite = new Appetite(node.execution().pace(), free);
 		int limit = appetite.limit(fullClaim);
 		List<ClaimBatch.Row> rows = (only != null) ? lockOnly(session, only) : lockDue(session, now, limit);
 		ClaimBatch batch = new ClaimBatch(node, session, now, oversized);

@@ -1,9 +1,9 @@
 package dev.quartet.firing;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.LinkedBlockingQueue;
 
 import dev.quartet.execution.ActiveRun;
 import dev.quartet.jdbc.Database;
@@ -11,9 +11,10 @@ import dev.quartet.jdbc.Patience;
 import dev.quartet.support.FailureLog;
 
 /**
- * Runs that were claimed ahead of their threads and must not run twice. Their rows say
- * that they have not started, so a crash returns them to the queue instead of abandoning
- * them. That costs one small write for each set of free threads, in place of a claim.
+ * Runs that were claimed ahead of their threads. The rows of those that must not run
+ * twice say that they have not started, so a crash returns them to the queue instead of
+ * abandoning them. That costs one small write for each set of free threads, in place of a
+ * claim.
  */
 final class Reserve {
 
@@ -22,12 +23,15 @@ final class Reserve {
 	 */
 	static final String STATE = "RESERVED";
 
+	/** With fewer runs than this, the next claim may begin. */
+	private static final int LOW = 150;
+
 	private final Node node;
 
 	private final FailureLog failures;
 
-	/** Only Quartz's loop uses this. */
-	private final Queue<ActiveRun> runs = new ArrayDeque<>();
+	/** Claims add to this, and only Quartz's loop takes from it. */
+	private final Queue<ActiveRun> runs = new LinkedBlockingQueue<>();
 
 	Reserve(Node node, FailureLog failures) {
 		this.node = node;
@@ -38,19 +42,29 @@ final class Reserve {
 		runs.add(run);
 	}
 
-	/** Marks up to this many runs as started, and returns them. */
+	boolean isLow() {
+		return runs.size() < LOW;
+	}
+
+	/**
+	 * Returns runs to start. Of those that need marking, no more than there are free
+	 * threads.
+	 */
 	List<ActiveRun> start(int free) {
 		List<ActiveRun> next = new ArrayList<>();
-		while (next.size() < free && !runs.isEmpty()) {
+		List<ActiveRun> unmarked = new ArrayList<>();
+		while (unmarked.size() < free && !runs.isEmpty()) {
 			ActiveRun run = runs.remove();
-			if (run.lease().isValid() && !run.hasEnded()) {
-				next.add(run);
-			}
-			else {
+			if (!run.lease().isValid() || run.hasEnded()) {
 				run.handBack();
+				continue;
+			}
+			next.add(run);
+			if (!run.firing().traits().recoverable()) {
+				unmarked.add(run);
 			}
 		}
-		if (next.isEmpty() || markStarted(next)) {
+		if (unmarked.isEmpty() || markStarted(unmarked)) {
 			return next;
 		}
 		// Whatever their rows say now, none of them has run.

@@ -46,6 +46,11 @@ public final class Worker implements RunHost {
 
 	private final BackgroundLoop leftovers;
 
+	private final BackgroundLoop refills;
+
+	/** The threads that were free when Quartz last asked for runs. */
+	private volatile int free;
+
 	private volatile boolean started;
 
 	private volatile boolean standby;
@@ -63,6 +68,7 @@ public final class Worker implements RunHost {
 		this.sweeper = new Sweeper(node, recovery, loops);
 		this.notes = new RunNotes(node, loops);
 		this.leftovers = loops.add("leftovers", this::deleteLeftovers);
+		this.refills = loops.add("refills", this::refill);
 		node.broadcaster().subscribe((news) -> {
 			alarm.noLaterThan(news.dueAt());
 			if (news.cancels()) {
@@ -98,10 +104,18 @@ public final class Worker implements RunHost {
 
 	/** Returns runs that are due and now belong to this node. */
 	public List<ActiveRun> acquire(int free) {
-		List<ActiveRun> reserved = claims.takeReserved(free);
-		if (!reserved.isEmpty()) {
-			return reserved;
+		this.free = free;
+		List<ActiveRun> runs = claims.takeReserved(free);
+		if (runs.isEmpty()) {
+			runs = claim(free);
 		}
+		if (!runs.isEmpty() && claims.wantsRefill()) {
+			refills.wake();
+		}
+		return runs;
+	}
+
+	private List<ActiveRun> claim(int free) {
 		QueuedRun single = only;
 		boolean takesWork = node.execution().single() ? single != null : node.membership().node().threads() > 0;
 		if (standby || !takesWork || !alarm.take()) {
@@ -120,6 +134,18 @@ public final class Worker implements RunHost {
 			only = null;
 		}
 		return runs;
+	}
+
+	/** Claims the next runs while Quartz's loop starts the last ones. */
+	private Duration refill() {
+		if (!standby && claims.wantsRefill() && !settler.isBehind() && alarm.take()) {
+			claims.refill(free);
+			if (standby) {
+				standBy();
+			}
+			node.signals().look();
+		}
+		return Duration.ofMinutes(1);
 	}
 
 	/** Acts on a check-in, and returns whether the members have changed. */
@@ -144,6 +170,9 @@ public final class Worker implements RunHost {
 		long deadline = System.nanoTime() + limit.toNanos();
 		try {
 			claims.awaitIdle(limit);
+			if (standby) {
+				standBy();
+			}
 			while (System.nanoTime() - deadline < 0
 					&& (!recovery.isIdle() || node.execution().runs().all().stream().anyMatch(ActiveRun::hasEnded))) {
 				Thread.sleep(1);
