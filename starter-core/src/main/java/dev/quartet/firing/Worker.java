@@ -195,7 +195,10 @@ public final class Worker implements RunHost {
 
 	@Override
 	public void ended(ActiveRun run, Ending ending) {
-		settler.submit(run.lease(), ending.limitedTo(node.settings().maxRecoveries()), (written) -> {
+		// A process for one run would wait for good for an attempt that it has handed
+		// back.
+		Ending last = node.execution().single() ? ending.cancelled(node.now()) : ending;
+		settler.submit(run.lease(), last.limitedTo(node.settings().maxRecoveries()), (written) -> {
 			node.execution().runs().remove(run);
 			if (!written) {
 				// Its row is now for recovery, or its commit went through without a word.
