@@ -47,7 +47,7 @@ final class EnqueueScenario implements Scenario {
 	}
 
 	private static double rate(Bench bench, Contender contender, int size) throws Exception {
-		int runs = (size == 1) ? 32_000 : 160_000;
+		int runs = (size == 1) ? 48_000 : 400_000;
 		ExecutorService threads = Executors.newFixedThreadPool(THREADS);
 		try (Arena arena = bench.newArena(0); Cluster cluster = contender.open(arena, 1)) {
 			AtomicInteger next = new AtomicInteger();

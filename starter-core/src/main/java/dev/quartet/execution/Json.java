@@ -5,6 +5,7 @@ import java.lang.reflect.Type;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.json.JsonMapper;
@@ -28,6 +30,10 @@ public final class Json {
 	static final int MAX_BYTES = 1024 * 1024;
 
 	private final JsonMapper mapper;
+
+	private final Map<Type, ObjectWriter> writers = new ConcurrentHashMap<>();
+
+	private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
 
 	public Json(Collection<? extends JacksonModule> modules) {
 		this.mapper = JsonMapper.builder()
@@ -49,7 +55,8 @@ public final class Json {
 
 	/** Writes a payload, and makes sure that its job will be able to read it. */
 	public String writePayload(Object payload, Type type) {
-		String text = write(payload, mapper.writerFor(mapper.constructType(type)), "payload");
+		String text = write(payload,
+				writers.computeIfAbsent(type, (key) -> mapper.writerFor(mapper.constructType(key))), "payload");
 		Object copy = read(text, type);
 		boolean container = payload instanceof Collection || payload instanceof Map;
 		if (!container && !ClassUtils.getUserClass(payload).isInstance(copy)) {
@@ -65,7 +72,7 @@ public final class Json {
 
 	public @Nullable Object read(String text, Type type) {
 		try {
-			return mapper.readValue(text, mapper.constructType(type));
+			return readers.computeIfAbsent(type, (key) -> mapper.readerFor(mapper.constructType(key))).readValue(text);
 		}
 		catch (JacksonException ex) {
 			throw new IllegalArgumentException(

@@ -98,6 +98,10 @@ final class Admission {
 	}
 
 	private Verdict judge(JobRow row) {
+		String className = row.className();
+		if (className == null) {
+			return Verdict.SHARED;
+		}
 		try {
 			JobDetail job = node.tables().jobs().withoutData(row);
 			JobDefinition definition = node.execution().catalog().definition(row.key());
@@ -108,9 +112,9 @@ final class Admission {
 			return job.isConcurrentExecutionDisallowed() ? Verdict.EXCLUSIVE : Verdict.SHARED;
 		}
 		catch (ClassNotFoundException | LinkageError ex) {
-			if (missingClasses.add(row.className())) {
-				logger.warn("This node can't load {} and leaves its jobs to other nodes: {}",
-						Text.oneLine(row.className()), Text.oneLine(ex));
+			if (missingClasses.add(className)) {
+				logger.warn("This node can't load {} and leaves its jobs to other nodes: {}", Text.oneLine(className),
+						Text.oneLine(ex));
 			}
 			return Verdict.FOREIGN;
 		}

@@ -112,6 +112,9 @@ public final class JobRows {
 	}
 
 	public JobDetail decode(JobRow row) throws JobPersistenceException {
+		if (row.className() == null) {
+			throw new JobPersistenceException("The job " + row.key() + " does not exist");
+		}
 		try {
 			JobDetail job = withoutData(row);
 			job.getJobDataMap().putAll(blobs.decodeData(row.data()));
@@ -130,7 +133,7 @@ public final class JobRows {
 	public JobDetail withoutData(JobRow row) throws ClassNotFoundException {
 		JobDetail declared = catalog.detail(row.key());
 		Class<? extends Job> type = (declared != null) ? declared.getJobClass()
-				: blobs.load(row.className()).asSubclass(Job.class);
+				: blobs.load(Objects.requireNonNull(row.className())).asSubclass(Job.class);
 		JobDetail job = JobBuilder.newJob(type)
 			.withIdentity(row.key())
 			.withDescription(row.description())

@@ -226,4 +226,15 @@ interface FiringCases extends Cases {
 		assertThat(node.state(left)).isEqualTo(TriggerState.NORMAL);
 	}
 
+	@Test
+	default void triggerWhoseJobIsMissingGoesToErrorAndHoldsUpNoOther() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		Trigger stray = trigger("stray", job, in(Duration.ofMinutes(-1))).build();
+		node.scheduler().scheduleJob(job, Set.of(stray, once("now", job)), false);
+		cluster().update("TRIGGERS", "job_name = 'gone'", "trigger_name = 'stray'");
+		assertThat(node.fireOne().getTrigger().getKey().getName()).isEqualTo("now");
+		assertThat(node.state(stray)).isEqualTo(TriggerState.ERROR);
+	}
+
 }

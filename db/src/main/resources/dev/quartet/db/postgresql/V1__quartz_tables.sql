@@ -6,8 +6,8 @@
 --   * Keys compare as bytes (COLLATE "C"), which is cheaper and independent of the system's locales.
 --   * The primary keys of jobs and triggers have the group before the name, so that they also serve
 --     look-ups by group. Those of detail rows and firings begin with the column that differs most.
---   * The detail tables have no foreign key to the triggers, which would cost four look-ups for
---     each finished trigger. Quartet and stock Quartz both delete the detail row with its trigger.
+--   * There are no foreign keys. They would cost a look-up for each stored trigger and four for each
+--     finished one. Quartet locks a job while it adds triggers, and deletes details with their trigger.
 
 CREATE TABLE IF NOT EXISTS QRTZ_JOB_DETAILS (
     sched_name        varchar(120) COLLATE "C" NOT NULL,
@@ -41,8 +41,7 @@ DO $$ BEGIN
         calendar_name  varchar(200) COLLATE "C",
         misfire_instr  smallint,
         job_data       bytea,
-        PRIMARY KEY (sched_name, trigger_group, trigger_name),
-        FOREIGN KEY (sched_name, job_group, job_name) REFERENCES QRTZ_JOB_DETAILS (sched_name, job_group, job_name)
+        PRIMARY KEY (sched_name, trigger_group, trigger_name)
     );
 
     -- What is due, in the order of claiming.

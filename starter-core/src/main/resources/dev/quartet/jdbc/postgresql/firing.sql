@@ -18,14 +18,14 @@ AND (t.trigger_group <> 'QUARTET_RUNS' OR (t.job_group, t.job_name) NOT IN (
 -- Reads the triggers in "due". One that changed after this statement began has a new ctid and drops
 -- out, because its detail row would be stale. The batch ends once it holds 8 MiB of data.
 SELECT * FROM (
-    SELECT t.ctid::text AS tid, {job-columns}, {trigger-columns}, due.position,
+    SELECT t.ctid::text AS tid, t.job_group, t.job_name, {job-columns}, {trigger-columns}, due.position,
            sum(coalesce(octet_length(t.job_data), 0) + coalesce(octet_length(j.job_data), 0))
                OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
     FROM unnest(ARRAY(SELECT ctid FROM due)) WITH ORDINALITY due (tid, position)
     CROSS JOIN LATERAL (SELECT ctid, * FROM QRTZ_TRIGGERS WHERE ctid = due.tid OFFSET 0) t
-    CROSS JOIN LATERAL (
+    LEFT JOIN LATERAL (
         SELECT * FROM QRTZ_JOB_DETAILS
-        WHERE sched_name = t.sched_name AND job_group = t.job_group AND job_name = t.job_name OFFSET 0) j
+        WHERE sched_name = t.sched_name AND job_group = t.job_group AND job_name = t.job_name OFFSET 0) j ON true
     {trigger-details}
 ) batch
 WHERE coalesce(bytes_before, 0) < 8 * 1024 * 1024
@@ -62,7 +62,7 @@ SELECT j.* FROM unnest(:group::text[], :name::text[]) k (grp, name), LATERAL (
     WHERE sched_name = :sched AND job_group = k.grp AND job_name = k.name FOR NO KEY UPDATE SKIP LOCKED) j
 
 -- name: idle-jobs
-SELECT {job-columns} FROM unnest(:group::text[], :name::text[]) k (grp, name), LATERAL (
+SELECT j.job_group, j.job_name, {job-columns} FROM unnest(:group::text[], :name::text[]) k (grp, name), LATERAL (
     SELECT * FROM QRTZ_JOB_DETAILS WHERE sched_name = :sched AND job_group = k.grp AND job_name = k.name OFFSET 0) j
 WHERE (k.grp, k.name) NOT IN (
     SELECT job_group, job_name FROM QRTZ_FIRED_TRIGGERS WHERE is_nonconcurrent AND sched_name || '' = :sched)

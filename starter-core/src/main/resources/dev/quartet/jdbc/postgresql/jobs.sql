@@ -16,14 +16,14 @@ WHERE sched_name = :sched AND job_group = :group AND job_name = :name
 UPDATE QRTZ_JOB_DETAILS SET job_data = :data WHERE sched_name = :sched AND job_group = :group AND job_name = :name
 
 -- name: job-columns
-j.job_group, j.job_name, j.description AS job_description, j.job_class_name, j.is_durable, j.is_nonconcurrent,
+j.description AS job_description, j.job_class_name, j.is_durable, j.is_nonconcurrent,
 j.requests_recovery, j.job_data AS job_detail_data
 
 -- name: job
-SELECT {job-columns} FROM QRTZ_JOB_DETAILS j WHERE sched_name = :sched AND job_group = :group AND job_name = :name
+SELECT j.job_group, j.job_name, {job-columns} FROM QRTZ_JOB_DETAILS j WHERE sched_name = :sched AND job_group = :group AND job_name = :name
 
 -- name: jobs-in-groups
-SELECT {job-columns} FROM QRTZ_JOB_DETAILS j WHERE sched_name = :sched AND job_group = ANY (:groups::text[])
+SELECT j.job_group, j.job_name, {job-columns} FROM QRTZ_JOB_DETAILS j WHERE sched_name = :sched AND job_group = ANY (:groups::text[])
 
 -- name: job-keys
 SELECT job_group, job_name FROM QRTZ_JOB_DETAILS WHERE sched_name = :sched AND job_group = ANY (:groups::text[])

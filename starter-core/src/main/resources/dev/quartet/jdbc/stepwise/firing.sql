@@ -22,9 +22,10 @@ FROM QRTZ_JOB_DETAILS j WHERE j.sched_name = t.sched_name AND j.job_group = t.jo
 QRTZ_TRIGGERS t {by-time} WHERE t.trigger_state = 'WAITING' AND t.sched_name = :sched
 
 -- name: read-claimed
-SELECT {address} AS tid, {job-columns}, {trigger-columns}
+SELECT {address} AS tid, t.job_group, t.job_name, {job-columns}, {trigger-columns}
 FROM {keys} QRTZ_TRIGGERS t {by-key}
-{then} QRTZ_JOB_DETAILS j {by-key} ON j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name
+LEFT JOIN QRTZ_JOB_DETAILS j {by-key}
+    ON j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name
 {trigger-details}
 WHERE {given-trigger}
 
@@ -53,7 +54,7 @@ SELECT (SELECT t.next_fire_time FROM {waiting} AND t.next_fire_time BETWEEN -922
 {skipping} SELECT j.job_group, j.job_name FROM {keys} QRTZ_JOB_DETAILS j {by-key} WHERE {given-job} FOR UPDATE SKIP LOCKED
 
 -- name: idle-jobs
-SELECT {job-columns} FROM {keys} QRTZ_JOB_DETAILS j {by-key}
+SELECT j.job_group, j.job_name, {job-columns} FROM {keys} QRTZ_JOB_DETAILS j {by-key}
 WHERE {given-job} AND ({running-alone} AND f.job_group = j.job_group AND f.job_name = j.job_name LIMIT 1) IS NULL
 
 -- name: insert-firings

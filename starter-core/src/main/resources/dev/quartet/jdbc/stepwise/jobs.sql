@@ -30,10 +30,10 @@ UPDATE QRTZ_JOB_DETAILS {by-key} SET job_data = :data WHERE sched_name = :sched 
 -- name: job
 --> latest
 --> rows group name
-SELECT {job-columns} FROM QRTZ_JOB_DETAILS j WHERE sched_name = :sched AND job_group = :group AND job_name = :name
+SELECT j.job_group, j.job_name, {job-columns} FROM QRTZ_JOB_DETAILS j WHERE sched_name = :sched AND job_group = :group AND job_name = :name
 
 -- name: jobs-in-groups
-SELECT {job-columns} FROM QRTZ_JOB_DETAILS j WHERE sched_name = :sched AND job_group IN ([[:groups]])
+SELECT j.job_group, j.job_name, {job-columns} FROM QRTZ_JOB_DETAILS j WHERE sched_name = :sched AND job_group IN ([[:groups]])
 
 -- name: job-keys
 --> latest
