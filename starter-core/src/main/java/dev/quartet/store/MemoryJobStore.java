@@ -32,6 +32,7 @@ import org.quartz.JobPersistenceException;
 import org.quartz.Trigger;
 import org.quartz.Trigger.CompletedExecutionInstruction;
 import org.quartz.TriggerKey;
+import org.quartz.core.QuartzSchedulerThread;
 import org.quartz.spi.ClassLoadHelper;
 import org.quartz.spi.OperableTrigger;
 import org.quartz.spi.SchedulerSignaler;
@@ -55,6 +56,8 @@ public final class MemoryJobStore extends QueueingStore implements QuartetStore 
 	private final MemoryRuns runs;
 
 	private final Lease lease = Lease.unlimited();
+
+	private volatile boolean standby;
 
 	public MemoryJobStore(NodeSettings node, Execution execution, BackgroundLoops loops) {
 		this(node, execution, loops, InstantSource.system(), false);
@@ -131,6 +134,21 @@ public final class MemoryJobStore extends QueueingStore implements QuartetStore 
 	}
 
 	@Override
+	public void schedulerStarted() {
+		standby = false;
+	}
+
+	@Override
+	public void schedulerPaused() {
+		standby = true;
+	}
+
+	@Override
+	public void schedulerResumed() {
+		standby = false;
+	}
+
+	@Override
 	public List<TriggerFiredResult> triggersFired(List<OperableTrigger> triggers) {
 		// Quartz's loop stops waiting two milliseconds early.
 		while (!triggers.isEmpty() && isAboutToBeDue(triggers.get(0))) {
@@ -140,7 +158,7 @@ public final class MemoryJobStore extends QueueingStore implements QuartetStore 
 		synchronized (lock) {
 			// One at a time, because the superclass leaves out those that are gone.
 			for (OperableTrigger trigger : triggers) {
-				List<TriggerFiredResult> fired = skipsStaleTime(trigger) ? List.of()
+				List<TriggerFiredResult> fired = (isLoopOnStandby() || skipsStaleTime(trigger)) ? List.of()
 						: super.triggersFired(List.of(trigger));
 				results.add(new TriggerFiredResult(
 						fired.isEmpty() ? null : register(fired.get(0).getTriggerFiredBundle())));
@@ -189,6 +207,13 @@ public final class MemoryJobStore extends QueueingStore implements QuartetStore 
 			delayed.setNextFireTime(new Date(next));
 			put(delayed);
 		}
+	}
+
+	/**
+	 * Quartz's loop can miss the signal to stand by, and fire the trigger that it holds.
+	 */
+	private boolean isLoopOnStandby() {
+		return standby && Thread.currentThread() instanceof QuartzSchedulerThread;
 	}
 
 	/** The superclass overlooks any delay below its threshold, and would catch up. */
