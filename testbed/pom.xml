@@ -52,7 +52,7 @@
 			</exclusions>
 		</dependency>
 		<dependency>
-			<!-- Only TestPostgres needs it; other users of the testbed may exclude it. -->
+			<!-- Only the shared servers need these; other users of the testbed may exclude them. -->
 			<groupId>org.testcontainers</groupId>
 			<artifactId>testcontainers-postgresql</artifactId>
 		</dependency>

@@ -7,8 +7,7 @@ import javax.sql.DataSource;
 
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.FaultProxy;
-import dev.quartet.testbed.MariaDbServer;
-import dev.quartet.testbed.Prerequisites;
+import dev.quartet.testbed.MySqlServer;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.boot.actuate.endpoint.web.Link;
@@ -17,7 +16,6 @@ class MariaDbChaosTests {
 
 	@Test
 	void clusterKeepsItsPromisesUnderMixedFaults() throws Exception {
-		Prerequisites.require(MariaDbServer.isInstalled(), "MariaDB");
 		try (ChaosDatabase database = new OwnServer()) {
 			ChaosRun.configured().keepsThePromisesOn(database);
 		}
@@ -25,7 +23,7 @@ class MariaDbChaosTests {
 
 	private static final class OwnServer implements ChaosDatabase {
 
-		private final MariaDbServer server = MariaDbServer.start();
+		private final MySqlServer server = MySqlServer.startMariaDb();
 
 		private final Database database = server.newDatabase();
 

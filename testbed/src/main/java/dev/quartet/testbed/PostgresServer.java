@@ -12,11 +12,10 @@ import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A throw-away PostgreSQL server on loopback. It runs the machine's installed binaries
- * where there are some, and otherwise those on the class path. Closing it, or the JVM's
- * exit, stops it and deletes its data.
+ * A PostgreSQL server. It runs the machine's installed binaries where there are some, and
+ * otherwise those on the class path.
  */
-public final class PostgresServer implements AutoCloseable {
+public final class PostgresServer implements DatabaseServer {
 
 	private static final String LOG = "postgres.log";
 
@@ -67,12 +66,12 @@ public final class PostgresServer implements AutoCloseable {
 		}
 	}
 
-	/** Creates an empty database, reached as the superuser. */
+	@Override
 	public Database newDatabase() {
 		return admin.newSibling();
 	}
 
-	/** Ends all sessions and shuts down, keeping every commit. */
+	@Override
 	public synchronized void stop() {
 		if (running == null) {
 			return;
@@ -86,7 +85,7 @@ public final class PostgresServer implements AutoCloseable {
 		}
 	}
 
-	/** Starts a stopped server on the same port and data, and waits until it answers. */
+	@Override
 	public synchronized void startAgain() {
 		if (closed || running != null) {
 			throw new IllegalStateException("The server is " + (closed ? "closed" : "already running"));

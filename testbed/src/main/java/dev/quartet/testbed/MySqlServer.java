@@ -14,25 +14,21 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A throw-away server on loopback, from the machine's installed MariaDB. It keeps
- * MariaDB's defaults, REPEATABLE READ and a case-insensitive collation among them.
- * Closing it, or the JVM's exit, stops it and deletes its data.
+ * A server from the machine's installed MariaDB or MySQL. It does not wait for the disk,
+ * but otherwise keeps its defaults, REPEATABLE READ and a case-insensitive collation
+ * among them.
  */
-public final class MariaDbServer implements AutoCloseable {
+public final class MySqlServer implements DatabaseServer {
 
-	private static final String SERVER = "mariadbd";
+	private static final String LOG = "server.log";
 
-	private static final String INSTALLER = "mariadb-install-db";
+	private static final Duration WAIT = Duration.ofMinutes(3);
 
-	private static final String LOG = "mariadb.log";
+	private final MySqlProduct product;
 
-	private static final Duration WAIT = Duration.ofSeconds(90);
+	private final Scratch scratch;
 
-	private final Scratch scratch = Scratch.create("mariadb");
-
-	private final Database admin = new Database(
-			"jdbc:mariadb://" + Loopback.HOST + ":" + Loopback.freePort() + "/mysql", "quartet",
-			UUID.randomUUID().toString());
+	private final Database admin;
 
 	private final Runnable atExit = this::close;
 
@@ -40,17 +36,30 @@ public final class MariaDbServer implements AutoCloseable {
 
 	private boolean closed;
 
-	private MariaDbServer() {
+	private MySqlServer(MySqlProduct product) {
+		this.product = product;
+		this.scratch = Scratch.create(product.scheme());
+		this.admin = new Database(
+				"jdbc:" + product.scheme() + "://" + Loopback.HOST + ":" + Loopback.freePort() + "/mysql", "quartet",
+				UUID.randomUUID().toString());
 		AtExit.register(atExit);
 	}
 
-	public static boolean isInstalled() {
-		return Programs.find(SERVER).isPresent() && Programs.find(INSTALLER).isPresent();
+	/** Starts MariaDB, or skips the test as {@link Prerequisites} does. */
+	public static MySqlServer startMariaDb() {
+		return start(MySqlProduct.mariaDb());
 	}
 
-	/** Starts a server tuned for tests: it does not wait for the disk. */
-	public static MariaDbServer start() {
-		MariaDbServer server = AtExit.unlessExiting(MariaDbServer::new);
+	/**
+	 * Starts the MySQL whose {@code mysqld} is named by {@code QUARTET_TEST_MYSQLD}, or
+	 * skips the test as {@link Prerequisites} does. It needs MySQL's driver.
+	 */
+	public static MySqlServer startMySql() {
+		return start(MySqlProduct.mySql());
+	}
+
+	private static MySqlServer start(MySqlProduct product) {
+		MySqlServer server = AtExit.unlessExiting(() -> new MySqlServer(product));
 		try {
 			server.install();
 			server.startAgain();
@@ -62,12 +71,12 @@ public final class MariaDbServer implements AutoCloseable {
 		}
 	}
 
-	/** Creates an empty database, reached as a user with every privilege. */
+	@Override
 	public Database newDatabase() {
 		return admin.newSibling();
 	}
 
-	/** Ends all sessions and shuts down, keeping every commit. */
+	@Override
 	public synchronized void stop() {
 		Process process = running;
 		running = null;
@@ -80,7 +89,7 @@ public final class MariaDbServer implements AutoCloseable {
 		}
 	}
 
-	/** Starts a stopped server on the same port and data, and waits until it answers. */
+	@Override
 	public synchronized void startAgain() {
 		if (closed || running != null) {
 			throw new IllegalStateException("The server is " + (closed ? "closed" : "already running"));
@@ -89,8 +98,8 @@ public final class MariaDbServer implements AutoCloseable {
 				CREATE USER IF NOT EXISTS '%1$s'@'%2$s' IDENTIFIED BY '%3$s';
 				GRANT ALL ON *.* TO '%1$s'@'%2$s' WITH GRANT OPTION;
 				""".formatted(admin.username(), Loopback.HOST, admin.password()));
-		Process process = launch(SERVER, "--bind-address=" + Loopback.HOST, "--port=" + admin.port(), "--socket=socket",
-				"--init-file=" + account, "--max-connections=500");
+		Process process = launch(product.server(), "--bind-address=" + Loopback.HOST, "--port=" + admin.port(),
+				"--socket=socket", "--init-file=" + account, "--max-connections=500");
 		running = process;
 		if (!Waiting.until(() -> !process.isAlive() || answers(), WAIT) || !process.isAlive()) {
 			throw failure("did not start");
@@ -110,23 +119,20 @@ public final class MariaDbServer implements AutoCloseable {
 
 	@Override
 	public String toString() {
-		return "the installed MariaDB on " + admin.host() + ":" + admin.port();
+		return "the installed " + product.name() + " on " + admin.host() + ":" + admin.port();
 	}
 
 	private synchronized void install() {
-		if (launch(INSTALLER, "--skip-test-db", "--auth-root-authentication-method=socket").onExit()
-			.join()
-			.exitValue() != 0) {
+		if (launch(product.installer()).onExit().join().exitValue() != 0) {
 			throw failure("could not create its data directory");
 		}
 	}
 
-	private Process launch(String program, String... options) {
-		Path path = Programs.find(program).orElseThrow(() -> new IllegalStateException(program + " is not installed"));
-		List<String> command = new ArrayList<>(List.of(path.toString(), "--no-defaults",
-				"--datadir=" + scratch.resolve("data"), "--tmpdir=" + scratch.directory(), "--skip-name-resolve",
-				"--debug-no-sync", "--innodb-flush-method=nosync", "--innodb-flush-log-at-trx-commit=0",
-				"--innodb-doublewrite=0", "--innodb-log-file-size=48M"));
+	private Process launch(List<String> program, String... options) {
+		List<String> command = new ArrayList<>(program);
+		command.addAll(List.of("--datadir=" + scratch.resolve("data"), "--tmpdir=" + scratch.directory(),
+				"--skip-name-resolve", "--innodb-flush-method=nosync", "--innodb-flush-log-at-trx-commit=0",
+				"--innodb-doublewrite=0"));
 		if ("root".equals(System.getProperty("user.name"))) {
 			command.add("--user=root");
 		}
@@ -151,7 +157,7 @@ public final class MariaDbServer implements AutoCloseable {
 	}
 
 	private IllegalStateException failure(String what) {
-		return new IllegalStateException("MariaDB " + what + ":\n" + scratch.log(LOG));
+		return new IllegalStateException(product.name() + " " + what + ":\n" + scratch.log(LOG));
 	}
 
 }
