@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 
 import dev.quartet.Outcome;
 import dev.quartet.execution.JobDefinition;
+import dev.quartet.testbed.Database;
+import dev.quartet.testbed.DatabaseServer;
 import org.awaitility.core.ConditionTimeoutException;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
@@ -47,14 +49,14 @@ record ChaosRun(long seed, int faults, int runsPerSecond) {
 
 	/** Reads the size of the run from the {@code chaos.*} system properties. */
 	static ChaosRun configured() {
-		return new ChaosRun(Long.getLong("chaos.seed", 1), Integer.getInteger("chaos.faults", 14),
+		return new ChaosRun(Long.getLong("chaos.seed", 1), Integer.getInteger("chaos.faults", 17),
 				Integer.getInteger("chaos.rate", 50));
 	}
 
-	void keepsThePromisesOn(ChaosDatabase database) throws Exception {
+	void keepsThePromisesOn(DatabaseServer server) throws Exception {
 		long start = System.nanoTime();
 		try (TestCluster cluster = TestCluster.withQuickTimings()) {
-			Evidence evidence = gather(cluster, database);
+			Evidence evidence = gather(cluster, server);
 			List<Checker.Violation> violations = Checker.check(evidence);
 			evidence.faults().forEach(System.out::println);
 			evidence.messages().forEach(System.out::println);
@@ -68,10 +70,11 @@ record ChaosRun(long seed, int faults, int runsPerSecond) {
 		}
 	}
 
-	private Evidence gather(TestCluster cluster, ChaosDatabase database) throws Exception {
+	private Evidence gather(TestCluster cluster, DatabaseServer server) throws Exception {
+		Database database = server.newDatabase();
 		Random seeds = new Random(seed);
 		List<Victim> victims = IntStream.range(0, NODES)
-			.mapToObj((number) -> new Victim(cluster, database, number, seeds.nextLong(), runsPerSecond))
+			.mapToObj((number) -> new Victim(cluster, server, database, number, seeds.nextLong(), runsPerSecond))
 			.toList();
 		List<Fault> struck = new CopyOnWriteArrayList<>();
 		inParallel(victims, Victim::ensureAlive);

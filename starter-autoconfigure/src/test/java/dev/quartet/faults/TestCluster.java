@@ -44,7 +44,7 @@ final class TestCluster implements AutoCloseable {
 	/** Text that the transaction of a claim sends to the database. */
 	static final String IN_A_CLAIM = "'EXECUTING'";
 
-	static final String IN_A_COMPLETION = "RETURNING entry_id";
+	static final String IN_A_COMPLETION = "RUN_NOTES WHERE entry_id";
 
 	private static final List<String> QUICK = List.of(CHECK_IN + "=250", "quartet.cluster.grace=3s");
 

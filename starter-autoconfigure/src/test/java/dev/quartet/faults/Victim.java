@@ -8,6 +8,9 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 
+import dev.quartet.testbed.Database;
+import dev.quartet.testbed.DatabaseServer;
+import dev.quartet.testbed.FaultProxy;
 import dev.quartet.testbed.JavaProcess;
 
 import org.springframework.util.Assert;
@@ -26,9 +29,9 @@ final class Victim {
 
 	private final TestCluster cluster;
 
-	private final ChaosDatabase database;
+	private final DatabaseServer server;
 
-	private final ChaosDatabase.Link link;
+	private final FaultProxy link;
 
 	private final int number;
 
@@ -42,22 +45,23 @@ final class Victim {
 
 	private String name;
 
-	Victim(TestCluster cluster, ChaosDatabase database, int number, long seed, int runsPerSecond) {
+	Victim(TestCluster cluster, DatabaseServer server, Database database, int number, long seed, int runsPerSecond) {
 		this.cluster = cluster;
-		this.database = database;
-		this.link = database.newLink();
+		this.server = server;
+		this.link = cluster.own(FaultProxy.start(database));
 		this.number = number;
 		this.runsPerSecond = runsPerSecond;
 		this.random = new Random(seed);
 		// However short the run, the rarer faults occur.
 		plan.add(List.of(Fault.Kind.KILL, Fault.Kind.FREEZE, Fault.Kind.TERMINATE).get(number));
 		plan.add(List.of(Fault.Kind.CUT, Fault.Kind.DATABASE_RESTART, Fault.Kind.SILENCE).get(number));
+		plan.add(Fault.Kind.LOST_COMMIT_REPLY);
 	}
 
 	/** The first node keeps its id across restarts, and the others get new ones. */
 	private void start() {
 		name = "node-" + number + ((number == 0) ? "" : "-" + lives.size());
-		JavaProcess process = cluster.own(cluster.process(name, link.properties(), TestCluster.CRONS,
+		JavaProcess process = cluster.own(cluster.process(name, link.database().properties(), TestCluster.CRONS,
 				// Neighbours of a fault are recovered like its cause, and here faults
 				// never end.
 				"quartet.cluster.max-recoveries=100", "faults.runs-per-second=" + runsPerSecond,
@@ -84,8 +88,9 @@ final class Victim {
 			case FREEZE -> during(process()::freeze, millis, process()::thaw);
 			case CUT -> during(link::cut, millis, link::restore);
 			case SILENCE -> during(link::silence, millis, link::restore);
-			case LOST_COMMIT_REPLY -> link.loseCommitReply(COMMITS.get(millis % COMMITS.size()));
-			case DATABASE_RESTART -> during(database::stop, millis, database::startAgain);
+			case LOST_COMMIT_REPLY ->
+				link.loseCommitReply(COMMITS.get(millis % COMMITS.size())).awaitSprung(TestCluster.PATIENCE);
+			case DATABASE_RESTART -> during(server::stop, millis, server::startAgain);
 		}
 		return new Fault(kind, name, from, System.currentTimeMillis());
 	}

@@ -126,7 +126,9 @@ public final class FaultProxy implements AutoCloseable {
 			ProxyLink.closeQuietly(client);
 			return;
 		}
-		ProxyLink link = new ProxyLink(this, client, new TransactionWatch(armed));
+		TransactionWatch watch = new TransactionWatch(armed);
+		ProxyLink link = new ProxyLink(this, client,
+				target.isPostgres() ? new PostgresProtocol(watch) : new MySqlProtocol(watch));
 		links.add(link);
 		spawn("requests", () -> link.serve(target));
 	}

@@ -4,8 +4,8 @@ import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -21,69 +21,37 @@ final class ProxyLink {
 
 	private final Socket client;
 
-	private final TransactionWatch watch;
+	private final Protocol protocol;
 
 	private volatile @Nullable CommitTrap losingReply;
 
-	ProxyLink(FaultProxy proxy, Socket client, TransactionWatch watch) {
+	ProxyLink(FaultProxy proxy, Socket client, Protocol protocol) {
 		this.proxy = proxy;
 		this.client = client;
-		this.watch = watch;
+		this.protocol = protocol;
 	}
 
 	void serve(Database target) {
-		if (!target.isPostgres()) {
-			relay(target);
-			return;
-		}
 		untilDisconnected(() -> {
-			DataInputStream in = input(client);
-			WireMessage opening = declineEncryption(in);
 			proxy.awaitEndOfSilence();
 			server.connect(new InetSocketAddress(InetAddress.getAllByName(target.host())[0], target.port()));
-			DataOutputStream out = output(server);
 			proxy.spawn("replies", () -> untilDisconnected(this::forwardReplies));
-			forward(opening, in, out);
-			forwardRequests(in, out);
+			forwardRequests();
 		});
 	}
 
-	/** Passes bytes on unread, so no trap springs. */
-	private void relay(Database target) {
-		untilDisconnected(() -> {
-			proxy.awaitEndOfSilence();
-			server.connect(new InetSocketAddress(InetAddress.getAllByName(target.host())[0], target.port()));
-			proxy.spawn("replies", () -> untilDisconnected(() -> copy(server, client)));
-			copy(client, server);
-		});
-	}
-
-	private void copy(Socket from, Socket to) throws IOException {
-		to.setTcpNoDelay(true);
-		byte[] buffer = new byte[16 * 1024];
-		for (int length = from.getInputStream().read(buffer); length >= 0; length = from.getInputStream()
-			.read(buffer)) {
-			proxy.awaitEndOfSilence();
-			to.getOutputStream().write(buffer, 0, length);
-		}
-	}
-
-	// Traps have to read the traffic. By default the driver goes on unencrypted.
-	private WireMessage declineEncryption(DataInputStream in) throws IOException {
-		WireMessage opening = WireMessage.readOpening(in);
-		while (opening.asksForEncryption()) {
-			proxy.awaitEndOfSilence();
-			client.getOutputStream().write('N');
-			opening = WireMessage.readOpening(in);
-		}
-		return opening;
-	}
-
-	private void forwardRequests(DataInputStream in, DataOutputStream out) throws IOException {
+	private void forwardRequests() throws IOException {
+		DataInputStream in = input(client);
+		OutputStream out = output(server);
 		while (true) {
-			WireMessage request = WireMessage.read(in);
+			WireMessage request = protocol.readRequest(in);
 			proxy.awaitEndOfSilence();
-			CommitTrap trap = watch.onRequest(request);
+			byte[] refusal = protocol.refusalOf(request);
+			if (refusal != null) {
+				client.getOutputStream().write(refusal);
+				continue;
+			}
+			CommitTrap trap = protocol.onRequest(request);
 			if (trap != null) {
 				spring(trap);
 			}
@@ -103,25 +71,22 @@ final class ProxyLink {
 
 	private void forwardReplies() throws IOException {
 		DataInputStream in = input(server);
-		DataOutputStream out = output(client);
+		OutputStream out = output(client);
 		while (true) {
-			WireMessage reply = WireMessage.read(in);
-			boolean ready = reply.type() == WireMessage.READY_FOR_QUERY;
-			if (ready) {
-				watch.onReadyForQuery(reply);
-			}
+			WireMessage reply = protocol.readReply(in);
+			boolean complete = protocol.onReply(reply);
 			CommitTrap trap = losingReply;
 			if (trap == null) {
 				forward(reply, in, out);
 			}
-			else if (ready) {
+			else if (complete) {
 				trap.markSprung();
 				return;
 			}
 		}
 	}
 
-	private void forward(WireMessage message, DataInputStream in, DataOutputStream out) throws IOException {
+	private void forward(WireMessage message, DataInputStream in, OutputStream out) throws IOException {
 		proxy.awaitEndOfSilence();
 		message.writeTo(out);
 		if (in.available() == 0) {
@@ -161,9 +126,9 @@ final class ProxyLink {
 		return new DataInputStream(new BufferedInputStream(socket.getInputStream()));
 	}
 
-	private static DataOutputStream output(Socket socket) throws IOException {
+	private static OutputStream output(Socket socket) throws IOException {
 		socket.setTcpNoDelay(true);
-		return new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+		return new BufferedOutputStream(socket.getOutputStream());
 	}
 
 	private interface Traffic {

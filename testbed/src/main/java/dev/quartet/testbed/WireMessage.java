@@ -1,75 +1,30 @@
 package dev.quartet.testbed;
 
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 
-/** One message of PostgreSQL's frontend/backend protocol. */
-final class WireMessage {
+/** One message of a database's protocol: a header that gives the length, and a body. */
+@SuppressWarnings("ArrayRecordComponent")
+record WireMessage(byte[] header, byte[] body) {
 
-	static final char PARSE = 'P';
-
-	static final char BIND = 'B';
-
-	static final char QUERY = 'Q';
-
-	static final char READY_FOR_QUERY = 'Z';
-
-	/** The messages that open a connection have no type byte. */
-	private static final char UNTYPED = 0;
-
-	private static final int SSL_REQUEST = 80877103;
-
-	private static final int GSS_REQUEST = 80877104;
-
-	private final char type;
-
-	private final byte[] body;
-
-	private WireMessage(char type, DataInputStream in) throws IOException {
-		int length = in.readInt() - Integer.BYTES;
-		this.type = type;
-		this.body = in.readNBytes(Math.max(0, length));
-		if (body.length != length) {
+	static byte[] readBytes(DataInputStream in, int length) throws IOException {
+		byte[] bytes = in.readNBytes(Math.max(0, length));
+		if (bytes.length != length) {
 			throw new EOFException("Incomplete message");
 		}
+		return bytes;
 	}
 
-	static WireMessage read(DataInputStream in) throws IOException {
-		return new WireMessage((char) in.readUnsignedByte(), in);
-	}
-
-	static WireMessage readOpening(DataInputStream in) throws IOException {
-		return new WireMessage(UNTYPED, in);
-	}
-
-	void writeTo(DataOutputStream out) throws IOException {
-		if (type != UNTYPED) {
-			out.writeByte(type);
-		}
-		out.writeInt(body.length + Integer.BYTES);
+	void writeTo(OutputStream out) throws IOException {
+		out.write(header);
 		out.write(body);
-	}
-
-	char type() {
-		return type;
-	}
-
-	boolean asksForEncryption() {
-		int code = (body.length == Integer.BYTES) ? ByteBuffer.wrap(body).getInt() : 0;
-		return code == SSL_REQUEST || code == GSS_REQUEST;
 	}
 
 	String text() {
 		return new String(body, StandardCharsets.UTF_8);
-	}
-
-	/** Returns one of the zero-terminated strings at the start of the body. */
-	String string(int index) {
-		return text().split("\0", index + 2)[index];
 	}
 
 }

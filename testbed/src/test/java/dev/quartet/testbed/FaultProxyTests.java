@@ -9,34 +9,37 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 
-@Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class FaultProxyTests {
 
 	private static final Duration A_WHILE = Duration.ofMillis(300);
 
-	private final Database direct = TestPostgres.newDatabase();
+	private Database direct;
 
-	@AutoClose
-	private final FaultProxy proxy = FaultProxy.start(direct);
+	private FaultProxy proxy;
 
-	@BeforeEach
-	void createTable() {
-		direct.execute("CREATE TABLE note (text text)");
+	@AfterEach
+	void closeProxy() {
+		if (proxy != null) {
+			proxy.close();
+		}
 	}
 
-	@Test
-	void carriesMessagesLargerThanItsBuffers() throws SQLException {
+	@ParameterizedTest
+	@EnumSource
+	void carriesMessagesLargerThanItsBuffers(Server server) throws SQLException {
+		proxyTo(server);
 		String large = "ü".repeat(500_000);
 		try (Connection connection = connect()) {
 			insert(connection, large);
@@ -46,6 +49,7 @@ class FaultProxyTests {
 
 	@Test
 	void cutEndsConnectionsAndRefusesNewOnesUntilRestored() throws SQLException {
+		proxyTo(Server.POSTGRESQL);
 		try (Connection connection = connect()) {
 			proxy.cut();
 			await().until(() -> sessions("%") == 0);
@@ -58,6 +62,7 @@ class FaultProxyTests {
 
 	@Test
 	void silenceHoldsOldAndNewConnectionsUntilRestored() throws Exception {
+		proxyTo(Server.POSTGRESQL);
 		try (Connection connection = connect()) {
 			proxy.silence();
 			Future<Integer> old = inBackground(() -> insert(connection, "held"));
@@ -72,6 +77,7 @@ class FaultProxyTests {
 
 	@Test
 	void serverLearnsOfAClosedClientOnlyAfterTheSilence() throws SQLException {
+		proxyTo(Server.POSTGRESQL);
 		Connection connection = connect();
 		proxy.silence();
 		connection.abort(Runnable::run);
@@ -83,6 +89,7 @@ class FaultProxyTests {
 
 	@Test
 	void clientLearnsNothingOfAnEndedSessionWhileSilent() throws SQLException {
+		proxyTo(Server.POSTGRESQL);
 		try (Connection connection = connect()) {
 			String pid = Sql.value(connection, "SELECT pg_backend_pid()");
 			proxy.silence();
@@ -95,9 +102,15 @@ class FaultProxyTests {
 	}
 
 	@ParameterizedTest
-	@CsvSource({ "extended, insert into NOTE", "extended, Zürich", "simple, Zürich" })
-	void lostReplyFailsTheClientOnceThoughTheCommitHappened(String queryMode, String text) throws SQLException {
-		Database database = proxy.database().withParameter("preferQueryMode", queryMode);
+	@CsvSource({ "POSTGRESQL, preferQueryMode, extended, insert into NOTE",
+			"POSTGRESQL, preferQueryMode, extended, Zürich", "POSTGRESQL, preferQueryMode, simple, Zürich",
+			"MARIADB, useServerPrepStmts, false, insert into NOTE", "MARIADB, useServerPrepStmts, true, Zürich",
+			"MARIADB, useCompression, true, Zürich", "MYSQL, sslMode, DISABLED, insert into NOTE",
+			"MYSQL, useServerPrepStmts, true, Zürich" })
+	void lostReplyFailsTheClientOnceThoughTheCommitHappened(Server server, String setting, String value, String text)
+			throws SQLException {
+		proxyTo(server);
+		Database database = proxy.database().withParameter(setting, value);
 		try (Connection connection = database.dataSource().getConnection(); Connection other = connect()) {
 			// Often enough for the driver to stop sending the SQL.
 			for (int i = 0; i < 10; i++) {
@@ -112,8 +125,10 @@ class FaultProxyTests {
 		}
 	}
 
-	@Test
-	void trapWaitsForTheCommitOfAMatchingTransaction() throws SQLException {
+	@ParameterizedTest
+	@EnumSource
+	void trapWaitsForTheCommitOfAMatchingTransaction(Server server) throws SQLException {
+		proxyTo(server);
 		CommitTrap trap = proxy.loseCommitReply("bait");
 		try (Connection connection = connect()) {
 			insert(connection, "bait in auto-commit mode");
@@ -130,6 +145,7 @@ class FaultProxyTests {
 
 	@Test
 	void silenceBeforeCommitLeavesTheTransactionOpen() throws Exception {
+		proxyTo(Server.POSTGRESQL);
 		try (Connection connection = connect()) {
 			commit(connection, "earlier");
 			CommitTrap trap = proxy.silenceBeforeCommit("bait");
@@ -142,6 +158,17 @@ class FaultProxyTests {
 			assertThat(commit.get()).isEqualTo(1);
 			assertThat(notes()).isEqualTo(2);
 		}
+	}
+
+	private void proxyTo(Server server) {
+		direct = switch (server) {
+			case POSTGRESQL -> TestPostgres.newDatabase();
+			case MARIADB -> TestMariaDb.newDatabase();
+			// Without TLS, the driver needs the server's key to send a password.
+			case MYSQL -> TestMySql.newDatabase().withParameter("allowPublicKeyRetrieval", "true");
+		};
+		direct.execute("CREATE TABLE note (text " + (direct.isPostgres() ? "text)" : "mediumtext)"));
+		proxy = FaultProxy.start(direct);
 	}
 
 	private Connection connect() throws SQLException {
@@ -177,6 +204,12 @@ class FaultProxyTests {
 		FutureTask<T> task = new FutureTask<>(work);
 		new Thread(task).start();
 		return task;
+	}
+
+	enum Server {
+
+		POSTGRESQL, MARIADB, MYSQL
+
 	}
 
 }
