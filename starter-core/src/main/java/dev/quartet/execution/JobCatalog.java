@@ -53,6 +53,14 @@ public final class JobCatalog {
 		return details.get(job);
 	}
 
+	/**
+	 * Returns false for a job that is disabled here, or is a method that this node lacks.
+	 */
+	public boolean mayRun(JobDetail job) {
+		JobDefinition definition = definition(job.getKey());
+		return (definition != null) ? definition.enabled() : job.getJobClass() != MethodJob.class;
+	}
+
 	public Collection<JobDetail> details() {
 		return List.copyOf(details.values());
 	}

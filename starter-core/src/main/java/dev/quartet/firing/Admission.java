@@ -11,8 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import dev.quartet.execution.JobDefinition;
-import dev.quartet.execution.MethodJob;
 import dev.quartet.jdbc.Keys;
 import dev.quartet.jdbc.Query;
 import dev.quartet.jdbc.Session;
@@ -104,8 +102,7 @@ final class Admission {
 		}
 		try {
 			JobDetail job = node.tables().jobs().withoutData(row);
-			JobDefinition definition = node.execution().catalog().definition(row.key());
-			if ((definition != null) ? !definition.enabled() : job.getJobClass() == MethodJob.class) {
+			if (!node.execution().catalog().mayRun(job)) {
 				foreignJobs.add(row.key());
 				return Verdict.FOREIGN;
 			}

@@ -17,6 +17,8 @@ final class Alarm {
 
 	private final DatabaseClock clock;
 
+	private final Signals signals;
+
 	private final AtomicLong time = new AtomicLong();
 
 	private final BackgroundLoop loop;
@@ -25,6 +27,7 @@ final class Alarm {
 
 	Alarm(DatabaseClock clock, Signals signals, BackgroundLoops loops) {
 		this.clock = clock;
+		this.signals = signals;
 		this.loop = loops.add("alarm", () -> {
 			long left = time.get() - clock.now();
 			if (left <= 0) {
@@ -37,6 +40,17 @@ final class Alarm {
 	void noLaterThan(long databaseTime) {
 		if (databaseTime < time.getAndAccumulate(databaseTime, Math::min)) {
 			loop.wake();
+		}
+	}
+
+	/** Lets the next claim go ahead, and wakes nobody: the caller sees to that. */
+	void keepDue(long databaseTime) {
+		time.accumulateAndGet(databaseTime, Math::min);
+	}
+
+	void ringIfDue() {
+		if (time.get() <= clock.now()) {
+			signals.look();
 		}
 	}
 

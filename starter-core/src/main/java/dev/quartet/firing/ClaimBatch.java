@@ -206,11 +206,8 @@ final class ClaimBatch {
 		if (!JobDefinition.SCHEDULES.equals(trigger.getKey().getGroup())) {
 			return now - dueAt >= threshold;
 		}
-		if (now - dueAt >= Math.min(threshold, SCHEDULE_TOLERANCE_MILLIS)) {
-			return true;
-		}
-		Date following = Misfires.skips(trigger) ? trigger.getFireTimeAfter(new Date(dueAt)) : null;
-		return following != null && following.getTime() <= now;
+		return now - dueAt >= Math.min(threshold, SCHEDULE_TOLERANCE_MILLIS)
+				|| Misfires.isSuperseded(trigger, dueAt, now);
 	}
 
 	private void skip(Row row, JobDetail job, OperableTrigger trigger, long dueAt) throws JobPersistenceException {

@@ -121,7 +121,12 @@ final class Claims {
 	 * @param only a run to store and claim in one step, in place of the queue
 	 */
 	List<ActiveRun> claim(int free, @Nullable QueuedRun only) {
-		return claim(new Appetite(node.execution().pace(), free, false), only);
+		List<ActiveRun> runs = claim(new Appetite(node.execution().pace(), free, false), only);
+		if (runs.isEmpty()) {
+			// Quartz's loop comes round by itself only when it has been given runs.
+			alarm.ringIfDue();
+		}
+		return runs;
 	}
 
 	/**
@@ -219,7 +224,7 @@ final class Claims {
 		else if (rows.size() == limit || batch.leftSome()) {
 			fullClaim = appetite;
 			floor = rows.get(0).trigger().next();
-			alarm.noLaterThan(now);
+			alarm.keepDue(now);
 		}
 		else {
 			fullClaim = null;

@@ -44,6 +44,14 @@ public final class Misfires {
 		return instruction == DO_NOTHING;
 	}
 
+	/**
+	 * Returns whether the trigger skips missed times, and the one after this has come.
+	 */
+	public static boolean isSuperseded(Trigger trigger, long dueAt, long now) {
+		Date following = skips(trigger) ? trigger.getFireTimeAfter(new Date(dueAt)) : null;
+		return following != null && following.getTime() <= now;
+	}
+
 	/** Gives a trigger that has missed its time the next one that it asks for. */
 	public static void apply(OperableTrigger trigger, @Nullable Calendar calendar, long now) {
 		if (trigger instanceof SimpleTriggerImpl simple && !simple.hasAdditionalProperties()) {

@@ -15,7 +15,6 @@ import dev.quartet.cluster.News;
 import dev.quartet.execution.HistoryEntry;
 import dev.quartet.execution.JobDefinition;
 import dev.quartet.execution.JobNames;
-import dev.quartet.execution.MethodJob;
 import dev.quartet.execution.QueuedRun;
 import dev.quartet.execution.RunData;
 import dev.quartet.execution.RunStore;
@@ -89,8 +88,7 @@ final class ClusteredRuns implements RunStore {
 		// This fails for a job whose class is missing, which the claim would wait for.
 		JobDetail job = calls.read((session) -> Optional.ofNullable(tables.jobs().find(session, run.job())))
 			.orElse(null);
-		JobDefinition definition = node.execution().catalog().definition(run.job());
-		if (job == null || ((definition != null) ? !definition.enabled() : job.getJobClass() == MethodJob.class)) {
+		if (job == null || !node.execution().catalog().mayRun(job)) {
 			throw new IllegalArgumentException(
 					"The job '" + JobNames.of(run.job()) + "' is disabled, or belongs to another application");
 		}

@@ -218,18 +218,17 @@ public final class MemoryJobStore extends QueueingStore implements QuartetStore 
 
 	/** The superclass overlooks any delay below its threshold, and would catch up. */
 	private boolean skipsStaleTime(OperableTrigger acquired) {
-		if (!JobDefinition.SCHEDULES.equals(acquired.getKey().getGroup()) || !Misfires.skips(acquired)) {
-			return false;
-		}
 		long now = runs.now();
-		Date missed = acquired.getNextFireTime();
-		Date following = acquired.getFireTimeAfter(missed);
-		OperableTrigger stored = retrieveTrigger(acquired.getKey());
-		if (following == null || following.getTime() > now || stored == null
-				|| !Objects.equals(TriggerRow.nextOf(stored), missed.getTime())) {
+		long missed = acquired.getNextFireTime().getTime();
+		if (!JobDefinition.SCHEDULES.equals(acquired.getKey().getGroup())
+				|| !Misfires.isSuperseded(acquired, missed, now)) {
 			return false;
 		}
-		Firing firing = Firing.of(stored, missed.getTime(), node.id(), new Firing.Traits(false, false, true, false));
+		OperableTrigger stored = retrieveTrigger(acquired.getKey());
+		if (stored == null || !Objects.equals(TriggerRow.nextOf(stored), missed)) {
+			return false;
+		}
+		Firing firing = Firing.of(stored, missed, node.id(), new Firing.Traits(false, false, true, false));
 		Ending.of(firing, Outcome.SKIPPED, null, now, "The scheduled time was missed, with any others up to now", null)
 			.entry()
 			.ifPresent((entry) -> runs.record(entry, null));
