@@ -31,6 +31,8 @@ public final class Database {
 
 	private static final int MYSQL_LOCK_TIMEOUT = 1205;
 
+	private static final int MYSQL_NOWAIT = 3572;
+
 	private static final int H2_LOCK_TIMEOUT = 50200;
 
 	private final Connections connections;
@@ -63,8 +65,9 @@ public final class Database {
 	}
 
 	public static boolean isLockTimeout(Throwable failure) {
-		return failure instanceof SQLException sql && ("55P03".equals(sql.getSQLState())
-				|| sql.getErrorCode() == MYSQL_LOCK_TIMEOUT || sql.getErrorCode() == H2_LOCK_TIMEOUT);
+		return failure instanceof SQLException sql
+				&& ("55P03".equals(sql.getSQLState()) || sql.getErrorCode() == MYSQL_LOCK_TIMEOUT
+						|| sql.getErrorCode() == MYSQL_NOWAIT || sql.getErrorCode() == H2_LOCK_TIMEOUT);
 	}
 
 	/** Returns whether nodes can tell each other news through the database. */
@@ -159,6 +162,10 @@ public final class Database {
 		return connections;
 	}
 
+	String schedulerName() {
+		return schedulerName;
+	}
+
 	Dialect dialect() {
 		return dialect;
 	}
@@ -180,12 +187,12 @@ public final class Database {
 		}
 	}
 
-	private static boolean isDeadlock(SQLException failure) {
+	static boolean isDeadlock(SQLException failure) {
 		return "40P01".equals(failure.getSQLState()) || failure.getErrorCode() == MYSQL_DEADLOCK
 				|| failure.getErrorCode() == H2_DEADLOCK;
 	}
 
-	private void begin(Borrowed borrowed, Patience patience) throws SQLException {
+	void begin(Borrowed borrowed, Patience patience) throws SQLException {
 		Session session = borrowed.session();
 		if (dialect == Dialect.POSTGRESQL) {
 			beginOnPostgres(session, patience);
@@ -198,6 +205,9 @@ public final class Database {
 			.with("lockMillis", patience.lockMillis)
 			.with("idleMillis", IDLE_MILLIS)
 			.update();
+		if (dialect == Dialect.MYSQL && patience.isHasty()) {
+			session.waitForNoLock();
+		}
 	}
 
 	private void beginOnPostgres(Session session, Patience patience) throws SQLException {

@@ -19,7 +19,10 @@ public enum Patience {
 	BRIEF(500, 5_000),
 
 	/** For calls of the application, which may change many rows, and housekeeping. */
-	PATIENT(30_000, 120_000);
+	PATIENT(30_000, 120_000),
+
+	/** For changing a table. Others queue behind it while it waits for its lock. */
+	ALTERING(1_000, 86_400_000);
 
 	final int lockMillis;
 
@@ -28,6 +31,11 @@ public enum Patience {
 	Patience(int lockMillis, int statementMillis) {
 		this.lockMillis = lockMillis;
 		this.statementMillis = statementMillis;
+	}
+
+	/** Returns whether a database that counts in seconds should not wait at all. */
+	boolean isHasty() {
+		return lockMillis <= HASTY.lockMillis;
 	}
 
 	int socketMillis() {

@@ -4,6 +4,7 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -45,11 +46,15 @@ public final class Schema {
 							+ SCRIPTS.size() + ".",
 					"Upgrade Quartet to the release that migrated them, or a later one.");
 		}
-		if (version == SCRIPTS.size()) {
+		List<String> missing = new ArrayList<>(
+				SCRIPTS.subList(version, SCRIPTS.size()).stream().map(this::path).toList());
+		if (database.dialect() == Dialect.MYSQL && new AdoptedTables(database).needConversion()) {
+			missing.add(ConversionScript.PATH);
+		}
+		if (missing.isEmpty()) {
 			return;
 		}
 		if (!migrate) {
-			List<String> missing = SCRIPTS.subList(version, SCRIPTS.size()).stream().map(this::path).toList();
 			throw new ConfigurationException(
 					"The scheduler's tables (" + database.tables().apply("QRTZ_*") + ") are missing or out of date, "
 							+ "and spring.quartz.jdbc.initialize-schema does not allow Quartet to migrate them.",
@@ -58,14 +63,14 @@ public final class Schema {
 		}
 		// H2 has no named locks, and its nodes are in one JVM.
 		synchronized ((database.dialect() == Dialect.H2) ? Schema.class : this) {
-			migrate();
+			migrate(missing);
 		}
 	}
 
 	/**
 	 * Flyway's own lock does not cover its decision to baseline a schema that is in use.
 	 */
-	private void migrate() throws SQLException {
+	private void migrate(List<String> missing) throws SQLException {
 		try (Borrowed lock = database.hold(MIGRATION_WAIT)) {
 			Session session = lock.session();
 			session.connection().setAutoCommit(false);
@@ -76,15 +81,22 @@ public final class Schema {
 				OneTransaction.run(session, (pinned) -> flyway(pinned).migrate());
 				return;
 			}
-			Flyway flyway = flyway(database.connections().pool());
-			// Without transactional DDL, a script that broke off stays on record as
-			// failed. Each can be run again.
-			if (database.outlivesErrors()
-					&& Arrays.stream(flyway.info().all()).anyMatch((script) -> script.getState().isFailed())) {
-				flyway.repair();
+			if (!missing.equals(List.of(ConversionScript.PATH))) {
+				migrateWithoutTransaction();
 			}
-			flyway.migrate();
+			if (missing.contains(ConversionScript.PATH)) {
+				new AdoptedTables(database).convert();
+			}
 		}
+	}
+
+	/** A script that broke off stays on record as failed. Each can be run again. */
+	private void migrateWithoutTransaction() {
+		Flyway flyway = flyway(database.connections().pool());
+		if (Arrays.stream(flyway.info().all()).anyMatch((script) -> script.getState().isFailed())) {
+			flyway.repair();
+		}
+		flyway.migrate();
 	}
 
 	private long version(Session session) throws SQLException {
@@ -146,9 +158,7 @@ public final class Schema {
 		@Override
 		public Reader read() {
 			String sql = Statements.read(new ClassPathResource(path(name), Schema.class.getClassLoader()));
-			// MySQL's scripts look their tables up by name.
-			return new StringReader((database.dialect() == Dialect.MYSQL) ? database.tables().applyPrefix(sql)
-					: database.tables().apply(sql));
+			return new StringReader(database.tables().apply(sql));
 		}
 
 		@Override

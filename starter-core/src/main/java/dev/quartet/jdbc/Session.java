@@ -26,6 +26,8 @@ public final class Session {
 
 	private @Nullable Lookout lookout;
 
+	private boolean waitsForLocks = true;
+
 	Session(Connection connection, Statements statements, String schedulerName, int timeoutSeconds) {
 		this.connection = connection;
 		this.statements = statements;
@@ -34,8 +36,8 @@ public final class Session {
 	}
 
 	public Query sql(String name) {
-		return new Query(statements.get(name), new Sql.Target(connection, timeoutSeconds, lookout)).with("sched",
-				schedulerName);
+		Sql sql = waitsForLocks ? statements.get(name) : statements.getWithoutWaiting(name);
+		return new Query(sql, new Sql.Target(connection, timeoutSeconds, lookout)).with("sched", schedulerName);
 	}
 
 	public void afterCommit(Runnable action) {
@@ -69,6 +71,10 @@ public final class Session {
 		finally {
 			lookout = null;
 		}
+	}
+
+	void waitForNoLock() {
+		waitsForLocks = false;
 	}
 
 	int mark() {

@@ -21,7 +21,7 @@ import org.springframework.core.io.Resource;
 final class Statements {
 
 	private static final List<String> FILES = List.of("session", "cluster", "jobs", "triggers", "pauses", "firing",
-			"runs", "declarations", "operations", "stock");
+			"runs", "declarations", "operations", "stock", "adoption");
 
 	private static final Pattern ENTRY = Pattern.compile("^-- name: (\\S+)$(.*?)(?=^-- name: |\\z)",
 			Pattern.MULTILINE | Pattern.DOTALL);
@@ -30,9 +30,13 @@ final class Statements {
 
 	private static final Pattern INCLUDE = Pattern.compile("\\{([a-z-]+)}");
 
+	private static final Pattern WAITING_LOCK = Pattern.compile("(FOR UPDATE|FOR SHARE \\*/)(?=;|\\z)");
+
 	private final Map<String, String> entries = new HashMap<>();
 
 	private final Map<String, Sql> parsed = new ConcurrentHashMap<>();
+
+	private final Map<String, Sql> parsedWithoutWaiting = new ConcurrentHashMap<>();
 
 	private final Dialect dialect;
 
@@ -63,11 +67,18 @@ final class Statements {
 	}
 
 	Sql get(String name) {
-		return parsed.computeIfAbsent(name, (key) -> {
-			String text = tables.apply(expand(key));
-			return (dialect == Dialect.POSTGRESQL) ? new SingleSql(SqlText.parse(key, text))
-					: new StepwiseSql(key, text);
-		});
+		return parsed.computeIfAbsent(name, (key) -> parse(key, expand(key)));
+	}
+
+	/** Returns the form in which MySQL's queries fail at a row that is locked. */
+	Sql getWithoutWaiting(String name) {
+		return parsedWithoutWaiting.computeIfAbsent(name,
+				(key) -> parse(key, WAITING_LOCK.matcher(expand(key)).replaceAll("$1 /*!80000 NOWAIT */")));
+	}
+
+	private Sql parse(String name, String template) {
+		String text = tables.apply(template);
+		return (dialect == Dialect.POSTGRESQL) ? new SingleSql(SqlText.parse(name, text)) : new StepwiseSql(name, text);
 	}
 
 	private void load(Resource file) {

@@ -47,7 +47,11 @@ record TableNames(String schema, String prefix, String quote) {
 	}
 
 	String apply(String sql) {
-		return rename(sql, quote + schema.replace(quote, quote + quote) + quote + "." + prefix);
+		return rename(sql, quoted(schema) + "." + prefix);
+	}
+
+	String quoted(String name) {
+		return quote + name.replace(quote, quote + quote) + quote;
 	}
 
 	/** Leaves the schema out, for a script that runs in it. */

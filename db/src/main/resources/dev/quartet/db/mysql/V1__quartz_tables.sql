@@ -1,5 +1,5 @@
--- Quartz's standard tables, with Quartz's columns, for MySQL and MariaDB. Tables that exist already
--- keep their rows and are converted. If the script breaks off, run it again.
+-- Quartz's standard tables, with Quartz's columns, for MySQL and MariaDB. If the script breaks off,
+-- run it again. It leaves alone tables that exist: those need mysql-adoption/convert_tables.sql.
 -- For another table prefix, replace the default one throughout.
 --
 -- Where these differ from the tables of Quartz's own script:
@@ -21,7 +21,9 @@ CREATE TABLE IF NOT EXISTS QRTZ_JOB_DETAILS (
     is_update_data    varchar(1) NOT NULL,
     requests_recovery varchar(1) NOT NULL,
     job_data          longblob,
-    PRIMARY KEY (sched_name, job_group, job_name)
+    PRIMARY KEY (sched_name, job_group, job_name),
+    -- A shared lock on this index alone keeps a job from being deleted, but not from running.
+    UNIQUE INDEX quartet_bare_key (job_name, job_group, sched_name)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
 
 CREATE TABLE IF NOT EXISTS QRTZ_TRIGGERS (
@@ -41,7 +43,10 @@ CREATE TABLE IF NOT EXISTS QRTZ_TRIGGERS (
     calendar_name  varchar(200),
     misfire_instr  smallint,
     job_data       longblob,
-    PRIMARY KEY (sched_name, trigger_group, trigger_name)
+    PRIMARY KEY (sched_name, trigger_group, trigger_name),
+    -- What is due, in the order of claiming.
+    INDEX quartet_by_time (trigger_state, sched_name, next_fire_time, priority DESC),
+    INDEX quartet_by_job (job_name, job_group, sched_name)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
 
 CREATE TABLE IF NOT EXISTS QRTZ_SIMPLE_TRIGGERS (
@@ -116,7 +121,9 @@ CREATE TABLE IF NOT EXISTS QRTZ_FIRED_TRIGGERS (
     job_group         varchar(200),
     is_nonconcurrent  varchar(1),
     requests_recovery varchar(1),
-    PRIMARY KEY (sched_name, entry_id)
+    PRIMARY KEY (sched_name, entry_id),
+    -- The no-overlap jobs that are running.
+    INDEX quartet_exclusive (is_nonconcurrent, job_name, job_group, sched_name)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
 
 CREATE TABLE IF NOT EXISTS QRTZ_SCHEDULER_STATE (
@@ -132,103 +139,3 @@ CREATE TABLE IF NOT EXISTS QRTZ_LOCKS (
     lock_name  varchar(40) NOT NULL,
     PRIMARY KEY (sched_name, lock_name)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
--- Tables from Quartz's own script lose their foreign keys, whatever these are named.
-
-SET @change = (SELECT coalesce(concat('ALTER TABLE QRTZ_SIMPLE_TRIGGERS ', group_concat('DROP FOREIGN KEY `', constraint_name, '`')), 'DO 0')
-    FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE constraint_schema = database() AND table_name = 'QRTZ_SIMPLE_TRIGGERS');
-PREPARE change_table FROM @change;
-EXECUTE change_table;
-
-SET @change = (SELECT coalesce(concat('ALTER TABLE QRTZ_CRON_TRIGGERS ', group_concat('DROP FOREIGN KEY `', constraint_name, '`')), 'DO 0')
-    FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE constraint_schema = database() AND table_name = 'QRTZ_CRON_TRIGGERS');
-PREPARE change_table FROM @change;
-EXECUTE change_table;
-
-SET @change = (SELECT coalesce(concat('ALTER TABLE QRTZ_SIMPROP_TRIGGERS ', group_concat('DROP FOREIGN KEY `', constraint_name, '`')), 'DO 0')
-    FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE constraint_schema = database() AND table_name = 'QRTZ_SIMPROP_TRIGGERS');
-PREPARE change_table FROM @change;
-EXECUTE change_table;
-
-SET @change = (SELECT coalesce(concat('ALTER TABLE QRTZ_BLOB_TRIGGERS ', group_concat('DROP FOREIGN KEY `', constraint_name, '`')), 'DO 0')
-    FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE constraint_schema = database() AND table_name = 'QRTZ_BLOB_TRIGGERS');
-PREPARE change_table FROM @change;
-EXECUTE change_table;
-
-SET @change = (SELECT coalesce(concat('ALTER TABLE QRTZ_TRIGGERS ', group_concat('DROP FOREIGN KEY `', constraint_name, '`')), 'DO 0')
-    FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE constraint_schema = database() AND table_name = 'QRTZ_TRIGGERS');
-PREPARE change_table FROM @change;
-EXECUTE change_table;
-
--- Then they get the definitions above.
-
-ALTER TABLE QRTZ_JOB_DETAILS ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    MODIFY job_name varchar(200) NOT NULL, MODIFY job_group varchar(200) NOT NULL, MODIFY job_data longblob,
-    DROP PRIMARY KEY, ADD PRIMARY KEY (sched_name, job_group, job_name),
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
-ALTER TABLE QRTZ_TRIGGERS ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    MODIFY trigger_name varchar(200) NOT NULL, MODIFY trigger_group varchar(200) NOT NULL,
-    MODIFY job_name varchar(200) NOT NULL, MODIFY job_group varchar(200) NOT NULL, MODIFY calendar_name varchar(200),
-    MODIFY job_data longblob, DROP PRIMARY KEY, ADD PRIMARY KEY (sched_name, trigger_group, trigger_name),
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
-ALTER TABLE QRTZ_SIMPLE_TRIGGERS ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    MODIFY trigger_name varchar(200) NOT NULL, MODIFY trigger_group varchar(200) NOT NULL,
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
-ALTER TABLE QRTZ_CRON_TRIGGERS ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    MODIFY trigger_name varchar(200) NOT NULL, MODIFY trigger_group varchar(200) NOT NULL,
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
-ALTER TABLE QRTZ_SIMPROP_TRIGGERS ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    MODIFY trigger_name varchar(200) NOT NULL, MODIFY trigger_group varchar(200) NOT NULL,
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
-ALTER TABLE QRTZ_BLOB_TRIGGERS ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    MODIFY trigger_name varchar(200) NOT NULL, MODIFY trigger_group varchar(200) NOT NULL, MODIFY blob_data longblob,
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
-ALTER TABLE QRTZ_CALENDARS ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    MODIFY calendar_name varchar(200) NOT NULL, MODIFY calendar longblob NOT NULL,
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
-ALTER TABLE QRTZ_PAUSED_TRIGGER_GRPS ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    MODIFY trigger_group varchar(200) NOT NULL,
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
-ALTER TABLE QRTZ_FIRED_TRIGGERS ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    MODIFY trigger_name varchar(200) NOT NULL, MODIFY trigger_group varchar(200) NOT NULL,
-    MODIFY instance_name varchar(200) NOT NULL, MODIFY job_name varchar(200), MODIFY job_group varchar(200),
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
-ALTER TABLE QRTZ_SCHEDULER_STATE ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    MODIFY instance_name varchar(200) NOT NULL,
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
-ALTER TABLE QRTZ_LOCKS ENGINE = InnoDB, ROW_FORMAT = DYNAMIC,
-    CONVERT TO CHARACTER SET utf8mb4 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */;
-
--- What is due, in the order of claiming, and a job's triggers.
-SET @change = (SELECT if(count(*) > 0, 'DO 0', 'ALTER TABLE QRTZ_TRIGGERS
-        ADD INDEX quartet_by_time (trigger_state, sched_name, next_fire_time, priority DESC),
-        ADD INDEX quartet_by_job (job_name, job_group, sched_name)')
-    FROM information_schema.STATISTICS WHERE table_schema = database() AND table_name = 'QRTZ_TRIGGERS' AND index_name = 'quartet_by_time');
-PREPARE change_table FROM @change;
-EXECUTE change_table;
-
--- A shared lock on this index alone keeps a job from being deleted, but not from running.
-SET @change = (SELECT if(count(*) > 0, 'DO 0', 'ALTER TABLE QRTZ_JOB_DETAILS
-        ADD UNIQUE INDEX quartet_bare_key (job_name, job_group, sched_name)')
-    FROM information_schema.STATISTICS WHERE table_schema = database() AND table_name = 'QRTZ_JOB_DETAILS' AND index_name = 'quartet_bare_key');
-PREPARE change_table FROM @change;
-EXECUTE change_table;
-
--- The no-overlap jobs that are running.
-SET @change = (SELECT if(count(*) > 0, 'DO 0', 'ALTER TABLE QRTZ_FIRED_TRIGGERS
-        ADD INDEX quartet_exclusive (is_nonconcurrent, job_name, job_group, sched_name)')
-    FROM information_schema.STATISTICS WHERE table_schema = database() AND table_name = 'QRTZ_FIRED_TRIGGERS' AND index_name = 'quartet_exclusive');
-PREPARE change_table FROM @change;
-EXECUTE change_table;
-
-DEALLOCATE PREPARE change_table;

@@ -7,7 +7,8 @@
 (timestampdiff(MICROSECOND, '1970-01-01 00:00:00', utc_timestamp(3)) DIV 1000)
 
 -- name: begin
--- Lock waits are whole seconds. A short one is none at all on MariaDB, and one second on MySQL.
+-- Lock waits are whole seconds. A short one is none at all on MariaDB. MySQL's shortest is one second,
+-- so there such a transaction's locking queries also get NOWAIT.
 -- The named lock marks the connection as the node's. The timeouts end it if the node freezes.
 SET @quartet_lock_wait = @@session.innodb_lock_wait_timeout, @quartet_table_wait = @@session.lock_wait_timeout,
     @quartet_idle = @@session.wait_timeout, @quartet_read = @@session.net_read_timeout,
@@ -81,7 +82,7 @@ FORCE INDEX (quartet_exclusive)
 '1'
 
 -- name: shared
-LOCK IN SHARE MODE
+/*M! LOCK IN SHARE MODE */ /*!80000 FOR SHARE */
 
 -- name: skipping
 -- With a lock wait of 0, MariaDB fails the transaction where it should skip a row.

@@ -91,6 +91,10 @@ SELECT entry_id FROM QRTZ_RUN_NOTES WHERE entry_id IN ([[:id]]);
 SELECT entry_id FROM QRTZ_RUN_NOTES WHERE entry_id IN ([[:id]]) AND is_cancelled;
 DELETE FROM QRTZ_RUN_NOTES WHERE entry_id = :id
 
+-- name: restart-delay
+{find-triggers} FOR UPDATE;
+UPDATE QRTZ_TRIGGERS {by-key} SET start_time = :next, next_fire_time = :next {of-given-key} AND next_fire_time IS NOT NULL
+
 -- name: unattended-firings
 SELECT f.*, t.job_data, t.prev_fire_time, (t.trigger_state = 'COMPLETE' AND coalesce(t.next_fire_time, -1) = -1) AS is_spent,
        (SELECT is_durable FROM QRTZ_JOB_DETAILS j

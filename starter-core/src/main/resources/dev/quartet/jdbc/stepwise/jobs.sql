@@ -25,6 +25,7 @@ SET description = :description, job_class_name = :class, is_durable = :durable, 
 WHERE sched_name = :sched AND job_group = :group AND job_name = :name
 
 -- name: update-job-data
+{find-jobs} FOR UPDATE;
 UPDATE QRTZ_JOB_DETAILS {by-key} SET job_data = :data WHERE sched_name = :sched AND job_group = :group AND job_name = :name
 
 -- name: job

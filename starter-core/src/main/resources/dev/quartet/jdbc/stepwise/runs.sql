@@ -47,6 +47,7 @@ INSERT INTO QRTZ_RUN_KEYS (sched_name, job_name, unique_key, run_id) VALUES (:sc
 {find-run-key} {shared}
 
 -- name: delete-run-key
+{find-run-key} FOR UPDATE;
 DELETE FROM QRTZ_RUN_KEYS WHERE sched_name = :sched AND job_name = :job AND unique_key = :key AND run_id = :run
 
 -- name: delete-keys-of-run

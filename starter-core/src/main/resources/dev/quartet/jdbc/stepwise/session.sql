@@ -22,6 +22,9 @@
 -- The flag "snapshot" is set for writes in a caller's REPEATABLE READ transaction on MySQL. There
 -- plain reads are out of date, and locking a row that does not exist locks the gap around it. So rows
 -- are first found with "latest", and then locked by their whole key, which tells if they still exist.
+--
+-- Only a query can refuse to wait for a lock on MySQL. So a claim or a completion that changes a row
+-- which an application may hold first locks it with one.
 
 -- name: has-schema-version
 SELECT count(*) FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = :schema AND TABLE_NAME = :name

@@ -118,9 +118,10 @@ DELETE FROM QRTZ_SIMPROP_TRIGGERS {of-given-key} AND :type IN ('CAL_INT', 'DAILY
 DELETE FROM QRTZ_BLOB_TRIGGERS {of-given-key} AND :type = 'BLOB'
 
 -- name: delete-locked-triggers
+-- Given a constant for t.trigger_group, MySQL would look up that key instead, and lock a gap.
 --> result
 SELECT t.trigger_name, t.job_group, t.job_name, t.next_fire_time, t.job_data FROM {keys} QRTZ_TRIGGERS t {by-key}
-WHERE {given-trigger} AND t.trigger_group = 'QUARTET_RUNS' AND t.next_fire_time IS NOT NULL AND t.trigger_state <> 'ERROR'
+WHERE {given-trigger} AND {given-group} = 'QUARTET_RUNS' AND t.next_fire_time IS NOT NULL AND t.trigger_state <> 'ERROR'
 FOR UPDATE;
 {delete-triggers}
 
