@@ -93,6 +93,11 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 				}
 			}
 		}
+		if (members.stream().anyMatch((member) -> member.token() == null && !silent.contains(member))) {
+			// While a node of stock Quartz is alive, it recovers its own kind in its own
+			// way.
+			silent.removeIf((member) -> member.token() == null);
+		}
 		listener.accept(new Roster(members, silent, rows.get(0).hasCancels()));
 		return Duration.ofMillis(Math.max(waitMillis, 0));
 	}

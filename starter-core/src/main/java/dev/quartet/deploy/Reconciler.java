@@ -16,6 +16,7 @@ import java.util.stream.Collectors;
 
 import dev.quartet.cluster.Lease;
 import dev.quartet.cluster.Member;
+import dev.quartet.cluster.Membership;
 import dev.quartet.declaration.Declarations;
 import dev.quartet.firing.Node;
 import dev.quartet.jdbc.Blobs;
@@ -167,7 +168,8 @@ public final class Reconciler implements BackgroundLoop.Duty {
 		session.sql("insert-declarations-lock").update();
 		session.sql("lock-declarations").strings();
 		Lease lease = node.membership().lease();
-		long now = node.membership().fence(session, lease).now();
+		Membership.Standing standing = node.membership().fence(session, lease);
+		long now = standing.now();
 		announce(session, lease);
 		Map<Item, Set<String>> peers = peers(session, lease, starting);
 		Map<Item, Applied> applied = new HashMap<>();
@@ -175,12 +177,15 @@ public final class Reconciler implements BackgroundLoop.Duty {
 		for (Item item : items) {
 			reconcile(session, item, applied.get(item), peers.getOrDefault(item, Set.of()), starting, now);
 		}
+		// What a stock node's code declares is unknown.
+		boolean judges = complete && !standing.hasStockNodes();
 		List<Applied> undeclared = applied.values()
 			.stream()
-			.filter((row) -> complete && !own.containsKey(row.item()) && !peers.containsKey(row.item()))
+			.filter((row) -> judges && !own.containsKey(row.item()) && !peers.containsKey(row.item()))
 			.sorted(Comparator.comparing((Applied row) -> row.item().kind()).reversed())
 			.toList();
 		for (Applied row : undeclared) {
+			tables.stock().lock(session);
 			orphans.retire(session, row, now);
 		}
 	}
@@ -190,6 +195,7 @@ public final class Reconciler implements BackgroundLoop.Duty {
 		Declared declared = Objects.requireNonNull(own.get(item));
 		Version version = declared.version();
 		if (applied != null && applied.orphanedAt() != null) {
+			tables.stock().lock(session);
 			orphans.revive(session, applied);
 		}
 		boolean moved = starting && applied != null && version.hasMovedFrom(applied.version());
@@ -216,6 +222,7 @@ public final class Reconciler implements BackgroundLoop.Duty {
 
 	private void apply(Session session, Item item, Declared declared, @Nullable Applied before, boolean moved, long now)
 			throws SQLException, JobPersistenceException {
+		tables.stock().lock(session);
 		if (declared.value() instanceof JobDetail job) {
 			updates.job(session, job, before);
 		}

@@ -152,7 +152,8 @@ final class ClaimBatch {
 				.numbers("scheduled", firings, Firing::scheduledAt)
 				.numbers("priority", firings, Firing::priority)
 				.flags("exclusive", firings, (firing) -> firing.traits().exclusive())
-				.flags("recoverable", firings, (firing) -> firing.traits().recoverable())
+				.with("recoverable",
+						firings.stream().map(node.tables().stock()::requestsRecovery).toArray(Boolean[]::new))
 				.update();
 			node.tables()
 				.stock()

@@ -149,8 +149,10 @@ final class Recovery {
 		// A run's own trigger is gone only if someone has unscheduled it.
 		boolean unscheduled = QueuedRun.isRun(trigger) && row.getObject("is_spent") == null;
 		String owner = row.getString("instance_name");
+		// For the null, see StockQuartz.requestsRecovery.
+		boolean recoverable = row.getBoolean("requests_recovery") || row.wasNull();
 		Firing.Traits traits = new Firing.Traits(row.getBoolean("is_nonconcurrent"),
-				row.getBoolean("requests_recovery") && readable && !unscheduled, row.getBoolean("is_durable") || !fired,
+				recoverable && readable && !unscheduled, row.getBoolean("is_durable") || !fired,
 				row.getBoolean("is_spent") && fired);
 		Firing firing = new Firing(id, fired ? Keys.job(row) : new JobKey(trigger.getName()), trigger, data, run,
 				row.getInt("priority"), row.getLong("sched_time"), row.getLong("prev_fire_time"),

@@ -48,6 +48,9 @@ final class Settlement {
 
 	/** Returns the endings that took effect. */
 	List<Ending> settle(Lease lease, List<Ending> offered) throws SQLException, JobPersistenceException {
+		if (!offered.stream().allMatch(Settlement::changesOnlyItsRun)) {
+			tables.stock().lock(session);
+		}
 		long now = node.membership().fence(session, lease).now();
 		List<Ending> endings = release(offered, now);
 		List<JobKey> perishable = lockPerishableJobs(endings);
@@ -56,9 +59,19 @@ final class Settlement {
 		applyInstructions(endings);
 		endings = queueFurtherAttempts(endings);
 		tables.removals().removeLapsedJobs(session, perishable);
-		if (endings.stream().anyMatch((ending) -> ending.firing().traits().exclusive())) {
-			tables.stock().unblock(session);
-		}
+		tables.stock()
+			.unblock(session,
+					endings.stream()
+						.map(Ending::firing)
+						.filter((firing) -> firing.traits().exclusive())
+						.map(Firing::job)
+						.toList());
+		tables.stock()
+			.release(session,
+					endings.stream()
+						.filter((ending) -> ending.attempt() == null && ending.next() == null)
+						.map((ending) -> ending.firing().trigger())
+						.toList());
 		record(endings);
 		return endings;
 	}
@@ -186,6 +199,12 @@ final class Settlement {
 		tables.runs().releaseKeys(session, keys);
 		tables.history().record(session, endings.stream().flatMap((ending) -> ending.entry().stream()).toList());
 		node.broadcaster().announce(session, news);
+	}
+
+	private static boolean changesOnlyItsRun(Ending ending) {
+		Firing firing = ending.firing();
+		return firing.origin() == null && firing.traits().durable() && !firing.traits().exclusive()
+				&& ending.effects().jobData() == null;
 	}
 
 	private static boolean endsTrigger(Ending ending) {

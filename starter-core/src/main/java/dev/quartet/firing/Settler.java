@@ -111,9 +111,11 @@ final class Settler implements BackgroundLoop.Duty {
 		Set<String> written;
 		try {
 			List<Ending> endings = batch.stream().map(Pending::ending).toList();
+			// Busy stock nodes queue for their lock, and a hasty wait would never get it.
+			Patience patience = node.tables().stock().isPresent() ? Patience.BRIEF
+					: (failures == 0) ? Patience.HASTY : Patience.PROBING;
 			written = node.database()
-				.transaction((failures == 0) ? Patience.HASTY : Patience.PROBING,
-						(session) -> new Settlement(node, session).settle(lease, endings))
+				.transaction(patience, (session) -> new Settlement(node, session).settle(lease, endings))
 				.stream()
 				.map((ending) -> ending.firing().id())
 				.collect(Collectors.toSet());

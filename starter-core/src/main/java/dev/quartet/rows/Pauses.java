@@ -171,8 +171,11 @@ public final class Pauses {
 
 	private void release(Session session, Collection<TriggerKey> keys, Predicate<TriggerRows.Locked> test)
 			throws SQLException {
+		Set<JobKey> held = stock.isAdopted() ? stock.held(session, triggers.jobsOf(session, keys)) : Set.of();
+		if (!held.isEmpty()) {
+			triggers.setState(session, keys, test.and((row) -> held.contains(row.job())), TriggerStates.BLOCKED);
+		}
 		triggers.setState(session, keys, test, TriggerStates.WAITING);
-		stock.blockRunning(session);
 		broadcaster.announce(session, News.DUE_NOW);
 	}
 

@@ -6,6 +6,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 import dev.quartet.cluster.Broadcaster;
@@ -29,10 +30,13 @@ public final class RunRows {
 
 	private final Blobs blobs;
 
+	private final StockQuartz stock;
+
 	private final Broadcaster broadcaster;
 
-	public RunRows(Blobs blobs, Broadcaster broadcaster) {
+	public RunRows(Blobs blobs, StockQuartz stock, Broadcaster broadcaster) {
 		this.blobs = blobs;
+		this.stock = stock;
 		this.broadcaster = broadcaster;
 	}
 
@@ -47,11 +51,13 @@ public final class RunRows {
 	public List<QueuedRun> insertQuietly(Session session, List<QueuedRun> runs)
 			throws SQLException, JobPersistenceException {
 		Map<JobKey, List<QueuedRun>> byJob = runs.stream().collect(Collectors.groupingBy(QueuedRun::job));
+		Set<JobKey> held = stock.held(session, byJob.keySet());
 		List<QueuedRun> jobless = new ArrayList<>();
 		for (JobKey job : Keys.inLockOrder(byJob.keySet())) {
 			Iterator<QueuedRun> remaining = Objects.requireNonNull(byJob.get(job)).iterator();
+			String state = held.contains(job) ? TriggerStates.BLOCKED : TriggerStates.WAITING;
 			while (remaining.hasNext()) {
-				jobless.addAll(insertSome(session, job, remaining));
+				jobless.addAll(insertSome(session, job, state, remaining));
 			}
 		}
 		return jobless;
@@ -82,7 +88,7 @@ public final class RunRows {
 		session.sql("delete-keys-of-run").with("job", job.getName()).with("run", runId).update();
 	}
 
-	private List<QueuedRun> insertSome(Session session, JobKey job, Iterator<QueuedRun> remaining)
+	private List<QueuedRun> insertSome(Session session, JobKey job, String state, Iterator<QueuedRun> remaining)
 			throws SQLException, JobPersistenceException {
 		List<QueuedRun> runs = new ArrayList<>();
 		List<byte @Nullable []> data = new ArrayList<>();
@@ -97,6 +103,7 @@ public final class RunRows {
 		int stored = session.sql("insert-runs")
 			.with("jobGroup", job.getGroup())
 			.with("jobName", job.getName())
+			.with("state", state)
 			.texts("id", runs, QueuedRun::id)
 			.numbers("due", runs, (run) -> Math.max(run.dueAt(), 1))
 			.numbers("priority", runs, QueuedRun::priority)

@@ -24,9 +24,9 @@ public record Tables(Blobs blobs, JobRows jobs, TriggerRows triggers, TriggerWri
 			Duration misfireThreshold, Consumer<JobKey> onJobLapsed) {
 		JobRows jobs = new JobRows(blobs, catalog);
 		TriggerRows triggers = new TriggerRows(blobs);
-		StockQuartz stock = new StockQuartz();
+		StockQuartz stock = new StockQuartz(catalog);
 		TriggerWriter writer = new TriggerWriter(blobs, jobs, triggers, stock, broadcaster);
-		RunRows runs = new RunRows(blobs, broadcaster);
+		RunRows runs = new RunRows(blobs, stock, broadcaster);
 		History history = new History(blobs);
 		return new Tables(blobs, jobs, triggers, writer,
 				new CalendarRows(blobs, triggers, writer, clock, misfireThreshold),

@@ -5,7 +5,7 @@ import org.quartz.impl.jdbcjobstore.Constants;
 
 /**
  * The values of {@code TRIGGER_STATE} that Quartet needs. Stock Quartz also has
- * {@code ACQUIRED}, {@code PAUSED_BLOCKED} and {@code BLOCKED}; see {@link StockQuartz}.
+ * {@code ACQUIRED} and {@code PAUSED_BLOCKED}.
  */
 public final class TriggerStates {
 
@@ -17,6 +17,9 @@ public final class TriggerStates {
 
 	public static final String ERROR = Constants.STATE_ERROR;
 
+	/** Stored only for stock Quartz; see {@link StockQuartz}. */
+	public static final String BLOCKED = Constants.STATE_BLOCKED;
+
 	private TriggerStates() {
 	}
 
@@ -27,7 +30,6 @@ public final class TriggerStates {
 			case COMPLETE -> Trigger.TriggerState.COMPLETE;
 			case ERROR -> Trigger.TriggerState.ERROR;
 			case Constants.STATE_DELETED -> Trigger.TriggerState.NONE;
-			case Constants.STATE_BLOCKED -> Trigger.TriggerState.BLOCKED;
 			default -> jobIsBlocked ? Trigger.TriggerState.BLOCKED : Trigger.TriggerState.NORMAL;
 		};
 	}

@@ -76,15 +76,17 @@ public final class TriggerWriter {
 		PauseMarkers paused = PauseMarkers.keep(session, chunk);
 		Map<String, Calendar> calendars = CalendarRows.keep(session, blobs, chunk);
 		Set<JobKey> existing = jobs.keep(session, chunk.stream().map(Trigger::getJobKey).toList());
+		Set<JobKey> held = stock.held(session, existing);
 		Map<TriggerKey, Encoded> pending = new LinkedHashMap<>();
 		for (OperableTrigger trigger : chunk) {
 			if (!existing.contains(trigger.getJobKey())) {
 				throw new JobPersistenceException(
 						"The job (" + trigger.getJobKey() + ") referenced by the trigger does not exist.");
 			}
+			String ready = held.contains(trigger.getJobKey()) ? TriggerStates.BLOCKED : TriggerStates.WAITING;
 			pending.put(trigger.getKey(),
 					encode(ZonedCronTrigger.adopt(trigger, calendars.get(trigger.getCalendarName())),
-							paused.covers(trigger) ? TriggerStates.PAUSED : TriggerStates.WAITING));
+							paused.covers(trigger) ? TriggerStates.PAUSED : ready));
 		}
 		List<Encoded> rows = List.copyOf(pending.values());
 		// A trigger that is deleted between the two steps goes round again.
@@ -115,7 +117,6 @@ public final class TriggerWriter {
 			earliest = Math.min(earliest, Objects.requireNonNullElse(row.next(), News.NEVER));
 		}
 		TriggerDetails.store(session, details);
-		stock.blockRunning(session);
 		broadcaster.announce(session, News.due(earliest));
 	}
 
@@ -138,7 +139,7 @@ public final class TriggerWriter {
 			.list(Keys::trigger);
 	}
 
-	private static void update(Session session, List<TriggerRows.Locked> old, Map<TriggerKey, Encoded> rows)
+	private void update(Session session, List<TriggerRows.Locked> old, Map<TriggerKey, Encoded> rows)
 			throws SQLException {
 		List<TriggerRows.Locked> retyped = new ArrayList<>();
 		session.sql("update-trigger").forEach(old, (query, locked) -> {
@@ -154,7 +155,7 @@ public final class TriggerWriter {
 				.with("next", row.next())
 				.with("previous", TriggerRow.previousOf(trigger))
 				.with("priority", trigger.getPriority())
-				.with("state", row.state())
+				.with("state", stock.stateOfRewritten(session, row.state()))
 				.with("type", row.details().type())
 				.with("start", trigger.getStartTime().getTime())
 				.with("end", row.end())

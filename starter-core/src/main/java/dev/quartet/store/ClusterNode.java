@@ -80,8 +80,10 @@ public final class ClusterNode {
 		this.reconciler = new Reconciler(node, settings.deploy());
 		StockWatch stock = new StockWatch(node);
 		stock.look();
-		List<BackgroundLoop> followers = new ArrayList<>(
-				List.of(loops.add("declarations", reconciler), loops.add("stock-quartz", stock)));
+		BackgroundLoop watch = loops.add("stock-quartz", stock);
+		tables.stock().watchedBy(watch::wake);
+		lastWrites.add(stock::finish);
+		List<BackgroundLoop> followers = new ArrayList<>(List.of(loops.add("declarations", reconciler), watch));
 		if (settings.migrate() && !execution.single()) {
 			followers.add(loops.add("indexes", new AdoptedIndexes(database)));
 		}

@@ -125,6 +125,7 @@ final class ClusteredRuns implements RunStore {
 			// its data.
 			TriggerKey key = QueuedRun.keyOf(runId);
 			if (tables.triggers().state(session, key) == Trigger.TriggerState.ERROR) {
+				tables.stock().lock(session);
 				tables.pauses().resetError(session, key);
 				return OptionalInt.of(1);
 			}
@@ -200,6 +201,7 @@ final class ClusteredRuns implements RunStore {
 	}
 
 	private boolean cancelQueued(Session session, String runId) throws SQLException, JobPersistenceException {
+		tables.stock().lock(session);
 		List<TriggerKey> key = List.of(QueuedRun.keyOf(runId));
 		List<JobKey> perishable = tables.removals().lockPerishableJobs(session, tables.triggers().jobsOf(session, key));
 		if (tables.triggers().lock(session, key).stream().noneMatch((row) -> row.next() != null)) {

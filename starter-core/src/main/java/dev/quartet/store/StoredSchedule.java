@@ -50,7 +50,7 @@ abstract class StoredSchedule implements JobStore {
 		// Quartz allows no job, for triggers of jobs that exist, and no triggers.
 		List<JobDetail> jobs = all.keySet().stream().filter(Objects::nonNull).toList();
 		List<Trigger> triggers = all.values().stream().filter(Objects::nonNull).<Trigger>flatMap(Set::stream).toList();
-		calls.writeOrUndo(Work.of((session) -> {
+		calls.writeOrUndo(storing(replace, (session) -> {
 			for (List<JobDetail> chunk : Chunks.of(jobs)) {
 				tables.jobs().store(session, chunk, replace);
 			}
@@ -60,17 +60,18 @@ abstract class StoredSchedule implements JobStore {
 
 	@Override
 	public void storeJob(JobDetail job, boolean replace) throws JobPersistenceException {
-		write((session) -> tables.jobs().store(session, List.of(job), replace));
+		calls.write(storing(replace, (session) -> tables.jobs().store(session, List.of(job), replace)));
 	}
 
 	@Override
 	public void storeTrigger(OperableTrigger trigger, boolean replace) throws JobPersistenceException {
-		write((session) -> tables.writer().store(session, List.of(trigger), replace));
+		calls.write(storing(replace, (session) -> tables.writer().store(session, List.of(trigger), replace)));
 	}
 
 	@Override
 	public boolean replaceTrigger(TriggerKey key, OperableTrigger trigger) throws JobPersistenceException {
 		return calls.writeOrUndo((session) -> {
+			tables.stock().lock(session);
 			tables.jobs().keep(session, List.of(trigger.getJobKey()));
 			List<TriggerRows.Locked> old = tables.triggers().lock(session, List.of(key));
 			if (old.isEmpty()) {
@@ -93,7 +94,7 @@ abstract class StoredSchedule implements JobStore {
 
 	@Override
 	public boolean removeJobs(List<JobKey> keys) throws JobPersistenceException {
-		return calls.write((session) -> tables.removals().removeJobs(session, keys));
+		return change((session) -> tables.removals().removeJobs(session, keys));
 	}
 
 	@Override
@@ -103,7 +104,7 @@ abstract class StoredSchedule implements JobStore {
 
 	@Override
 	public boolean removeTriggers(List<TriggerKey> keys) throws JobPersistenceException {
-		return calls.write((session) -> tables.removals().removeTriggers(session, keys));
+		return change((session) -> tables.removals().removeTriggers(session, keys));
 	}
 
 	@Override
@@ -197,13 +198,13 @@ abstract class StoredSchedule implements JobStore {
 	@Override
 	public void storeCalendar(String name, Calendar calendar, boolean replace, boolean updateTriggers)
 			throws JobPersistenceException {
-		calls.writeOrUndo(
-				Work.of((session) -> tables.calendars().store(session, name, calendar, replace, updateTriggers)));
+		calls.writeOrUndo(storing(replace,
+				(session) -> tables.calendars().store(session, name, calendar, replace, updateTriggers)));
 	}
 
 	@Override
 	public boolean removeCalendar(String name) throws JobPersistenceException {
-		return calls.write((session) -> tables.calendars().remove(session, name));
+		return change((session) -> tables.calendars().remove(session, name));
 	}
 
 	@Override
@@ -243,22 +244,22 @@ abstract class StoredSchedule implements JobStore {
 
 	@Override
 	public Collection<String> pauseTriggers(GroupMatcher<TriggerKey> matcher) throws JobPersistenceException {
-		return calls.write((session) -> tables.pauses().pauseTriggerGroups(session, matcher));
+		return change((session) -> tables.pauses().pauseTriggerGroups(session, matcher));
 	}
 
 	@Override
 	public Collection<String> resumeTriggers(GroupMatcher<TriggerKey> matcher) throws JobPersistenceException {
-		return calls.write((session) -> tables.pauses().resumeTriggerGroups(session, matcher));
+		return change((session) -> tables.pauses().resumeTriggerGroups(session, matcher));
 	}
 
 	@Override
 	public Collection<String> pauseJobs(GroupMatcher<JobKey> matcher) throws JobPersistenceException {
-		return calls.write((session) -> tables.pauses().pauseJobGroups(session, matcher));
+		return change((session) -> tables.pauses().pauseJobGroups(session, matcher));
 	}
 
 	@Override
 	public Collection<String> resumeJobs(GroupMatcher<JobKey> matcher) throws JobPersistenceException {
-		return calls.write((session) -> tables.pauses().resumeJobGroups(session, matcher));
+		return change((session) -> tables.pauses().resumeJobGroups(session, matcher));
 	}
 
 	@Override
@@ -282,7 +283,26 @@ abstract class StoredSchedule implements JobStore {
 	}
 
 	private void write(Work.Step step) throws JobPersistenceException {
-		calls.write(Work.of(step));
+		change(Work.of(step));
+	}
+
+	private <T> T change(Work<T> work) throws JobPersistenceException {
+		return calls.write((session) -> {
+			tables.stock().lock(session);
+			return work.apply(session);
+		});
+	}
+
+	/**
+	 * Stock Quartz can't overwrite a row that is new, so an insert does not hold it up.
+	 */
+	private Work<Boolean> storing(boolean replace, Work.Step step) {
+		return Work.of((session) -> {
+			if (replace) {
+				tables.stock().lock(session);
+			}
+			step.apply(session);
+		});
 	}
 
 }

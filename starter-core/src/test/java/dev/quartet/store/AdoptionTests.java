@@ -1,21 +1,18 @@
 package dev.quartet.store;
 
-import java.io.IOException;
-import java.sql.Connection;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.LongStream;
 
-import dev.quartet.execution.JobDefinition;
-import dev.quartet.execution.MethodJob;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
+import dev.quartet.declaration.Declarations;
+import dev.quartet.execution.QueuedRun;
+import dev.quartet.execution.RunData;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.quartz.JobDetail;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
@@ -23,12 +20,10 @@ import org.quartz.Trigger;
 import org.quartz.Trigger.CompletedExecutionInstruction;
 import org.quartz.impl.calendar.BaseCalendar;
 import org.quartz.impl.calendar.HolidayCalendar;
-import org.quartz.impl.jdbcjobstore.StdRowLockSemaphore;
-import org.quartz.spi.JobStore;
 import org.quartz.spi.OperableTrigger;
+import org.quartz.spi.TriggerFiredBundle;
 
 import static dev.quartet.store.Samples.everyType;
-import static dev.quartet.store.Samples.facts;
 import static dev.quartet.store.Samples.in;
 import static dev.quartet.store.Samples.job;
 import static dev.quartet.store.Samples.justNow;
@@ -38,76 +33,16 @@ import static dev.quartet.store.Samples.tomorrow;
 import static dev.quartet.store.Samples.trigger;
 import static dev.quartet.store.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
- * A rolling deploy from stock Quartz to Quartet, and back.
+ * Who fires what while nodes of stock Quartz come and go.
  */
-class AdoptionTests {
-
-	private static TestDatabase database;
-
-	private final TestCluster cluster = new TestCluster(database);
-
-	private final Ledger ledger = cluster.ledger();
-
-	@BeforeAll
-	static void createTables() throws IOException {
-		database = Stock.newDatabase();
-	}
-
-	@AfterAll
-	static void closeDatabase() {
-		database.close();
-	}
-
-	@AfterEach
-	void closeCluster() throws SchedulerException {
-		cluster.close();
-	}
-
-	@Test
-	void rollThereAndBackLosesAndDoublesNothing() throws Exception {
-		long start = in(Duration.ZERO).getTime();
-		List<Trigger> triggers = new ArrayList<>();
-		Scheduler stock = Stock.node(cluster);
-		for (JobDetail job : List.of(job("plain"), statefulJob("stateful"))) {
-			List<OperableTrigger> ofJob = everyType(job, new Date(start), null).subList(0, 4);
-			stock.scheduleJob(job, Set.copyOf(ofJob), false);
-			triggers.addAll(ofJob);
-		}
-		// Stock Quartz 2.5.2 can store a custom trigger but not fire it.
-		Trigger custom = everyType(job("plain"), tomorrow(), null).get(4);
-		stock.scheduleJob(custom);
-		stock.start();
-		TestNode quartet = cluster.startedNode();
-		awaitRunsUpToNow(triggers);
-		assertThat(ledger.entries()).allMatch((run) -> run.node().startsWith("stock"));
-
-		stock.shutdown(true);
-		awaitRunsUpToNow(triggers);
-		assertThat(ledger.entries()).anyMatch((run) -> run.node().equals("node-1"));
-
-		Scheduler returned = Stock.node(cluster);
-		returned.start();
-		awaitRunsUpToNow(triggers);
-		quartet.scheduler().shutdown(true);
-		awaitRunsUpToNow(triggers);
-		returned.shutdown(true);
-
-		for (Trigger trigger : triggers) {
-			List<Long> times = ledger.timesOf(trigger);
-			assertThat(times).as("%s", trigger.getKey())
-				.isEqualTo(LongStream.range(0, times.size()).mapToObj((second) -> start + 1_000 * second).toList());
-		}
-		assertThat(cluster.rows("TRIGGERS", "trigger_state IN ('WAITING', 'ACQUIRED')")).isEqualTo(triggers.size() + 1);
-		assertThat(facts(cluster.node().scheduler().getTrigger(custom.getKey()))).isEqualTo(facts(custom));
-	}
+class AdoptionTests extends OnStockTables {
 
 	@Test
 	void returningStockNodeDoesNotOverlapAJobThatRunsOnQuartet() throws Exception {
-		Scheduler former = Stock.node(cluster);
-		former.start();
-		Stock.retire(cluster, former);
+		Stock.hasRun(cluster);
 		JobDetail job = statefulJob("long");
 		CountDownLatch gate = ledger.hold(job);
 		Scheduler quartet = cluster.node().scheduler();
@@ -146,55 +81,164 @@ class AdoptionTests {
 	}
 
 	@Test
-	void claimWaitsWhileAStockNodeChecksInForTheFirstTime() throws Exception {
-		Scheduler former = Stock.node(cluster);
-		former.start();
-		Stock.retire(cluster, former);
-		TestNode quartet = cluster.node();
-		JobDetail job = job("report");
-		quartet.scheduler().scheduleJob(job, once("now", job));
-		try (Connection checkIn = database.pool().getConnection()) {
-			checkIn.setAutoCommit(false);
-			new StdRowLockSemaphore("QRTZ_", cluster.name(), null).obtainLock(checkIn, "STATE_ACCESS");
-			assertThat(quartet.fire(1)).isEmpty();
-			checkIn.rollback();
+	void stockRunsQueuedRunsOfPlainJobsAndIsNotHeldUpByThoseOfAnnotatedOnes() throws Exception {
+		Stock.Store stock = Stock.liveStore(cluster);
+		TestNode quartet = cluster.startedNode();
+		JobDetail annotated = annotatedJob(quartet);
+		quartet.scheduler().addJob(job("plain"), false);
+		for (int i = 0; i < 4; i++) {
+			quartet.runs().enqueue(List.of(overdueRun(annotated)), NOTHING);
+			quartet.scheduler().scheduleJob(overdue("annotated-" + i, annotated));
 		}
-		quartet.complete(quartet.fireOne(), CompletedExecutionInstruction.DELETE_TRIGGER);
+		quartet.runs().enqueue(List.of(runOf(job("plain"), justNow())), NOTHING);
+
+		TriggerFiredBundle fired = stock.fire();
+		assertThat(fired.getJobDetail().getKey()).isEqualTo(job("plain").getKey());
+		stock.triggeredJobComplete(fired.getTrigger(), fired.getJobDetail(),
+				CompletedExecutionInstruction.DELETE_TRIGGER);
+		assertThat(inState("BLOCKED")).isEqualTo(8);
+
+		makeRunnable(quartet);
+		Stock.forget(cluster, stock.getInstanceId());
+		eventually().until(() -> cluster.rows("TRIGGERS") == 0);
+		assertThat(runsOf(annotated)).hasSize(8);
 	}
 
 	@Test
-	void stockRunsQueuedRunsOfPlainJobsAndQuartetTakesBackThoseOfAnnotatedOnes() throws Exception {
-		Scheduler stock = Stock.node(cluster);
-		stock.start();
-		TestNode quartet = cluster.startedNode();
-		JobDetail annotated = job("annotated");
-		quartet.engine().execution().catalog().add(annotated);
-		quartet.scheduler().addJob(annotated.getJobBuilder().ofType(MethodJob.class).build(), false);
-		quartet.scheduler().addJob(job("plain"), false);
-		quartet.scheduler()
-			.scheduleJob(trigger("annotated", annotated, justNow()).withIdentity("annotated", JobDefinition.SCHEDULES)
-				.build());
-		quartet.engine().jobs().trigger("annotated");
-		quartet.engine().jobs().trigger("plain");
-		eventually()
-			.until(() -> cluster.rows("TRIGGERS", "trigger_state = 'ERROR'") == 2 && cluster.rows("TRIGGERS") == 2);
-		assertThat(runsOf(job("plain"))).containsExactly(stock.getSchedulerInstanceId());
+	void queueOfAnAnnotatedJobIsMovedOutOfTheWayOfAReturningStockNode() throws Exception {
+		Stock.hasRun(cluster);
+		TestNode quartet = cluster.node();
+		JobDetail annotated = annotatedJob(quartet);
+		quartet.runs().enqueue(List.of(overdueRun(annotated), overdueRun(annotated)), NOTHING);
+		assertThat(inState("WAITING")).isEqualTo(2);
 
-		Stock.retire(cluster, stock);
-		eventually().untilAsserted(() -> assertThat(runsOf(annotated)).containsExactly("node-1", "node-1"));
-		assertThat(cluster.rows("TRIGGERS", "trigger_state = 'ERROR'")).isZero();
+		Stock.liveStore(cluster);
+		eventually().until(() -> inState("BLOCKED") == 2);
+	}
+
+	@Test
+	void whatStockCouldNotLoadIsResetByANodeThatNeverSawStock() throws Exception {
+		Stock.Store stock = Stock.liveStore(cluster);
+		TestNode first = cluster.node();
+		JobDetail annotated = annotatedJob(first);
+		JobDetail added = job("added");
+		JobDetail failed = job("failed");
+		first.store().declare(new Declarations(List.of(added, failed), List.of(), Map.of()));
+		first.scheduler().addJob(job("undeclared"), false);
+		for (Trigger trigger : List.of(once("annotated", annotated), once("added", added),
+				trigger("long ago", failed, in(Duration.ofMinutes(-10))).build(),
+				once("undeclared", job("undeclared")))) {
+			first.scheduler().scheduleJob(trigger);
+		}
+		eventually().until(() -> cluster.rows("LOCKS", "lock_name = 'QUARTET_TAKEOVER'") == 1);
+		first.scheduler().shutdown();
+		cluster.update("TRIGGERS", "trigger_state = 'ERROR'", "1 = 1");
+		Stock.forget(cluster, stock.getInstanceId());
+
+		cluster.node();
+		eventually().until(() -> cluster.rows("LOCKS", "lock_name = 'QUARTET_TAKEOVER'") == 0);
+		assertThat(cluster.rows("TRIGGERS", "trigger_state = 'WAITING' AND trigger_name IN ('annotated', 'added')"))
+			.isEqualTo(2);
+		assertThat(inState("ERROR")).isEqualTo(2);
+	}
+
+	@Test
+	void stockChecksInAfterQuartetDiedDuringAnAnnotatedRunAndItsUniqueKeyComesFree() throws Exception {
+		TestNode crashed = crashDuringAnAnnotatedRun();
+		cluster.update("SCHEDULER_STATE", "last_checkin_time = 0", "1 = 1");
+
+		Stock.Store stock = Stock.liveStore(cluster);
+		assertThat(cluster.rows("FIRED_TRIGGERS")).isZero();
+		assertThat(cluster.rows("RUN_KEYS")).isOne();
+
+		cluster.node();
+		crashed.runs().enqueueUnique(overdueRun(job("annotated")), "still queued", NOTHING);
+		Stock.forget(cluster, stock.getInstanceId());
+		eventually().until(() -> cluster.rows("RUN_KEYS", "unique_key = 'invoice'") == 0);
+		assertThat(cluster.rows("RUN_KEYS")).isOne();
+	}
+
+	@Test
+	void annotatedRunThatStockWouldNotRecoverIsRecoveredByQuartet() throws Exception {
+		crashDuringAnAnnotatedRun();
+		Stock.forget(cluster, "node-1");
+
+		TestNode heir = cluster.node();
+		makeRunnable(heir);
+		heir.scheduler().start();
+		assertThat(ledger.awaitRuns(1)).singleElement().matches(Ledger.Entry::recovering);
+	}
+
+	@Test
+	void liveStockNodeRecoversADeadOneAsItWouldWithoutQuartet() throws Exception {
+		cluster.startedNode();
+		Stock.Store dead = Stock.liveStore(cluster);
+		JobDetail job = job("report").getJobBuilder().requestRecovery().build();
+		Scheduler alive = Stock.node(cluster);
+		alive.scheduleJob(job, once("running", job));
+		dead.fire();
+		alive.start();
+
+		// For Quartet its time is up at once, and for stock in two seconds.
+		cluster.update("SCHEDULER_STATE",
+				"checkin_interval = -7500, last_checkin_time = " + (System.currentTimeMillis() - 5_700),
+				"instance_name = '" + dead.getInstanceId() + "'");
+		assertThat(ledger.awaitRuns(1)).singleElement().matches(Ledger.Entry::recovering);
+	}
+
+	@Test
+	void triggerThatAVanishedStockNodeHadAcquiredGoesToTheOtherStockNodes() throws Exception {
+		Stock.Store vanished = Stock.liveStore(cluster);
+		Stock.Store other = Stock.liveStore(cluster);
+		JobDetail job = job("report");
+		Scheduler quartet = cluster.node().scheduler();
+		quartet.scheduleJob(job, once("acquired", job));
+		assertThat(vanished.acquire()).hasSize(1);
+		// As when a Quartet node has taken its instance id.
+		Stock.forget(cluster, vanished.getInstanceId());
+
+		quartet.start();
+		eventually().until(() -> cluster.rows("FIRED_TRIGGERS") == 0);
+		assertThat(other.acquire()).hasSize(1);
+	}
+
+	/** It asks the wrong result set for the blob, and that ends the whole acquisition. */
+	@ParameterizedTest(name = "enhanced statements {0}")
+	@ValueSource(booleans = { false, true })
+	void stockFiresNothingWhileItsOwnCustomTriggerIsDueAndQuartetFiresBoth(boolean enhanced) throws Exception {
+		Stock.Store stock = Stock.store(cluster);
+		stock.setUseEnhancedStatements(enhanced);
+		JobDetail job = job("report");
+		Date start = in(Duration.ofMinutes(-1));
+		OperableTrigger custom = everyType(job, start, new Date(start.getTime() + 500)).get(4);
+		OperableTrigger plain = (OperableTrigger) once("plain", job);
+		custom.computeFirstFireTime(null);
+		plain.computeFirstFireTime(null);
+		stock.storeJobsAndTriggers(Map.of(job, Set.of(custom, plain)), false);
+
+		assertThatThrownBy(stock::acquire).hasMessageContaining("BLOB_DATA");
+		if (enhanced) {
+			assertThat(stock.getTriggersForJob(job.getKey())).containsExactlyInAnyOrder(custom, plain);
+		}
+		else {
+			assertThatThrownBy(() -> stock.getTriggersForJob(job.getKey())).hasMessageContaining("BLOB_DATA");
+		}
+
+		cluster.startedNode();
+		assertThat(ledger.awaitRuns(2)).map(Ledger.Entry::trigger)
+			.containsExactlyInAnyOrder(custom.getKey(), plain.getKey());
 	}
 
 	@Test
 	void whatADeadStockNodeHeldIsRecovered() throws Exception {
-		JobStore stock = Stock.store(cluster);
+		Stock.Store stock = Stock.store(cluster);
 		JobDetail job = statefulJob("report").getJobBuilder().requestRecovery().build();
 		JobDetail other = job("other");
 		Scheduler quartet = cluster.node().scheduler();
 		quartet.scheduleJob(job, Set.of(overdue("running", job), once("blocked", job)), false);
-		stock.triggersFired(stock.acquireNextTriggers(System.currentTimeMillis(), 1, 0));
+		stock.fire();
 		quartet.scheduleJob(other, once("acquired", other));
-		assertThat(stock.acquireNextTriggers(System.currentTimeMillis(), 1, 0)).hasSize(1);
+		assertThat(stock.acquire()).hasSize(1);
 
 		quartet.start();
 		eventually().until(() -> cluster.rows("TRIGGERS") + cluster.rows("FIRED_TRIGGERS") == 0);
@@ -220,8 +264,16 @@ class AdoptionTests {
 		assertThat(ledger.entries()).map((run) -> run.trigger().getName()).containsExactly("now");
 	}
 
-	private static Trigger overdue(String name, JobDetail job) {
-		return trigger(name, job, in(Duration.ofMinutes(-1))).build();
+	private TestNode crashDuringAnAnnotatedRun() throws SchedulerException {
+		Stock.hasRun(cluster);
+		TestNode quartet = cluster.node();
+		JobDetail annotated = annotatedJob(quartet);
+		QueuedRun run = overdueRun(annotated);
+		run.data().put(RunData.UNIQUE_KEY, "invoice");
+		quartet.runs().enqueueUnique(run, "invoice", NOTHING);
+		quartet.fireOne();
+		quartet.crash();
+		return quartet;
 	}
 
 	/** Stock fires in the order of time, so it has passed over everything overdue. */
@@ -237,13 +289,6 @@ class AdoptionTests {
 			.filter((run) -> run.job().equals(job.getKey()))
 			.map(Ledger.Entry::node)
 			.toList();
-	}
-
-	private void awaitRunsUpToNow(List<Trigger> triggers) {
-		long now = System.currentTimeMillis();
-		eventually().atMost(Duration.ofMinutes(1))
-			.until(() -> triggers.stream()
-				.allMatch((trigger) -> ledger.timesOf(trigger).stream().anyMatch((time) -> time > now)));
 	}
 
 }

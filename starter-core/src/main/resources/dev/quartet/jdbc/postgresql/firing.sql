@@ -135,7 +135,7 @@ UPDATE QRTZ_TRIGGERS SET trigger_state = CASE trigger_state WHEN 'PAUSED_BLOCKED
 WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM QRTZ_TRIGGERS t
     WHERE sched_name = :sched AND trigger_state IN ('ACQUIRED', 'BLOCKED', 'PAUSED_BLOCKED')
-      AND NOT {is-job-running}
+      AND NOT {is-job-running} AND NOT {is-watched}
     LIMIT :limit FOR NO KEY UPDATE SKIP LOCKED))
 RETURNING trigger_group, trigger_name
 

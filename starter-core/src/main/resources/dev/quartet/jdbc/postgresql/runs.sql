@@ -12,7 +12,7 @@ WITH job AS (
     INSERT INTO QRTZ_TRIGGERS (sched_name, trigger_group, trigger_name, job_group, job_name, next_fire_time, prev_fire_time,
                                priority, trigger_state, trigger_type, start_time, end_time, misfire_instr, job_data)
     SELECT :sched, 'QUARTET_RUNS', r.id, :jobGroup, :jobName, r.due, -1, r.priority,
-           CASE WHEN EXISTS (SELECT FROM paused_job) OR EXISTS (SELECT FROM paused_group) THEN 'PAUSED' ELSE 'WAITING' END,
+           CASE WHEN EXISTS (SELECT FROM paused_job) OR EXISTS (SELECT FROM paused_group) THEN 'PAUSED' ELSE :state END,
            'SIMPLE', r.due, 0, -1, r.data
     FROM job, unnest(:id::text[], :due::bigint[], :priority::bigint[], :data::bytea[]) r (id, due, priority, data)
     RETURNING trigger_name

@@ -111,7 +111,8 @@ t.trigger_state IN ('ACQUIRED', 'BLOCKED', 'PAUSED_BLOCKED') AND NOT {is-job-run
 
 -- name: repair-states
 --> rows group name
-SELECT t.trigger_group, t.trigger_name FROM QRTZ_TRIGGERS t {by-time} WHERE {is-stuck} AND t.sched_name = :sched LIMIT :limit;
+SELECT t.trigger_group, t.trigger_name FROM QRTZ_TRIGGERS t {by-time}
+WHERE {is-stuck} AND t.sched_name = :sched AND NOT {is-watched} LIMIT :limit;
 --> result
 --> rows group name
 {skipping} SELECT t.trigger_group, t.trigger_name FROM {keys} QRTZ_TRIGGERS t {by-key} WHERE {given-trigger} AND {is-stuck}

@@ -21,7 +21,7 @@ SELECT 1 FROM QRTZ_JOB_DETAILS {by-bare-key} WHERE sched_name = :sched AND job_g
 INSERT INTO QRTZ_TRIGGERS (sched_name, trigger_group, trigger_name, job_group, job_name, next_fire_time, prev_fire_time,
                            priority, trigger_state, trigger_type, start_time, end_time, misfire_instr, job_data)
 VALUES [[(:sched, 'QUARTET_RUNS', :id, :jobGroup, :jobName, :due, -1, :priority,
-          CASE WHEN :jobPaused OR :groupPaused THEN 'PAUSED' ELSE 'WAITING' END, 'SIMPLE', :due, 0, -1, :data)]];
+          CASE WHEN :jobPaused OR :groupPaused THEN 'PAUSED' ELSE :state END, 'SIMPLE', :due, 0, -1, :data)]];
 INSERT INTO QRTZ_SIMPLE_TRIGGERS (sched_name, trigger_group, trigger_name, repeat_count, repeat_interval, times_triggered)
 VALUES [[(:sched, 'QUARTET_RUNS', :id, 0, 0, 0)]]
 
