@@ -1,8 +1,13 @@
 package dev.quartet.jdbc;
 
+import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shows a caller's transaction what has been committed since its snapshot. A locking read
@@ -18,6 +23,8 @@ final class Lookout {
 
 	private final Database database;
 
+	private volatile @Nullable String admission;
+
 	Lookout(Database database) {
 		this.database = database;
 	}
@@ -30,6 +37,23 @@ final class Lookout {
 		finally {
 			slots.release();
 		}
+	}
+
+	/**
+	 * Lets one statement lock rows that are newer than the snapshot. Since 11.6 MariaDB
+	 * would by default roll the caller's transaction back, whenever a trigger had just
+	 * fired. The setting came with patch releases, so the server is asked for it.
+	 */
+	String admitNewerRows(Connection caller, String statement) throws SQLException {
+		String prefix = admission;
+		if (prefix == null) {
+			try (Statement question = caller.createStatement();
+					ResultSet setting = question.executeQuery("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")) {
+				prefix = setting.next() ? "/*M! SET STATEMENT innodb_snapshot_isolation = OFF FOR */ " : "";
+			}
+			admission = prefix;
+		}
+		return prefix + statement;
 	}
 
 	/** A read on a connection that sees the latest commits. */

@@ -118,7 +118,7 @@ final class Walk<T> {
 		int width = step.words(step.has("rows") ? "rows" : "keep").size();
 		for (List<Map<String, @Nullable Object>> group : step.groups(rows)) {
 			Step.Bound bound = step.bind(group, values);
-			try (PreparedStatement statement = source.connection().prepareStatement(bound.text())) {
+			try (PreparedStatement statement = prepare(source, bound.text())) {
 				source.bind(statement, bound.arguments());
 				try (ResultSet row = statement.executeQuery()) {
 					while (row.next()) {
@@ -139,7 +139,7 @@ final class Walk<T> {
 		int count = 0;
 		for (List<Map<String, @Nullable Object>> group : groups) {
 			Step.Bound bound = step.bind(group, values);
-			try (PreparedStatement statement = target.connection().prepareStatement(bound.text())) {
+			try (PreparedStatement statement = prepare(target, bound.text())) {
 				target.bind(statement, bound.arguments());
 				count += statement.executeUpdate();
 			}
@@ -148,7 +148,7 @@ final class Walk<T> {
 	}
 
 	private int changeInBatch(List<Step.Bound> batch) throws SQLException {
-		try (PreparedStatement statement = target.connection().prepareStatement(batch.get(0).text())) {
+		try (PreparedStatement statement = prepare(target, batch.get(0).text())) {
 			for (Step.Bound bound : batch) {
 				target.bind(statement, bound.arguments());
 				statement.addBatch();
@@ -206,6 +206,12 @@ final class Walk<T> {
 		List<@Nullable Object> key = new ArrayList<>();
 		names.forEach((name) -> key.add(row.getOrDefault(name, values.get(name))));
 		return key;
+	}
+
+	private static PreparedStatement prepare(Sql.Target target, String text) throws SQLException {
+		Lookout lookout = target.lookout();
+		return target.connection()
+			.prepareStatement((lookout != null) ? lookout.admitNewerRows(target.connection(), text) : text);
 	}
 
 	private static List<@Nullable Object> columns(ResultSet row, int width) throws SQLException {

@@ -7,8 +7,9 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 /**
- * The other way of everything: tables from Quartz's own script, and MySQL's driver, which
- * is set to count only the rows whose values change.
+ * The other way of everything: tables from Quartz's own script, the snapshot isolation of
+ * newer servers, and MySQL's driver, which is set to count only the rows whose values
+ * change.
  */
 class AdoptedMariaDbJobStoreTests extends JobStoreContract implements LockCases, SnapshotCases {
 
@@ -21,7 +22,8 @@ class AdoptedMariaDbJobStoreTests extends JobStoreContract implements LockCases,
 		script.execute(database.dataSource());
 		return new Database(database.url().replace("jdbc:mariadb:", "jdbc:mysql:"), database.username(),
 				database.password())
-			.withParameter("useAffectedRows", "true");
+			.withParameter("useAffectedRows", "true")
+			.withParameter("sessionVariables", "innodb_snapshot_isolation=ON");
 	}
 
 }

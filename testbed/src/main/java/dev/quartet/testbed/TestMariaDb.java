@@ -8,7 +8,7 @@ import org.testcontainers.mariadb.MariaDBContainer;
 public final class TestMariaDb {
 
 	private static final SharedServer SERVER = new SharedServer(
-			() -> new MariaDBContainer("mariadb:11.4").withUsername("root")
+			() -> new MariaDBContainer("mariadb:11.8").withUsername("root")
 				.withPassword(UUID.randomUUID().toString())
 				.withCommand("--max-connections=500", "--innodb-flush-log-at-trx-commit=0"),
 			MySqlServer::startMariaDb);
