@@ -26,7 +26,7 @@ class ChaosTests {
 		String only = System.getProperty("chaos.database");
 		return Stream
 			.<Named<Supplier<DatabaseServer>>>of(Named.of("PostgreSQL", PostgresServer::start),
-					Named.of("MariaDB", MySqlServer::startMariaDb))
+					Named.of("MariaDB", MySqlServer::startMariaDb), Named.of("MySQL", MySqlServer::startMySql))
 			.filter((server) -> only == null || server.getName().equalsIgnoreCase(only.strip()));
 	}
 

@@ -2,16 +2,18 @@ package dev.quartet.testbed;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
+
+import org.opentest4j.TestAbortedException;
 
 /**
  * Where starting MariaDB and starting MySQL differ.
  *
  * @param name the product's name
+ * @param url the JDBC URL, with places for the host and the port
  * @param installer the start of the command that creates a data directory
  * @param server the start of the command that serves it
  */
-record MySqlProduct(String name, List<String> installer, List<String> server) {
+record MySqlProduct(String name, String url, List<String> installer, List<String> server) {
 
 	/** The name {@code mysqld} is not enough, because MariaDB installs one too. */
 	private static final String MYSQLD = "QUARTET_TEST_MYSQLD";
@@ -20,7 +22,7 @@ record MySqlProduct(String name, List<String> installer, List<String> server) {
 
 	static MySqlProduct mariaDb() {
 		String log = "--innodb-log-file-size=48M";
-		return new MySqlProduct("MariaDB",
+		return new MySqlProduct("MariaDB", "jdbc:mariadb://%s:%d/mysql",
 				List.of(program("mariadb-install-db"), NO_DEFAULTS, "--skip-test-db",
 						"--auth-root-authentication-method=socket", "--debug-no-sync", log),
 				List.of(program("mariadbd"), NO_DEFAULTS, "--debug-no-sync", log));
@@ -28,14 +30,14 @@ record MySqlProduct(String name, List<String> installer, List<String> server) {
 
 	static MySqlProduct mySql() {
 		String mysqld = System.getenv().getOrDefault(MYSQLD, "");
-		Prerequisites.require(!mysqld.isBlank(), "MySQL (whose mysqld " + MYSQLD + " should name)");
-		// The account of root gets a random password, which nothing uses.
-		return new MySqlProduct("MySQL", List.of(mysqld, NO_DEFAULTS, "--initialize"),
+		if (mysqld.isBlank()) {
+			throw new TestAbortedException("Skipped because " + MYSQLD + " does not name MySQL's mysqld");
+		}
+		// Without TLS, FaultProxy can read the protocol. The account of root gets a
+		// random password, which nothing uses.
+		return new MySqlProduct("MySQL", "jdbc:mysql://%s:%d/mysql?sslMode=DISABLED&allowPublicKeyRetrieval=true",
+				List.of(mysqld, NO_DEFAULTS, "--initialize"),
 				List.of(mysqld, NO_DEFAULTS, "--mysqlx=OFF", "--sync-binlog=0", "--performance-schema=OFF"));
-	}
-
-	String scheme() {
-		return name.toLowerCase(Locale.ROOT);
 	}
 
 	private static String program(String name) {

@@ -38,9 +38,8 @@ public final class MySqlServer implements DatabaseServer {
 
 	private MySqlServer(MySqlProduct product) {
 		this.product = product;
-		this.scratch = Scratch.create(product.scheme());
-		this.admin = new Database(
-				"jdbc:" + product.scheme() + "://" + Loopback.HOST + ":" + Loopback.freePort() + "/mysql", "quartet",
+		this.scratch = Scratch.create(product.name());
+		this.admin = new Database(product.url().formatted(Loopback.HOST, Loopback.freePort()), "quartet",
 				UUID.randomUUID().toString());
 		AtExit.register(atExit);
 	}
@@ -52,7 +51,7 @@ public final class MySqlServer implements DatabaseServer {
 
 	/**
 	 * Starts the MySQL whose {@code mysqld} is named by {@code QUARTET_TEST_MYSQLD}, or
-	 * skips the test as {@link Prerequisites} does. It needs MySQL's driver.
+	 * skips the test, even in CI: Debian has no MySQL.
 	 */
 	public static MySqlServer startMySql() {
 		return start(MySqlProduct.mySql());

@@ -4,7 +4,7 @@ import java.util.UUID;
 
 import org.testcontainers.mysql.MySQLContainer;
 
-/** The MySQL server that all tests of a JVM share. They need MySQL's driver. */
+/** The MySQL server that all tests of a JVM share. */
 public final class TestMySql {
 
 	private static final SharedServer SERVER = new SharedServer(
@@ -16,7 +16,7 @@ public final class TestMySql {
 	private TestMySql() {
 	}
 
-	/** Creates an empty database, or skips the test as {@link Prerequisites} does. */
+	/** Creates an empty database, or skips the test if there is no MySQL. */
 	public static Database newDatabase() {
 		return SERVER.newDatabase();
 	}
