@@ -95,6 +95,13 @@ final class ClaimBatch {
 	}
 
 	void fire(List<Row> rows, Map<JobKey, JobRow> admitted, Appetite appetite) throws SQLException {
+		node.tables()
+			.stock()
+			.setAside(session,
+					rows.stream()
+						.filter((row) -> row.job().exclusive() && !admitted.containsKey(row.job().key()))
+						.map(Row::trigger)
+						.toList());
 		for (Row row : rows) {
 			JobRow jobRow = admitted.get(row.trigger().job());
 			if (jobRow == null) {

@@ -128,7 +128,11 @@ public final class StockWatch implements BackgroundLoop.Duty {
 	private List<JobKey> exposed(Session session, boolean present) throws SQLException {
 		List<JobKey> jobs = new ArrayList<>(present ? stock.methods() : List.of());
 		jobs.addAll(session.sql("running-exclusive-jobs").with("class", MethodJob.class.getName()).list(Keys::job));
-		return jobs.isEmpty() ? jobs : session.sql("jobs-with-waiting-triggers").keys(jobs).list(Keys::job);
+		List<JobKey> exposed = new ArrayList<>(present ? session.sql("missing-jobs").list(Keys::job) : List.of());
+		if (!jobs.isEmpty()) {
+			exposed.addAll(session.sql("jobs-with-waiting-triggers").keys(jobs).list(Keys::job));
+		}
+		return exposed;
 	}
 
 	/** Returns jobs whose triggers are blocked for no present reason. */

@@ -107,6 +107,19 @@ public final class StockQuartz {
 		}
 	}
 
+	/**
+	 * Blocks triggers of no-overlap jobs that this claim has locked and may not start. A
+	 * peer that is starting such a job has had to skip them.
+	 */
+	public void setAside(Session session, List<TriggerRow> locked) throws SQLException {
+		if (isAdopted()) {
+			List<TriggerKey> keys = locked.stream().filter((row) -> !isMethod(row.job())).map(TriggerRow::key).toList();
+			if (move(session, keys, TriggerStates.WAITING, TriggerStates.BLOCKED) > 0) {
+				session.afterCommit(wakeWatch);
+			}
+		}
+	}
+
 	/** Frees the next triggers of no-overlap jobs that this transaction ends. */
 	public void unblock(Session session, Collection<JobKey> ending) throws SQLException {
 		for (JobKey job : isAdopted() ? ending : List.<JobKey>of()) {

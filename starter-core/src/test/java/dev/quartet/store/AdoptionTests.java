@@ -202,6 +202,44 @@ class AdoptionTests extends OnStockTables {
 		assertThat(other.acquire()).hasSize(1);
 	}
 
+	@Test
+	void triggerThatOnlyStockMayStillDeclareIsOrphanedOnceStockHasGone() throws Exception {
+		Stock.Store stock = Stock.liveStore(cluster);
+		JobDetail job = job("report");
+		TestNode earlier = cluster.node();
+		earlier.store()
+			.declare(new Declarations(List.of(job), List.of(Samples.hourly("dropped", "hourly", job, tomorrow())),
+					Map.of()));
+		earlier.scheduler().shutdown();
+
+		cluster.startedNode();
+		assertThat(cluster.rows("TRIGGERS", "next_fire_time IS NOT NULL")).isOne();
+		Stock.forget(cluster, stock.getInstanceId());
+		eventually().until(() -> cluster.rows("TRIGGERS", "next_fire_time IS NULL") == 1);
+	}
+
+	@Test
+	void triggerWhoseJobStockHasDeletedDoesNotStopStockAndIsReportedAtTheTakeover() throws Exception {
+		TestDatabase withoutForeignKey = new TestDatabase(server.emptyDatabase());
+		try (withoutForeignKey; TestCluster own = new TestCluster(withoutForeignKey)) {
+			Scheduler quartet = own.node().scheduler();
+			JobDetail deleted = job("deleted");
+			quartet.scheduleJob(deleted, overdue("jobless", deleted));
+			quartet.scheduleJob(job("report"), once("sound", job("report")));
+			own.database().sql().update("DELETE FROM QRTZ_JOB_DETAILS WHERE job_name = 'deleted'");
+			Stock.Store stock = Stock.store(own);
+			assertThatThrownBy(stock::acquire).hasRootCauseInstanceOf(NullPointerException.class);
+
+			stock.checkIn();
+			eventually().until(() -> own.rows("TRIGGERS", "trigger_state = 'BLOCKED'") == 1);
+			assertThat(stock.fire().getTrigger().getKey().getName()).isEqualTo("sound");
+
+			Stock.forget(own, stock.getInstanceId());
+			quartet.start();
+			eventually().until(() -> own.rows("HISTORY", "trigger_name = 'jobless' AND outcome = 'FAILED'") == 1);
+		}
+	}
+
 	/** It asks the wrong result set for the blob, and that ends the whole acquisition. */
 	@ParameterizedTest(name = "enhanced statements {0}")
 	@ValueSource(booleans = { false, true })

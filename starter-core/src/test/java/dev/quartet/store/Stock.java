@@ -127,8 +127,11 @@ final class Stock {
 
 		/** Returns a database with the tables of Quartz's own script. */
 		TestDatabase newDatabase() {
-			return (this == POSTGRES) ? withScript(TestPostgres.newDatabase(), "tables_postgres.sql")
-					: withScript(TestMariaDb.newDatabase(), "tables_mysql_innodb.sql");
+			return withScript(emptyDatabase(), (this == POSTGRES) ? "tables_postgres.sql" : "tables_mysql_innodb.sql");
+		}
+
+		Database emptyDatabase() {
+			return (this == POSTGRES) ? TestPostgres.newDatabase() : TestMariaDb.newDatabase();
 		}
 
 	}

@@ -4,15 +4,19 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
+import dev.quartet.declaration.Declarations;
 import dev.quartet.execution.QueuedRun;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.quartz.CronScheduleBuilder;
+import org.quartz.CronTrigger;
 import org.quartz.JobDetail;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
@@ -64,6 +68,17 @@ class StockRaceTests extends OnStockTables {
 	void replacementStandsAlthoughStockIsFiringTheTrigger() throws Exception {
 		Scheduler quartet = whileStockFires((node) -> node.scheduler().scheduleJob(plain, Set.of(postponed), true));
 		assertThat(quartet.getTrigger(due.getKey()).getNextFireTime()).isEqualTo(postponed.getStartTime());
+	}
+
+	@Test
+	void deployStandsAlthoughStockIsFiringTheTrigger() throws Exception {
+		Trigger nightly = Samples.trigger("due", plain, justNow())
+			.withIdentity(due.getKey())
+			.withSchedule(CronScheduleBuilder.dailyAtHourAndMinute(2, 0))
+			.build();
+		Scheduler quartet = whileStockFires(
+				(node) -> node.store().declare(new Declarations(List.of(plain), List.of(nightly), Map.of())));
+		assertThat(quartet.getTrigger(due.getKey())).isInstanceOf(CronTrigger.class);
 	}
 
 	@Test
@@ -190,6 +205,20 @@ class StockRaceTests extends OnStockTables {
 
 		assertThat(Stock.store(cluster).acquire()).isEmpty();
 		assertThat(inState("BLOCKED")).isEqualTo(149 + 5);
+	}
+
+	@Test
+	void claimThatLosesANoOverlapJobToAPeerBlocksTheTriggersThatThePeerHadToSkip() throws Exception {
+		Stock.hasRun(cluster);
+		TestNode quartet = cluster.node();
+		quartet.scheduler().scheduleJob(exclusive, overdue("skipped", exclusive));
+		eventually().until(() -> inState("WAITING") == 1);
+		try (OpenTransaction peer = new OpenTransaction(cluster)) {
+			peer.run(() -> cluster.update("JOB_DETAILS", "description = 'locked'",
+					"job_group = 'DEFAULT' AND job_name = 'import'"));
+			eventually().until(() -> quartet.fire(1).isEmpty() && inState("BLOCKED") == 1);
+		}
+		quartet.complete(quartet.fireOne(), CompletedExecutionInstruction.DELETE_TRIGGER);
 	}
 
 	@Test

@@ -29,11 +29,14 @@ INSERT INTO QRTZ_LOCKS (sched_name, lock_name) VALUES (:sched, :name) ON CONFLIC
 -- name: delete-lock
 DELETE FROM QRTZ_LOCKS WHERE sched_name = :sched AND lock_name = :name
 
--- MySQL fills in these hints, and has its own truth.
+-- The other databases override these.
 -- name: by-job
 -- name: by-time
 -- name: true
 true
+
+-- name: in-time-order
+ORDER BY t.next_fire_time
 
 -- name: running-exclusive-jobs
 SELECT DISTINCT job_group, job_name FROM QRTZ_FIRED_TRIGGERS t
@@ -64,6 +67,13 @@ SELECT j.* FROM unnest(:group::text[], :name::text[]) k (grp, name), LATERAL (
 
 -- name: jobs-with-waiting-triggers
 SELECT * FROM unnest(:group::text[], :name::text[]) j (job_group, job_name) WHERE {has-waiting-triggers}
+
+-- name: missing-jobs
+-- Stock can delete a job under a trigger that it can't see yet. It fires nothing once that trigger is next.
+SELECT DISTINCT job_group, job_name FROM (
+    SELECT t.sched_name, t.job_group, t.job_name FROM QRTZ_TRIGGERS t {by-time}
+    WHERE t.trigger_state = 'WAITING' AND t.sched_name = :sched AND t.next_fire_time > 0 {in-time-order} LIMIT 100) t
+WHERE {its-class} IS NULL
 
 -- name: jobs-to-free
 -- Beside stock nodes, the triggers of annotated methods and of missing jobs stay blocked.
