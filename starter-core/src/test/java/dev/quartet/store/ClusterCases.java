@@ -3,6 +3,7 @@ package dev.quartet.store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Date;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -123,6 +124,28 @@ interface ClusterCases extends Cases {
 		});
 		assertThat(cluster().rows("HISTORY", "outcome = 'ABANDONED'")).isEqualTo(2);
 		assertThat(cluster().rows("SCHEDULER_STATE")).isOne();
+	}
+
+	/** Recovery reads a hundred rows at a time, and passes over those of such a claim. */
+	@Test
+	default void deadNodesRunIsRecoveredWhileALargeClaimIsUnderWay() throws Exception {
+		TestNode busy = cluster().node();
+		JobDetail job = job("report");
+		Set<Trigger> backlog = new HashSet<>(Set.of(ClaimGate.bait(job)));
+		IntStream.range(0, 100).forEach((i) -> backlog.add(once("own-" + i, job)));
+		busy.scheduler().scheduleJob(job, backlog, false);
+		try (ClaimGate gate = new ClaimGate(busy)) {
+			new Thread(() -> eventually().until(() -> !busy.acquire(backlog.size()).isEmpty())).start();
+			eventually().until(gate::isReached);
+			TestNode victim = cluster().node();
+			victim.scheduler().scheduleJob(once("lost", job));
+			victim.fireOne();
+			victim.crash();
+			cluster().update("FIRED_TRIGGERS", "fired_time = fired_time - 60000", "instance_name = 'node-2'");
+			cluster().update("NODES", "timeout = 1", "instance_name = 'node-2'");
+			eventually().until(() -> cluster().rows("HISTORY", "outcome = 'ABANDONED'") == 1);
+			assertThat(cluster().rows("FIRED_TRIGGERS")).isEqualTo(backlog.size());
+		}
 	}
 
 	@Test

@@ -109,6 +109,23 @@ interface FiringCases extends Cases {
 		assertThat(node.fireOne().getJobDetail().getJobDataMap().getInt("seen")).isOne();
 	}
 
+	/** Claims that are this far apart each look at the queue from its beginning. */
+	@Test
+	default void claimThatIsFullOfLockedNoOverlapJobsStarvesNoOther() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail locked = statefulJob("locked");
+		JobDetail job = job("report");
+		node.scheduler().scheduleJob(locked, trigger("first", locked, in(Duration.ofMinutes(-1))).build());
+		node.scheduler().scheduleJob(job, once("second", job));
+		try (OpenTransaction open = new OpenTransaction(cluster())) {
+			open.run(() -> node.scheduler().addJob(locked, true));
+			assertThat(eventually().pollInterval(Duration.ofMillis(150))
+				.until(() -> node.fire(1), (fired) -> !fired.isEmpty())).map((run) -> run.getJobDetail().getKey())
+				.containsExactly(job.getKey());
+		}
+		assertThat(node.fireOne().getJobDetail().getKey()).isEqualTo(locked.getKey());
+	}
+
 	@Test
 	default void dataOfAJobWithoutTheAnnotationIsNotPersisted() throws Exception {
 		Scheduler scheduler = cluster().startedNode().scheduler();

@@ -188,6 +188,20 @@ interface RunCases extends Cases {
 	}
 
 	@Test
+	default void onlyRunOfAProcessEndsAsCancelledIfItIsHandedBack() throws Exception {
+		cluster().single = true;
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().addJob(job, false);
+		QueuedRun run = due(job, Map.of());
+		node.runs().runHere(run);
+		node.fireOne();
+		node.scheduler().standby();
+		awaitOutcome(node, run, Outcome.CANCELLED);
+		awaitNoTriggers();
+	}
+
+	@Test
 	default void fixedDelayCountsFromTheEndOfARun() throws Exception {
 		TestNode node = cluster().node();
 		JobDefinition definition = annotated(Duration.ofDays(2));

@@ -99,8 +99,17 @@ final class TestCluster implements AutoCloseable {
 				new NodeSettings(id, CHECK_IN, GRACE, threads, Set.of()),
 				new FiringSettings(MISFIRE_THRESHOLD, Duration.ofSeconds(5), 3), new DeploySettings(true, keepOrphans),
 				retention);
-		Engine engine = Engine.clustered(database.connections(), settings, new Execution(JSON, single),
-				getClass().getClassLoader());
+		return open(id, Engine.clustered(database.connections(), settings, new Execution(JSON, single),
+				getClass().getClassLoader()));
+	}
+
+	/** Returns a node that needs no database, and shares nothing with the others. */
+	TestNode nodeInMemory() throws SchedulerException {
+		NodeSettings node = new NodeSettings("memory", CHECK_IN, GRACE, threads, Set.of());
+		return open(node.id(), Engine.inMemory(node, MISFIRE_THRESHOLD, retention, new Execution(JSON, single)));
+	}
+
+	private TestNode open(String id, Engine engine) throws SchedulerException {
 		Scheduler scheduler = adopt(engine.factory(identity(id), threads, (job) -> new Thread(job, id).start()));
 		engine.open();
 		return new TestNode(engine, scheduler);
