@@ -50,8 +50,13 @@ final class Appetite {
 		if (before == null || !before.isStreaming()) {
 			return Math.max(free, 1);
 		}
-		long affordable = budgetNanos / Math.max(before.spentNanos / before.taken, 1);
+		long affordable = budgetNanos / before.averageNanos();
 		return (int) Math.max(Math.max(free, 1), Math.min(affordable, free + Math.min(2 * before.taken, MAX_AHEAD)));
+	}
+
+	/** Returns how many runs like the ones taken make a batch for this many threads. */
+	long batchOf(int threads) {
+		return threads * AHEAD_NANOS / averageNanos();
 	}
 
 	boolean wants(JobDetail job) {
@@ -63,6 +68,10 @@ final class Appetite {
 		allQuick &= isQuick(job);
 		spentNanos += pace.expectedNanos(job).orElse(0);
 		return ++taken <= free;
+	}
+
+	private long averageNanos() {
+		return Math.max(spentNanos / taken, 1);
 	}
 
 	private boolean isQuick(JobDetail job) {

@@ -54,6 +54,8 @@ final class Claims {
 
 	private final BooleanSupplier listening;
 
+	private final BooleanSupplier standby;
+
 	private final FailureLog failures;
 
 	private final Runnable sweep;
@@ -82,13 +84,15 @@ final class Claims {
 	 * Creates the claimer.
 	 * @param sweep asks for a look at rows that a claim may have left behind
 	 */
-	Claims(Node node, RunHost host, Alarm alarm, BooleanSupplier listening, FailureLog failures, Runnable sweep) {
+	Claims(Node node, RunHost host, Alarm alarm, BooleanSupplier listening, BooleanSupplier standby,
+			FailureLog failures, Runnable sweep) {
 		this.node = node;
 		this.host = host;
 		this.admission = new Admission(node);
 		this.alarm = alarm;
 		this.reserve = new Reserve(node, failures);
 		this.listening = listening;
+		this.standby = standby;
 		this.failures = failures;
 		this.sweep = sweep;
 	}
@@ -135,7 +139,7 @@ final class Claims {
 	 */
 	boolean wantsRefill() {
 		Appetite last = fullClaim;
-		return last != null && last.isStreaming() && reserve.isLow();
+		return last != null && last.isStreaming() && reserve.isLow(last.batchOf(node.membership().node().threads()));
 	}
 
 	/** Claims into the reserve, while this many threads work on what it held. */
@@ -146,6 +150,10 @@ final class Claims {
 	private List<ActiveRun> claim(Appetite appetite, @Nullable QueuedRun only) {
 		lock.lock();
 		try {
+			// Under the lock, so that no claim follows the one that a shutdown waits for.
+			if (standby.getAsBoolean()) {
+				return List.of();
+			}
 			Lease lease = node.membership().lease();
 			if (!lease.isValid()) {
 				alarm.noLaterThan(node.now() + MAX_LOCKED_WAIT_MILLIS);
@@ -182,6 +190,10 @@ final class Claims {
 			node.execution().runs().add(run);
 			if (one.ending() != null) {
 				run.end(one.ending());
+			}
+			else if (standby.getAsBoolean()) {
+				// The standby has handed back only what was registered by then.
+				run.handBack();
 			}
 			else if (one.ahead()) {
 				reserve.add(run);

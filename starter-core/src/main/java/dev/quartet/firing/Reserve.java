@@ -42,18 +42,19 @@ final class Reserve {
 		runs.add(run);
 	}
 
-	boolean isLow() {
-		return runs.size() < LOW;
+	/** Any more than a batch would wait for so long that they are handed back. */
+	boolean isLow(long batch) {
+		return runs.size() < Math.min(LOW, batch);
 	}
 
 	/**
-	 * Returns runs to start. Of those that need marking, no more than there are free
-	 * threads.
+	 * Returns runs to start, in order. One that needs marking stays behind unless a free
+	 * thread is left for it.
 	 */
 	List<ActiveRun> start(int free) {
 		List<ActiveRun> next = new ArrayList<>();
 		List<ActiveRun> unmarked = new ArrayList<>();
-		while (unmarked.size() < free && !runs.isEmpty()) {
+		while (!runs.isEmpty() && (next.size() < free || runs.element().firing().traits().recoverable())) {
 			ActiveRun run = runs.remove();
 			if (!run.lease().isValid() || run.hasEnded()) {
 				run.handBack();

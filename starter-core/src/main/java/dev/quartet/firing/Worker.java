@@ -63,7 +63,7 @@ public final class Worker implements RunHost {
 		this.node = node;
 		this.alarm = new Alarm(node.membership().clock(), node.signals(), loops);
 		this.settler = new Settler(node, loops);
-		this.claims = new Claims(node, this, alarm, listening, loops.failures(), this::sweep);
+		this.claims = new Claims(node, this, alarm, listening, () -> standby, loops.failures(), this::sweep);
 		this.recovery = new Recovery(node, settler, claims::isUnderWay, this::sweep);
 		this.sweeper = new Sweeper(node, recovery, loops);
 		this.notes = new RunNotes(node, loops);
@@ -126,10 +126,6 @@ public final class Worker implements RunHost {
 			return List.of();
 		}
 		List<ActiveRun> runs = claims.claim(free, single);
-		if (standby) {
-			runs.forEach(ActiveRun::handBack);
-			return List.of();
-		}
 		if (!runs.isEmpty() && single != null) {
 			only = null;
 		}
@@ -140,9 +136,6 @@ public final class Worker implements RunHost {
 	private Duration refill() {
 		if (!standby && claims.wantsRefill() && !settler.isBehind() && alarm.take()) {
 			claims.refill(free);
-			if (standby) {
-				standBy();
-			}
 			node.signals().look();
 		}
 		return Duration.ofMinutes(1);
@@ -170,9 +163,6 @@ public final class Worker implements RunHost {
 		long deadline = System.nanoTime() + limit.toNanos();
 		try {
 			claims.awaitIdle(limit);
-			if (standby) {
-				standBy();
-			}
 			while (System.nanoTime() - deadline < 0
 					&& (!recovery.isIdle() || node.execution().runs().all().stream().anyMatch(ActiveRun::hasEnded))) {
 				Thread.sleep(1);

@@ -146,8 +146,9 @@ public final class Database {
 
 	/** Prepares work for writing in a caller's transaction, whatever its isolation. */
 	<T extends @Nullable Object> Work<T> joining(Work<T> work) {
-		return (session) -> (dialect == Dialect.MYSQL
-				&& session.connection().getTransactionIsolation() >= Connection.TRANSACTION_REPEATABLE_READ)
+		// On PostgreSQL, asking for the level costs a round trip, and few calls need it.
+		return (session) -> (dialect == Dialect.POSTGRESQL || (dialect == Dialect.MYSQL
+				&& session.connection().getTransactionIsolation() >= Connection.TRANSACTION_REPEATABLE_READ))
 						? session.behindSnapshot(lookout, work) : work.apply(session);
 	}
 

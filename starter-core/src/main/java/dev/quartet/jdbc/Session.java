@@ -3,11 +3,13 @@ package dev.quartet.jdbc;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
+import org.quartz.utils.Key;
 
 /**
  * A connection during one transaction, which may be the caller's.
@@ -59,6 +61,23 @@ public final class Session {
 
 	public Connection connection() {
 		return connection;
+	}
+
+	/**
+	 * Fails a caller's transaction if the query finds a row among the latest ones. Unlike
+	 * MySQL, PostgreSQL can't act on rows that are newer than the snapshot. The server
+	 * raises the error, so that the transaction can't commit.
+	 */
+	public void failIfSnapshotHides(String query, Collection<? extends Key<?>> keys) throws SQLException {
+		if (lookout == null || keys.isEmpty() || statements.dialect() != Dialect.POSTGRESQL
+				|| connection.getTransactionIsolation() < Connection.TRANSACTION_REPEATABLE_READ) {
+			return;
+		}
+		lookout.look((latest) -> {
+			if (new Query(statements.get(query), latest).with("sched", schedulerName).keys(keys).number() > 0) {
+				sql("fail-to-serialize").update();
+			}
+		});
 	}
 
 	/** Runs work that writes, in a transaction whose plain reads may be out of date. */

@@ -62,6 +62,10 @@ final class Statements {
 		}
 	}
 
+	Dialect dialect() {
+		return dialect;
+	}
+
 	Set<String> names() {
 		return entries.keySet();
 	}

@@ -176,7 +176,12 @@ public final class Removals {
 	}
 
 	private static List<JobKey> deleteJobsWithoutTriggers(Session session, List<JobKey> locked) throws SQLException {
-		return locked.isEmpty() ? List.of() : session.sql("delete-jobs-without-triggers").keys(locked).list(Keys::job);
+		if (locked.isEmpty()) {
+			return List.of();
+		}
+		List<JobKey> deleted = session.sql("delete-jobs-without-triggers").keys(locked).list(Keys::job);
+		session.failIfSnapshotHides("hidden-trigger-of-jobs", deleted);
+		return deleted;
 	}
 
 	@SuppressWarnings("ArrayRecordComponent")

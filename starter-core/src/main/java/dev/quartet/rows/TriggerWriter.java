@@ -66,6 +66,10 @@ public final class TriggerWriter {
 	/** Writes over a trigger that this transaction has locked. */
 	public void overwrite(Session session, TriggerRows.Locked old, OperableTrigger trigger, String state)
 			throws SQLException, JobPersistenceException {
+		JobKey job = trigger.getJobKey();
+		if (!job.equals(old.job())) {
+			requireJob(trigger, jobs.keep(session, List.of(job)));
+		}
 		Encoded row = encode(trigger, state);
 		update(session, List.of(old), Map.of(old.key(), row));
 		finish(session, List.of(row));
@@ -79,10 +83,7 @@ public final class TriggerWriter {
 		Set<JobKey> held = stock.held(session, existing);
 		Map<TriggerKey, Encoded> pending = new LinkedHashMap<>();
 		for (OperableTrigger trigger : chunk) {
-			if (!existing.contains(trigger.getJobKey())) {
-				throw new JobPersistenceException(
-						"The job (" + trigger.getJobKey() + ") referenced by the trigger does not exist.");
-			}
+			requireJob(trigger, existing);
 			String ready = held.contains(trigger.getJobKey()) ? TriggerStates.BLOCKED : TriggerStates.WAITING;
 			pending.put(trigger.getKey(),
 					encode(ZonedCronTrigger.adopt(trigger, calendars.get(trigger.getCalendarName())),
@@ -101,6 +102,13 @@ public final class TriggerWriter {
 		}
 		paused.markNewGroups(session, chunk);
 		finish(session, rows);
+	}
+
+	private static void requireJob(Trigger trigger, Set<JobKey> existing) throws JobPersistenceException {
+		if (!existing.contains(trigger.getJobKey())) {
+			throw new JobPersistenceException(
+					"The job (" + trigger.getJobKey() + ") referenced by the trigger does not exist.");
+		}
 	}
 
 	private Encoded encode(OperableTrigger trigger, String state) throws JobPersistenceException {

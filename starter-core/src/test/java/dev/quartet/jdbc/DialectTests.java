@@ -41,7 +41,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 class DialectTests {
 
 	private static final Set<String> POSTGRES_ONLY = Set.of("notify", "backend-pid", "indexes",
-			"forget-migration-settings");
+			"forget-migration-settings", "hidden-trigger-of-jobs", "fail-to-serialize");
 
 	private static final Pattern STATEMENT = Pattern.compile("\\(?(SELECT|INSERT|UPDATE|DELETE|WITH|SET)\\b");
 

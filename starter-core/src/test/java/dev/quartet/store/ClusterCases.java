@@ -31,6 +31,7 @@ import static dev.quartet.store.Samples.trigger;
 import static dev.quartet.store.Samples.withoutOddSeconds;
 import static dev.quartet.store.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * Several nodes on one schedule.
@@ -193,6 +194,18 @@ interface ClusterCases extends Cases {
 			eventually().until(() -> cluster().rows("TRIGGERS", remaining) == 0);
 		}
 		assertThat(cluster().rows("JOB_DETAILS")).isOne();
+	}
+
+	@Test
+	default void deployCannotMoveATriggerToAJobThatDoesNotExist() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		Trigger stored = hourly("hourly", "any", job, tomorrow());
+		node.scheduler().scheduleJob(job, stored);
+		Trigger moved = hourly("hourly", "any", job("misspelt"), tomorrow());
+		assertThatThrownBy(() -> node.store().declare(new Declarations(List.of(), List.of(moved), Map.of())))
+			.hasMessageContainingAll("misspelt", "does not exist");
+		assertThat(node.scheduler().getTrigger(stored.getKey()).getJobKey()).isEqualTo(job.getKey());
 	}
 
 }

@@ -254,4 +254,18 @@ interface FiringCases extends Cases {
 		assertThat(node.state(stray)).isEqualTo(TriggerState.ERROR);
 	}
 
+	@Test
+	default void triggerWhoseJobIsMissingGoesToErrorOnANodeThatLacksAClass() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail foreign = job("foreign");
+		JobDetail job = job("report");
+		Trigger stray = trigger("stray", job, in(Duration.ofMinutes(-1))).build();
+		node.scheduler().scheduleJob(foreign, trigger("left", foreign, in(Duration.ofMinutes(-2))).build());
+		node.scheduler().scheduleJob(job, Set.of(stray, once("now", job)), false);
+		cluster().update("JOB_DETAILS", "job_class_name = 'com.example.Elsewhere'", "job_name = 'foreign'");
+		cluster().update("TRIGGERS", "job_name = 'gone'", "trigger_name = 'stray'");
+		assertThat(node.fireOne().getTrigger().getKey().getName()).isEqualTo("now");
+		assertThat(node.state(stray)).isEqualTo(TriggerState.ERROR);
+	}
+
 }

@@ -9,11 +9,13 @@ import java.util.concurrent.TimeUnit;
 
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
 
 /**
- * An application's transaction at the database's default isolation, on a thread of its
- * own. It has read something, so where there are snapshots it has one.
+ * An application's transaction on a thread of its own, by default at the database's
+ * isolation. It has read something, so where there are snapshots it has one.
  */
 final class OpenTransaction implements AutoCloseable {
 
@@ -24,9 +26,19 @@ final class OpenTransaction implements AutoCloseable {
 	private final TransactionStatus status;
 
 	OpenTransaction(TestCluster cluster) throws Exception {
+		this(cluster, TransactionDefinition.ISOLATION_DEFAULT);
+	}
+
+	private OpenTransaction(TestCluster cluster, int isolation) throws Exception {
+		DefaultTransactionDefinition definition = new DefaultTransactionDefinition();
+		definition.setIsolationLevel(isolation);
 		manager = new DataSourceTransactionManager(cluster.database().pool());
-		status = get(() -> manager.getTransaction(null));
+		status = get(() -> manager.getTransaction(definition));
 		get(() -> cluster.rows("TRIGGERS"));
+	}
+
+	static OpenTransaction withSnapshot(TestCluster cluster) throws Exception {
+		return new OpenTransaction(cluster, TransactionDefinition.ISOLATION_REPEATABLE_READ);
 	}
 
 	<T> T get(Callable<T> call) throws Exception {

@@ -5,9 +5,10 @@
     SELECT job_group, job_name FROM QRTZ_FIRED_TRIGGERS WHERE is_nonconcurrent AND sched_name || '' = :sched
     UNION ALL
     SELECT * FROM unnest(:skippedGroups::text[], :skippedNames::text[]))
+-- A trigger without a job passes, so that the claim sets it aside.
 AND (cardinality(:skippedClasses::text[]) = 0 OR (
     SELECT job_class_name <> ALL (:skippedClasses::text[]) FROM QRTZ_JOB_DETAILS
-    WHERE sched_name = t.sched_name AND job_group = t.job_group AND job_name = t.job_name))
+    WHERE sched_name = t.sched_name AND job_group = t.job_group AND job_name = t.job_name) IS NOT FALSE)
 AND (cardinality(:onlyJobs::text[]) = 0 OR t.job_name = ANY (:onlyJobs::text[])
     OR t.job_group || '.' || t.job_name = ANY (:onlyJobs::text[]))
 -- A run that was enqueued while its job was being paused.

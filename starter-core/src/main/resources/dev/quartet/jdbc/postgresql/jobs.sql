@@ -53,6 +53,18 @@ DELETE FROM QRTZ_JOB_DETAILS WHERE ctid = ANY (ARRAY(
                       WHERE sched_name = :sched AND job_group = k.grp AND job_name = k.name OFFSET 0)))
 RETURNING job_group, job_name
 
+-- name: hidden-trigger-of-jobs
+-- For another connection than the one that deletes the jobs. The triggers that it saw are locked.
+SELECT 1 FROM unnest(:group::text[], :name::text[]) k (grp, name), LATERAL (
+    SELECT FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND job_group = k.grp AND job_name = k.name
+    FOR KEY SHARE SKIP LOCKED) t
+LIMIT 1
+
+-- name: fail-to-serialize
+DO $$ BEGIN
+    RAISE serialization_failure USING MESSAGE = 'could not serialize access due to a concurrent change of the schedule';
+END $$
+
 -- name: insert-calendar
 INSERT INTO QRTZ_CALENDARS (sched_name, calendar_name, calendar) VALUES (:sched, :name, :calendar)
 ON CONFLICT DO NOTHING

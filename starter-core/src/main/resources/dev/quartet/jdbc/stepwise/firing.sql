@@ -8,7 +8,7 @@ SELECT 1 FROM QRTZ_FIRED_TRIGGERS f {by-exclusive} WHERE f.is_nonconcurrent = {t
 -- The subqueries are scalar, so that no planner makes a join of them and then sorts all that is due.
 NOT {is-job-running}
 [[AND (t.job_group <> :skippedGroups OR t.job_name <> :skippedNames)]]
-[[AND (SELECT j.job_class_name {of-its-job}) <> :skippedClasses]]
+[[AND ((SELECT j.job_class_name {of-its-job}) <> :skippedClasses) IS NOT FALSE]]
 -- Without a list, the first two terms are true.
 AND (TRUE [[AND :onlyJobs = '']] [[OR t.job_name = :onlyJobs OR concat(t.job_group, '.', t.job_name) = :onlyJobs]])
 AND (t.trigger_group <> 'QUARTET_RUNS' OR (
