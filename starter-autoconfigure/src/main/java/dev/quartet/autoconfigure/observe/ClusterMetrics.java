@@ -2,6 +2,7 @@ package dev.quartet.autoconfigure.observe;
 
 import java.time.Instant;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 
@@ -19,6 +20,8 @@ import org.quartz.JobPersistenceException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+
 /**
  * Gauges of the whole cluster. They share one reading, which is taken only when they are
  * scraped, and are NaN while the database does not answer.
@@ -28,6 +31,14 @@ final class ClusterMetrics {
 	private static final Logger logger = LoggerFactory.getLogger(ClusterMetrics.class);
 
 	private static final long MAX_AGE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+	/**
+	 * Half of Prometheus's default limit. A scrape that waited for the pool would lose
+	 * all the application's meters.
+	 */
+	private static final long WAIT_SECONDS = 5;
+
+	private final SimpleAsyncTaskExecutor readers = new SimpleAsyncTaskExecutor("quartet-gauges-");
 
 	private final Operations operations;
 
@@ -43,6 +54,7 @@ final class ClusterMetrics {
 		this.operations = operations;
 		this.registry = registry;
 		this.catalog = catalog;
+		this.readers.setDaemon(true);
 	}
 
 	void register() {
@@ -73,21 +85,25 @@ final class ClusterMetrics {
 		if (readAt == null || System.nanoTime() - readAt > MAX_AGE_NANOS) {
 			// A node that can't check in would only make the scrape wait for a
 			// connection.
-			reading = operations.standing().member() ? read() : null;
+			reading = operations.standing().member() ? readInTime() : null;
 			readAt = System.nanoTime();
 		}
 		return (reading != null) ? (double) value.applyAsLong(reading) : Double.NaN;
 	}
 
-	private @Nullable Reading read() {
+	private @Nullable Reading readInTime() {
 		try {
-			return new Reading(operations.backlog(),
-					operations.nodes().stream().filter((node) -> !node.silent()).count(), operations.lastSuccesses());
+			return readers.submitCompletable(this::read).orTimeout(WAIT_SECONDS, TimeUnit.SECONDS).join();
 		}
-		catch (JobPersistenceException ex) {
+		catch (CompletionException ex) {
 			logger.debug("The cluster's gauges could not be read", ex);
 			return null;
 		}
+	}
+
+	private Reading read() throws JobPersistenceException {
+		return new Reading(operations.backlog(), operations.nodes().stream().filter((node) -> !node.silent()).count(),
+				operations.lastSuccesses());
 	}
 
 	private record Reading(Backlog backlog, long liveNodes, Map<JobKey, Instant> lastSuccesses) {

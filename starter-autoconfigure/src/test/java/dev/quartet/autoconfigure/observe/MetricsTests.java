@@ -1,14 +1,19 @@
 package dev.quartet.autoconfigure.observe;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.quartet.JobContext;
 import dev.quartet.Jobs;
 import dev.quartet.QuartzJob;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.engine.Engine;
 import dev.quartet.operations.Minute;
+import dev.quartet.testbed.FaultProxy;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -73,6 +78,29 @@ class MetricsTests {
 			.stream()
 			.reduce(Minute::plus)
 			.orElseThrow()).extracting(Minute::succeeded, Minute::failed, Minute::started).containsExactly(6L, 1L, 6L);
+	}
+
+	@Test
+	void scrapeDoesNotWaitForThePoolWhenAnOutageBegins() throws Exception {
+		try (FaultProxy proxy = FaultProxy.start(apps.database())) {
+			ConfigurableApplicationContext app = apps.withoutDatabase(Work.class)
+				.with(proxy.database().properties())
+				.with("quartet.cluster.grace=5m", "quartet.datasource.hikari.connection-timeout=300000")
+				.start();
+			Gauge nodes = app.getBean(MeterRegistry.class).get("quartet.nodes").gauge();
+			HikariDataSource pool = app.getBean("quartetDataSource", HikariDataSource.class);
+
+			proxy.cut();
+			pool.getHikariPoolMXBean().softEvictConnections();
+			try {
+				assertThat(CompletableFuture.supplyAsync(nodes::value).get(20, TimeUnit.SECONDS)).isNaN();
+			}
+			finally {
+				proxy.restore();
+			}
+			await().atMost(Duration.ofMinutes(1)).until(() -> nodes.value() == 1);
+			app.close();
+		}
 	}
 
 	private static double runs(MeterRegistry registry, String job, String outcome) {
