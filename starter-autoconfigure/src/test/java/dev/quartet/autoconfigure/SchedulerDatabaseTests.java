@@ -162,9 +162,17 @@ class SchedulerDatabaseTests {
 
 	@ParameterizedTest
 	@ValueSource(strings = { "quartet.datasource.jdbc-url", "quartet.datasource.hikari.max-pool-size",
-			"quartet.datasourc.url", "quartet.job.echo.cron", "quartet.cluster.graze" })
+			"quartet.datasourc.url", "quartet.job.echo.cron", "quartet.cluster.graze", "quartet.enabled",
+			"quartet.retries", "spring.quartet.jobs.echo.cron" })
 	void misspeltKeyIsRefused(String key) {
 		assertThatThrownBy(apps.app(Echo.class).with(key + "=5")::start).hasStackTraceContaining(key);
+	}
+
+	@Test
+	void emptySectionsAndThoseOfOtherModulesAreAccepted() {
+		var app = apps.withoutDatabase(Echo.class)
+			.with("spring.quartz.job-store-type=memory", "quartet.dashboard=", "quartet.test.enabled=false");
+		assertThat(app.start().isRunning()).isTrue();
 	}
 
 	@Test
