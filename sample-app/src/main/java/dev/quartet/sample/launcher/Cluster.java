@@ -61,7 +61,9 @@ final class Cluster implements AutoCloseable {
 	private void printAddresses() {
 		StringBuilder text = new StringBuilder("\nThe cluster is up. Ctrl-C stops it.\n");
 		nodes.forEach((node) -> text.append("  ").append(node).append('\n'));
-		System.out.println(text + "Each node serves the dashboard. Log in as operator, password " + password + "\n");
+		String access = nodes.get(0).takesTokens() ? "Its API takes bearer tokens."
+				: "Log in as operator, password " + password;
+		System.out.println(text + "Each node serves the dashboard. " + access + "\n");
 	}
 
 	/** Picks a live node, as a load balancer would. Empty once the cluster is closed. */

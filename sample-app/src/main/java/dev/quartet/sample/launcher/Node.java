@@ -14,10 +14,12 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.env.Environment;
 
-/** The shop, plus the two kinds of line through which it reports to the launcher. */
+/** The shop, plus the lines through which it reports to the launcher. */
 public final class Node {
 
 	static final String READY = "@ready ";
+
+	static final String TAKES_TOKENS = "@takes-tokens";
 
 	static final String RAN = "@ran ";
 
@@ -28,6 +30,9 @@ public final class Node {
 	@EventListener
 	void reportAddress(ApplicationReadyEvent event) {
 		Environment environment = event.getApplicationContext().getEnvironment();
+		if (environment.matchesProfiles("jwt")) {
+			System.out.println(TAKES_TOKENS);
+		}
 		System.out.println(READY + environment.resolvePlaceholders("http://${server.address}:${local.server.port}"));
 	}
 

@@ -29,6 +29,8 @@ final class NodeProcess {
 
 	private volatile @Nullable URI address;
 
+	private volatile boolean takesTokens;
+
 	NodeProcess(String name, Database database, String password, Tally tally) {
 		this.name = name;
 		this.tally = tally;
@@ -68,6 +70,10 @@ final class NodeProcess {
 		return Objects.requireNonNull(address);
 	}
 
+	boolean takesTokens() {
+		return takesTokens;
+	}
+
 	void askToStop() {
 		process.terminate();
 	}
@@ -89,6 +95,9 @@ final class NodeProcess {
 	private void read(String line) {
 		if (line.startsWith(Node.READY)) {
 			address = URI.create(line.substring(Node.READY.length()));
+		}
+		else if (line.equals(Node.TAKES_TOKENS)) {
+			takesTokens = true;
 		}
 		else if (line.startsWith(Node.RAN)) {
 			tally.count(line.substring(Node.RAN.length()), name);

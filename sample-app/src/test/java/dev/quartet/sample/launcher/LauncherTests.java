@@ -45,19 +45,22 @@ class LauncherTests {
 	}
 
 	@Test
-	void runsOnAConfiguredMariaDbUntilTheTimeIsUp() {
+	void runsWithTheConfiguredDatabaseAndProfileUntilTheTimeIsUp() {
 		Database database = TestMariaDb.newDatabase();
 		try (JavaProcess launcher = JavaProcess.of(Launcher.class)
 			.env("SPRING_DATASOURCE_URL", database.url())
 			.env("SPRING_DATASOURCE_USERNAME", database.username())
 			.env("SPRING_DATASOURCE_PASSWORD", database.password())
+			.env("SPRING_PROFILES_ACTIVE", "jwt")
+			// Never fetched, since no token is sent.
+			.env("SPRING_SECURITY_OAUTH2_RESOURCESERVER_JWT_JWKSETURI", "https://signer.invalid/keys")
 			.jvmOptions("-Dduration=2s")
 			.start()) {
 
 			assertThat(launcher.awaitExit(PATIENCE)).as(launcher.output()).isZero();
 
-			assertThat(launcher.output()).contains("g to FR", "Everything has stopped.")
-				.doesNotContain("embedded", "turned away", database.password());
+			assertThat(launcher.output()).contains("g to FR", "bearer tokens", "Everything has stopped.")
+				.doesNotContain("embedded", "turned away", "Log in as", database.password());
 			assertThat(JdbcTestUtils.countRowsInTable(JdbcClient.create(database.dataSource()), "orders")).isPositive();
 		}
 	}
