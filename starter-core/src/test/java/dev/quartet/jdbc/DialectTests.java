@@ -31,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.quartz.JobKey;
 
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
@@ -143,6 +144,23 @@ class DialectTests {
 				peer.transaction(Patience.BRIEF, Work.of((own) -> peer.endTransactionsOf(own, token)));
 				return session.sql("current-time").number();
 			})).matches(FailureLog::isOutage);
+		}
+	}
+
+	@Test
+	void connectionInAnOlderCharacterSetFindsRowsByKey() throws Exception {
+		try (HikariDataSource pool = Engines.MARIADB.newPool()) {
+			pool.setConnectionInitSql("SET NAMES utf8mb3");
+			Database database = Engines.open(pool, "QRTZ_");
+			new Schema(database).prepare(true);
+			new JdbcTemplate(pool)
+				.update("INSERT INTO QRTZ_JOB_DETAILS VALUES ('test', 'Müller', 'g', NULL, 'Class', 1, 0, 0, 0, NULL)");
+			JobKey stored = new JobKey("Müller", "g");
+			List<JobKey> found = database.transaction(Patience.BRIEF,
+					(session) -> session.sql("keep-jobs")
+						.keys(List.of(stored, new JobKey("müller", "g")))
+						.list(Keys::job));
+			assertThat(found).containsExactly(stored);
 		}
 	}
 

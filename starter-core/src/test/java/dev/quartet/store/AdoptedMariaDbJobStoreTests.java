@@ -8,8 +8,8 @@ import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 /**
  * The other way of everything: tables from Quartz's own script, the snapshot isolation of
- * newer servers, and MySQL's driver, which is set to count only the rows whose values
- * change.
+ * newer servers, and MySQL's driver. That is tuned as HikariCP advises, and counts only
+ * the rows whose values change.
  */
 class AdoptedMariaDbJobStoreTests extends JobStoreContract implements LockCases, SnapshotCases {
 
@@ -23,6 +23,9 @@ class AdoptedMariaDbJobStoreTests extends JobStoreContract implements LockCases,
 		return new Database(database.url().replace("jdbc:mariadb:", "jdbc:mysql:"), database.username(),
 				database.password())
 			.withParameter("useAffectedRows", "true")
+			.withParameter("useServerPrepStmts", "true")
+			.withParameter("cachePrepStmts", "true")
+			.withParameter("rewriteBatchedStatements", "true")
 			.withParameter("sessionVariables", "innodb_snapshot_isolation=ON");
 	}
 

@@ -12,5 +12,5 @@ concat(lpad(char_length(t.trigger_group), 3, '0'), t.trigger_group, t.trigger_na
 UPDATE ([[SELECT :tid AS tid, :state AS state, :next AS next_time, :previous AS previous_time, :start AS start_time]]) k
 STRAIGHT_JOIN QRTZ_TRIGGERS t {by-key}
 SET t.trigger_state = k.state, t.next_fire_time = k.next_time, t.prev_fire_time = k.previous_time, t.start_time = k.start_time
-WHERE t.sched_name = :sched AND t.trigger_group = substring(k.tid, 4, left(k.tid, 3)) {exact}
-  AND t.trigger_name = substring(k.tid, 4 + left(k.tid, 3)) {exact}
+WHERE t.sched_name = :sched AND t.trigger_group = convert(substring(k.tid, 4, left(k.tid, 3)) USING utf8mb4) {exact}
+  AND t.trigger_name = convert(substring(k.tid, 4 + left(k.tid, 3)) USING utf8mb4) {exact}

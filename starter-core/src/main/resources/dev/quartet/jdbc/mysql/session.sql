@@ -41,22 +41,23 @@ SELECT get_lock({migration-lock}, 600)
 SELECT release_lock({migration-lock})
 
 -- name: exact
+-- A parameter has the character set of the connection, so it is converted before it gets this.
 /*!80017 COLLATE utf8mb4_0900_bin */ /*M! COLLATE utf8mb4_nopad_bin */
 
 -- name: keys
 ([[SELECT :group AS grp, :name AS name]]) k STRAIGHT_JOIN
 
 -- name: given-group
-k.grp {exact}
+convert(k.grp USING utf8mb4) {exact}
 
 -- name: given-name
-k.name {exact}
+convert(k.name USING utf8mb4) {exact}
 
 -- name: ids
 ([[SELECT :id AS id]]) k STRAIGHT_JOIN
 
 -- name: given-id
-k.id {exact}
+convert(k.id USING utf8mb4) {exact}
 
 -- name: then
 STRAIGHT_JOIN
