@@ -25,6 +25,11 @@ final class Zones {
 
 	private static final Pattern OFFSET = Pattern.compile("(?:UTC?|GMT)?([+-])(\\d{1,2}?)(?::?(\\d{2}))?");
 
+	/**
+	 * YAML makes 2 of an unquoted +2, -300 of -5:00 (base 60) and -320 of -0500 (octal).
+	 */
+	private static final Pattern YAML_NUMBER = Pattern.compile("\\d+|-[2-9]\\d|-[1-9]\\d\\d");
+
 	private static final Pattern ABBREVIATION = Pattern.compile("[A-Z]{1,4}T|MSK|ME[SZ]Z?");
 
 	private static final Map<String, String> IDS = ZoneId.getAvailableZoneIds()
@@ -47,6 +52,10 @@ final class Zones {
 		String id = IDS.get(key);
 		if (id != null) {
 			return ZoneId.of(id);
+		}
+		if (YAML_NUMBER.matcher(key).matches()) {
+			throw refusal(text, "it is a bare number, which is what YAML makes of many offsets. "
+					+ "Write the offset with its sign and in quotes, as in \"-05:00\"");
 		}
 		Matcher offset = OFFSET.matcher(key);
 		if (offset.matches()) {

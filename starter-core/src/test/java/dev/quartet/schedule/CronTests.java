@@ -130,6 +130,8 @@ class CronTests {
 			+2                  | GMT+02:00
 			+10                 | GMT+10:00
 			+530                | GMT+05:30
+			-5                  | GMT-05:00
+			-1000               | GMT-10:00
 			-0330               | GMT-03:30
 			utc + 05:45         | GMT+05:45
 			GMT-8               | GMT-08:00
@@ -174,6 +176,7 @@ class CronTests {
 			CEST          | abbreviation
 			+19           | no such offset
 			+02:75        | no such offset
+			-300          | in quotes
 			""")
 	void zoneIsRefusedWithItsCause(String zone, String cause) {
 		assertThatIllegalArgumentException().isThrownBy(() -> Cron.parse("0 0 9 * * ?", zone))
