@@ -1,5 +1,7 @@
 package dev.quartet.autoconfigure;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -14,7 +16,9 @@ import javax.sql.DataSource;
 import dev.quartet.Jobs;
 import dev.quartet.QuartzJob;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,6 +38,8 @@ import org.springframework.boot.quartz.autoconfigure.QuartzDataSourceScriptDatab
 import org.springframework.boot.quartz.autoconfigure.QuartzJdbcProperties;
 import org.springframework.boot.quartz.autoconfigure.SchedulerFactoryBeanCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
@@ -85,13 +91,24 @@ class QuartetAutoConfigurationTests {
 	@ParameterizedTest
 	@CsvSource({ "spring.quartz.auto-startup=true, finished",
 			"spring.quartz.wait-for-jobs-to-complete-on-shutdown=false, interrupted" })
-	void shutdownWaitsForJobsUnlessToldNotTo(String setting, String ending) {
+	@ExtendWith(OutputCaptureExtension.class)
+	void shutdownWaitsForJobsUnlessToldNotTo(String setting, String ending, CapturedOutput output) {
 		var app = inMemory(Slow.class).with(setting).start();
 		Slow slow = app.getBean(Slow.class);
 		app.getBean(Jobs.class).trigger("slow");
 		await().atMost(PATIENCE).until(() -> slow.state.equals("running"));
 		app.close();
 		assertThat(slow.state).isEqualTo(ending);
+		assertThat(output.getOut().contains("waits no longer for run")).isEqualTo(ending.equals("interrupted"));
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "-5:00", "-0500", "-10:00", "-1:00", "+5:30", "+2" })
+	void offsetThatYamlTurnsIntoANumberIsRefused(String offset, @TempDir Path folder) throws Exception {
+		Path file = Files.writeString(folder.resolve("app.yml"),
+				"quartet.jobs.echo:\n  cron: 0 9 * * *\n  zone: " + offset);
+		assertThat(inMemory(Echo.class).with("spring.config.location=" + file.toUri()).refusal())
+			.hasMessageContaining("in quotes");
 	}
 
 	@Test

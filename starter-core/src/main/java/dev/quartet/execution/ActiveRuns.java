@@ -6,12 +6,17 @@ import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
+import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The attempts that this node has claimed and not yet wound up.
  */
 public final class ActiveRuns {
+
+	private static final Logger logger = LoggerFactory.getLogger(ActiveRuns.class);
 
 	private static final Duration SUPERVISION_INTERVAL = Duration.ofMillis(50);
 
@@ -59,7 +64,11 @@ public final class ActiveRuns {
 		if (awaitNone(toFinish)) {
 			return;
 		}
-		runs.values().forEach((run) -> run.stop(Stop.SHUTDOWN));
+		for (ActiveRun run : runs.values()) {
+			logger.warn("The node is shutting down and waits no longer for run {} of job {}", run.runId(),
+					Text.oneLine(run.job()));
+			run.stop(Stop.SHUTDOWN);
+		}
 		if (!awaitNone(toStop)) {
 			for (ActiveRun run : runs.values()) {
 				if (!run.firing().traits().exclusive()) {
