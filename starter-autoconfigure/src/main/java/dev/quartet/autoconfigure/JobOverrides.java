@@ -59,8 +59,11 @@ final class JobOverrides {
 			}
 		}
 
-		throw new ConfigurationException(PREFIX + "." + Text.oneLine(key) + " is no setting of a job.",
-				"Follow the job's name with one of: " + String.join(", ", new TreeSet<>(SETTINGS)));
+		// A job whose lines are all commented out arrives as an empty value.
+		if (!value.isEmpty()) {
+			throw new ConfigurationException(PREFIX + "." + Text.oneLine(key) + " is no setting of a job.",
+					"Follow the job's name with one of: " + String.join(", ", new TreeSet<>(SETTINGS)));
+		}
 	}
 
 	private static JobOptions convert(String job, Map<String, String> settings) {

@@ -171,7 +171,8 @@ class SchedulerDatabaseTests {
 	@Test
 	void emptySectionsAndThoseOfOtherModulesAreAccepted() {
 		var app = apps.withoutDatabase(Echo.class)
-			.with("spring.quartz.job-store-type=memory", "quartet.dashboard=", "quartet.test.enabled=false");
+			.with("spring.quartz.job-store-type=memory", "quartet.dashboard=", "quartet.jobs.echo=",
+					"quartet.test.enabled=false");
 		assertThat(app.start().isRunning()).isTrue();
 	}
 
