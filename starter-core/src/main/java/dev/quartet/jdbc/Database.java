@@ -163,6 +163,10 @@ public final class Database {
 		return connections;
 	}
 
+	Statements statements() {
+		return statements;
+	}
+
 	String schedulerName() {
 		return schedulerName;
 	}

@@ -39,6 +39,13 @@ public final class Schema {
 
 	/** Checks the tables' version and, if allowed, applies the missing migrations. */
 	public void prepare(boolean migrate) throws SQLException, JobPersistenceException {
+		bringUpToDate(migrate);
+		if (database.dialect() == Dialect.MYSQL && database.statement(Patience.PATIENT, this::hasAscendingPriorities)) {
+			database.statements().addLayer("ascending");
+		}
+	}
+
+	private void bringUpToDate(boolean migrate) throws SQLException, JobPersistenceException {
 		int version = (int) (long) database.statement(Patience.BRIEF, this::version);
 		if (version > SCRIPTS.size()) {
 			throw new ConfigurationException(
@@ -108,6 +115,13 @@ public final class Schema {
 			.list((row) -> row.getBoolean(1))
 			.get(0);
 		return exists ? session.sql("schema-version").number() : 0;
+	}
+
+	private boolean hasAscendingPriorities(Session session) throws SQLException {
+		return session.sql("has-ascending-priorities")
+			.with("schema", database.tables().schema())
+			.with("table", database.tables().applyPrefix("QRTZ_TRIGGERS"))
+			.number() > 0;
 	}
 
 	private Flyway flyway(DataSource connections) {

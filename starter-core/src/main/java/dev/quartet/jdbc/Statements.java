@@ -45,12 +45,17 @@ final class Statements {
 	Statements(Dialect dialect, TableNames tables) {
 		this.dialect = dialect;
 		this.tables = tables;
-		for (String folder : dialect.layers()) {
-			FILES.stream()
-				.map((file) -> new ClassPathResource(folder + "/" + file + ".sql", getClass()))
-				.filter(Resource::exists)
-				.forEach(this::load);
-		}
+		dialect.layers().forEach(this::addLayer);
+	}
+
+	/**
+	 * Adds a folder's entries, which replace earlier ones that have not been used yet.
+	 */
+	void addLayer(String folder) {
+		FILES.stream()
+			.map((file) -> new ClassPathResource(folder + "/" + file + ".sql", getClass()))
+			.filter(Resource::exists)
+			.forEach(this::load);
 	}
 
 	static String read(Resource resource) {

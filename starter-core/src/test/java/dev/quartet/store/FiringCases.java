@@ -92,6 +92,23 @@ interface FiringCases extends Cases {
 	}
 
 	@Test
+	default void claimOfSeveralTakesTheHighestPrioritiesOfItsLastTime() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().addJob(job, false);
+		Date time = justNow();
+		node.scheduler().scheduleJob(trigger("earlier", job, new Date(time.getTime() - 1)).withPriority(0).build());
+		node.scheduler().scheduleJob(trigger("later", job, new Date(time.getTime() + 1)).withPriority(9).build());
+		for (int priority = 1; priority <= 6; priority++) {
+			node.scheduler().scheduleJob(trigger("p" + priority, job, time).withPriority(priority).build());
+		}
+		assertThat(eventually().until(() -> node.fire(3), (fired) -> !fired.isEmpty()))
+			.map((run) -> run.getTrigger().getKey().getName())
+			.containsExactlyInAnyOrder("earlier", "p6", "p5");
+		node.crash();
+	}
+
+	@Test
 	default void noOverlapJobBlocksItsOtherTriggersUntilItsRunEnds() throws Exception {
 		TestNode node = cluster().node();
 		JobDetail job = statefulJob("report");

@@ -21,7 +21,7 @@ abstract class JobStoreContract implements StorageCases, NamingCases, CalendarCa
 	private TestCluster cluster;
 
 	/** Returns an empty database. */
-	abstract Database newDatabase();
+	abstract Database newDatabase() throws SchedulerException;
 
 	@Override
 	public TestCluster cluster() {
@@ -29,7 +29,7 @@ abstract class JobStoreContract implements StorageCases, NamingCases, CalendarCa
 	}
 
 	@BeforeAll
-	void openDatabase() {
+	void openDatabase() throws SchedulerException {
 		database = new TestDatabase(newDatabase());
 	}
 

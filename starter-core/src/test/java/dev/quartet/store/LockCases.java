@@ -12,6 +12,7 @@ import dev.quartet.execution.RunIds;
 import dev.quartet.jdbc.Database;
 import dev.quartet.jdbc.Patience;
 import dev.quartet.jdbc.Query;
+import dev.quartet.jdbc.Schema;
 import dev.quartet.jdbc.Session;
 import dev.quartet.jdbc.Work;
 import org.junit.jupiter.api.Test;
@@ -100,6 +101,7 @@ interface LockCases extends Cases {
 		node.runs().enqueue(IntStream.range(0, 2_000).mapToObj((number) -> run(job)).toList(), () -> {
 		});
 		Database database = new Database(cluster().database().connections(), cluster().name(), cluster().tablePrefix);
+		new Schema(database).prepare(false);
 		database.transaction(Patience.HASTY, Work.of((first) -> {
 			List<String> taken = claimTen(first);
 			assertThat(database.transaction(Patience.HASTY, LockCases::claimTen)).hasSize(10)

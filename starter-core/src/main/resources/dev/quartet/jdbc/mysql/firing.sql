@@ -5,6 +5,10 @@ ORDER BY t.next_fire_time
 -- name: in-claim-order
 {in-time-order}, t.priority DESC
 
+-- name: has-ascending-priorities
+SELECT 1 FROM information_schema.STATISTICS
+WHERE {of-given-table} AND index_name = 'quartet_by_time' AND seq_in_index = 4 AND collation = 'A'
+
 -- name: address
 concat(lpad(char_length(t.trigger_group), 3, '0'), t.trigger_group, t.trigger_name)
 

@@ -29,11 +29,13 @@ LEFT JOIN QRTZ_JOB_DETAILS j {by-key}
 {trigger-details}
 WHERE {given-trigger}
 
+-- name: data-size
+coalesce(octet_length(t.job_data), 0) + coalesce((SELECT octet_length(j.job_data) {of-its-job}), 0)
+
 -- name: claim-due
 -- Rows with a column "bytes" end once they hold 8 MiB.
 --> rows group name bytes
-{skipping} SELECT t.trigger_group, t.trigger_name,
-       coalesce(octet_length(t.job_data), 0) + coalesce((SELECT octet_length(j.job_data) {of-its-job}), 0)
+{skipping} SELECT t.trigger_group, t.trigger_name, {data-size}
 FROM {waiting} AND t.next_fire_time BETWEEN :floor AND :now AND {runnable}
 {in-claim-order} LIMIT :limit FOR UPDATE SKIP LOCKED;
 {read-claimed}
