@@ -54,6 +54,11 @@ enum Dialect {
 		return name().toLowerCase(Locale.ROOT);
 	}
 
+	/** Returns where one of its migrations is on the class path. */
+	String script(String name) {
+		return "dev/quartet/db/" + folder() + "/" + name;
+	}
+
 	/** Returns the folders of its statements. A later one overrides an earlier one. */
 	List<String> layers() {
 		return List.of(folders.split(" "));

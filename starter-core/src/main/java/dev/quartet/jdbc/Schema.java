@@ -1,24 +1,15 @@
 package dev.quartet.jdbc;
 
-import java.io.Reader;
-import java.io.StringReader;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 
-import javax.sql.DataSource;
-
 import dev.quartet.ConfigurationException;
-import org.flywaydb.core.Flyway;
-import org.flywaydb.core.api.ResourceProvider;
-import org.flywaydb.core.api.resource.LoadableResource;
-import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 
-import org.springframework.core.io.ClassPathResource;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.ClassUtils;
 
 /**
  * Brings the tables to the version that this code needs, and never drops anything.
@@ -26,10 +17,14 @@ import org.springframework.core.io.ClassPathResource;
 public final class Schema {
 
 	/** The migrations of every dialect, in order. The position is the version. */
-	private static final List<String> SCRIPTS = List.of("V1__quartz_tables.sql", "V2__quartet_tables.sql",
+	static final List<String> SCRIPTS = List.of("V1__quartz_tables.sql", "V2__quartet_tables.sql",
 			"V3__operations.sql");
 
 	private static final Duration MIGRATION_WAIT = Duration.ofMinutes(11);
+
+	private static final String POSTGRES_DENIED = "42501";
+
+	private static final int MYSQL_DENIED = 1142;
 
 	private final Database database;
 
@@ -54,7 +49,7 @@ public final class Schema {
 					"Upgrade Quartet to the release that migrated them, or a later one.");
 		}
 		List<String> missing = new ArrayList<>(
-				SCRIPTS.subList(version, SCRIPTS.size()).stream().map(this::path).toList());
+				SCRIPTS.subList(version, SCRIPTS.size()).stream().map(database.dialect()::script).toList());
 		if (database.dialect() == Dialect.MYSQL && new AdoptedTables(database).needConversion()) {
 			missing.add(ConversionScript.PATH);
 		}
@@ -68,9 +63,20 @@ public final class Schema {
 					"Apply these scripts from the quartet-db jar in order, or remove that property: "
 							+ String.join(", ", missing));
 		}
+		if (version < SCRIPTS.size()) {
+			requireFlyway(missing);
+		}
 		// H2 has no named locks, and its nodes are in one JVM.
 		synchronized ((database.dialect() == Dialect.H2) ? Schema.class : this) {
-			migrate(missing);
+			try {
+				migrate(missing);
+			}
+			catch (SQLException | RuntimeException ex) {
+				if (isDenial(ex)) {
+					throw denied(ex, missing);
+				}
+				throw ex;
+			}
 		}
 	}
 
@@ -85,25 +91,16 @@ public final class Schema {
 					() -> session.sql("unlock-migrations").with("schema", database.tables().schema()).strings());
 			session.sql("lock-migrations").with("schema", database.tables().schema()).strings();
 			if (database.dialect() == Dialect.POSTGRESQL) {
-				OneTransaction.run(session, (pinned) -> flyway(pinned).migrate());
+				new Migrations(database).applyIn(session);
 				return;
 			}
 			if (!missing.equals(List.of(ConversionScript.PATH))) {
-				migrateWithoutTransaction();
+				new Migrations(database).applyWithoutTransaction();
 			}
 			if (missing.contains(ConversionScript.PATH)) {
 				new AdoptedTables(database).convert();
 			}
 		}
-	}
-
-	/** A script that broke off stays on record as failed. Each can be run again. */
-	private void migrateWithoutTransaction() {
-		Flyway flyway = flyway(database.connections().pool());
-		if (Arrays.stream(flyway.info().all()).anyMatch((script) -> script.getState().isFailed())) {
-			flyway.repair();
-		}
-		flyway.migrate();
 	}
 
 	private long version(Session session) throws SQLException {
@@ -124,77 +121,41 @@ public final class Schema {
 			.number() > 0;
 	}
 
-	private Flyway flyway(DataSource connections) {
-		return Flyway.configure(getClass().getClassLoader())
-			.dataSource(connections)
-			.defaultSchema(database.tables().schema())
-			.table(database.tables().prefix() + "quartet_migrations")
-			.baselineOnMigrate(true)
-			.baselineVersion("0")
-			.placeholderReplacement(false)
-			// An empty provider, or Flyway would find the application's Java migrations.
-			.javaMigrationClassProvider(List::of)
-			.skipDefaultCallbacks(true)
-			.resourceProvider(new Scripts())
-			.load();
+	/** Flyway would call a database unsupported when only its module is missing. */
+	private void requireFlyway(List<String> missing) {
+		requireModule("flyway-core", "org.flywaydb.core.Flyway", missing);
+		if (database.dialect() == Dialect.POSTGRESQL) {
+			requireModule("flyway-database-postgresql", "org.flywaydb.database.postgresql.PostgreSQLDatabaseType",
+					missing);
+		}
+		if (database.dialect() == Dialect.MYSQL) {
+			requireModule("flyway-mysql", "org.flywaydb.database.mysql.MySQLDatabaseType", missing);
+		}
 	}
 
-	private String path(String script) {
-		return "dev/quartet/db/" + database.dialect().folder() + "/" + script;
+	private static void requireModule(String module, String type, List<String> missing) {
+		if (!ClassUtils.isPresent(type, Schema.class.getClassLoader())) {
+			throw new ConfigurationException(
+					"Quartet needs org.flywaydb:" + module + " to migrate its tables, and it is not on the class path.",
+					"Remove its exclusion from the build, or " + byHand(missing));
+		}
 	}
 
-	/** The scripts with this scheduler's table names in them. */
-	private final class Scripts implements ResourceProvider {
-
-		@Override
-		public @Nullable LoadableResource getResource(String name) {
-			return null;
-		}
-
-		@Override
-		public Collection<LoadableResource> getResources(String prefix, String[] suffixes) {
-			return SCRIPTS.stream()
-				.filter((name) -> name.startsWith(prefix))
-				.<LoadableResource>map(Script::new)
-				.toList();
-		}
-
+	private static boolean isDenial(Exception failure) {
+		return NestedExceptionUtils.getMostSpecificCause(failure) instanceof SQLException cause
+				&& (POSTGRES_DENIED.equals(cause.getSQLState()) || cause.getErrorCode() == MYSQL_DENIED);
 	}
 
-	private final class Script extends LoadableResource {
+	private ConfigurationException denied(Exception failure, List<String> missing) {
+		return new ConfigurationException(
+				"The database login may not create or change the scheduler's tables ("
+						+ database.tables().apply("QRTZ_*") + "): "
+						+ NestedExceptionUtils.getMostSpecificCause(failure).getMessage(),
+				"Grant it that right, or have a login that has it " + byHand(missing), failure);
+	}
 
-		private final String name;
-
-		Script(String name) {
-			this.name = name;
-		}
-
-		@Override
-		public Reader read() {
-			String sql = Statements.read(new ClassPathResource(path(name), Schema.class.getClassLoader()));
-			return new StringReader(database.tables().apply(sql));
-		}
-
-		@Override
-		public String getAbsolutePath() {
-			return path(name);
-		}
-
-		@Override
-		public String getAbsolutePathOnDisk() {
-			return path(name);
-		}
-
-		@Override
-		public String getFilename() {
-			return name;
-		}
-
-		@Override
-		public String getRelativePath() {
-			return name;
-		}
-
+	private static String byHand(List<String> missing) {
+		return "apply these scripts from the quartet-db jar in order: " + String.join(", ", missing);
 	}
 
 }

@@ -138,6 +138,28 @@ class AdoptedTablesTests {
 	}
 
 	@Test
+	void loginThatMayNotAlterIsToldWhichScriptToHaveApplied() throws Exception {
+		openStockTables(Engines.MARIADB);
+		String name = sql.queryForObject("SELECT database()", String.class);
+		String login = "'" + name + "'@'%'";
+		sql.execute("CREATE USER " + login + " IDENTIFIED BY '" + pool.getPassword() + "'");
+		sql.execute("GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, INDEX ON " + name + ".* TO " + login);
+		Engines.applyByHand(pool, "dev/quartet/db/mysql/*.sql");
+		try (HikariDataSource limited = new HikariDataSource()) {
+			limited.setJdbcUrl(pool.getJdbcUrl());
+			limited.setUsername(name);
+			limited.setPassword(pool.getPassword());
+			assertThatThrownBy(() -> new Schema(Engines.open(limited, "QRTZ_")).prepare(true))
+				.isInstanceOf(ConfigurationException.class)
+				.hasMessageContainingAll("ALTER command denied", ConversionScript.PATH);
+			sql.execute("GRANT ALTER ON " + name + ".* TO " + login);
+			limited.getHikariPoolMXBean().softEvictConnections();
+			new Schema(Engines.open(limited, "QRTZ_")).prepare(true);
+		}
+		start(false);
+	}
+
+	@Test
 	void tablesThatStockCreatesAnewAreConvertedAgainAtStartUpOrByHand() throws Exception {
 		open(Engines.MARIADB);
 		start(true);
