@@ -270,7 +270,8 @@ class StockRaceTests extends OnStockTables {
 		}
 		quartet.scheduleJob(exclusive, backlog, false);
 		quartet.start();
-		assertThat(ledger.awaitRuns(backlog.size())).map(Ledger.Entry::scheduledAt).hasSameSizeAs(backlog).isSorted();
+		eventually().atMost(Duration.ofMinutes(3)).until(() -> ledger.entries().size() >= backlog.size());
+		assertThat(ledger.entries()).map(Ledger.Entry::scheduledAt).hasSameSizeAs(backlog).isSorted();
 	}
 
 	/** Makes the change in a caller's transaction, between stock's read and its write. */
@@ -302,9 +303,10 @@ class StockRaceTests extends OnStockTables {
 	}
 
 	private void awaitEndOrLockWait(Future<?> task) {
-		String waits = (server == Stock.Server.POSTGRES) ? "SELECT count(*) FROM pg_locks WHERE NOT granted"
-				: "SELECT variable_value FROM information_schema.GLOBAL_STATUS WHERE variable_name = 'INNODB_ROW_LOCK_CURRENT_WAITS'";
-		eventually().until(() -> task.isDone() || cluster.database().sql().queryForObject(waits, Integer.class) > 0);
+		String waits = (server == Stock.Server.POSTGRES) ? "SELECT 'waits', count(*) FROM pg_locks WHERE NOT granted"
+				: "SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_current_waits'";
+		eventually().until(() -> task.isDone()
+				|| cluster.database().sql().queryForObject(waits, (row, index) -> row.getInt(2)) > 0);
 	}
 
 	private static <T> Future<T> start(Callable<T> work) {
