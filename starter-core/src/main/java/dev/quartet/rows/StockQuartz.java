@@ -11,7 +11,6 @@ import dev.quartet.execution.Firing;
 import dev.quartet.execution.JobCatalog;
 import dev.quartet.execution.MethodJob;
 import dev.quartet.jdbc.Keys;
-import dev.quartet.jdbc.Query;
 import dev.quartet.jdbc.Session;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDetail;
@@ -36,7 +35,7 @@ public final class StockQuartz {
 	public static final String TRIGGER_ACCESS = "TRIGGER_ACCESS";
 
 	/** Spares the next claim of a job with a backlog from blocking all of it again. */
-	private static final int FREED_BY_A_COMPLETION = 100;
+	private static final int FREED_BY_A_COMPLETION = 20;
 
 	private final JobCatalog catalog;
 
@@ -216,12 +215,7 @@ public final class StockQuartz {
 	private static int move(Session session, List<TriggerKey> keys, String from, String to) throws SQLException {
 		int moved = 0;
 		for (List<TriggerKey> chunk : Chunks.of(keys)) {
-			List<TriggerKey> locked = session.sql("try-lock-triggers")
-				.keys(chunk)
-				.with("state", from)
-				.list(Keys::trigger);
-			session.sql("set-trigger-state").with("state", to).forEach(locked, Query::key);
-			moved += locked.size();
+			moved += session.sql("move-triggers").keys(chunk).with("from", from).with("to", to).update();
 		}
 		return moved;
 	}

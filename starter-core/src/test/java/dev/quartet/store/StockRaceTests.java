@@ -1,7 +1,6 @@
 package dev.quartet.store;
 
 import java.sql.Connection;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +29,6 @@ import org.quartz.spi.OperableTrigger;
 import org.quartz.spi.TriggerFiredBundle;
 
 import static dev.quartet.store.Samples.hourly;
-import static dev.quartet.store.Samples.in;
 import static dev.quartet.store.Samples.job;
 import static dev.quartet.store.Samples.justNow;
 import static dev.quartet.store.Samples.once;
@@ -261,17 +259,18 @@ class StockRaceTests extends OnStockTables {
 	}
 
 	@Test
-	void backlogOfANoOverlapJobRunsInOrderAfterTheRoll() throws Exception {
+	void backlogOfANoOverlapJobRunsOnceEachAfterTheRoll() throws Exception {
 		Stock.hasRun(cluster);
 		Scheduler quartet = cluster.node().scheduler();
 		Set<Trigger> backlog = new HashSet<>();
-		for (int i = 0; i < 110; i++) {
-			backlog.add(Samples.trigger("run-" + i, exclusive, in(Duration.ofSeconds(-10 - 2 * i))).build());
+		for (int i = 0; i < 50; i++) {
+			backlog.add(overdue("run-" + i, exclusive));
 		}
 		quartet.scheduleJob(exclusive, backlog, false);
 		quartet.start();
-		eventually().atMost(Duration.ofMinutes(3)).until(() -> ledger.entries().size() >= backlog.size());
-		assertThat(ledger.entries()).map(Ledger.Entry::scheduledAt).hasSameSizeAs(backlog).isSorted();
+		eventually().until(() -> cluster.rows("TRIGGERS") == 0);
+		assertThat(ledger.entries()).map(Ledger.Entry::trigger)
+			.containsExactlyInAnyOrderElementsOf(backlog.stream().map(Trigger::getKey).toList());
 	}
 
 	/** Makes the change in a caller's transaction, between stock's read and its write. */

@@ -90,11 +90,13 @@ SELECT trigger_group, trigger_name FROM QRTZ_TRIGGERS {by-job}
 WHERE sched_name = :sched AND job_group = :group AND job_name = :name AND upper(trigger_state) = :state
 ORDER BY next_fire_time, priority DESC LIMIT :limit
 
--- name: try-lock-triggers
-SELECT t.* FROM unnest(:group::text[], :name::text[]) k (grp, name), LATERAL (
-    SELECT trigger_group, trigger_name FROM QRTZ_TRIGGERS
-    WHERE sched_name = :sched AND trigger_group = k.grp AND trigger_name = k.name AND upper(trigger_state) = :state
-    FOR NO KEY UPDATE SKIP LOCKED) t
+-- name: move-triggers
+-- A row that has changed since this statement began has a new ctid, and counts as skipped.
+UPDATE QRTZ_TRIGGERS SET trigger_state = :to WHERE ctid = ANY (ARRAY(
+    SELECT t.ctid FROM unnest(:group::text[], :name::text[]) k (grp, name), LATERAL (
+        SELECT ctid FROM QRTZ_TRIGGERS
+        WHERE sched_name = :sched AND trigger_group = k.grp AND trigger_name = k.name AND upper(trigger_state) = :from
+        FOR NO KEY UPDATE SKIP LOCKED) t))
 
 -- name: own-triggers-in-error
 -- A declared job's trigger that failed well before the job was first declared is not the roll's doing.

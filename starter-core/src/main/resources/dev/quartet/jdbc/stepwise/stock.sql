@@ -10,5 +10,7 @@ INSERT INTO QRTZ_LOCKS (sched_name, lock_name) VALUES (:sched, :name)
 -- name: jobs-with-waiting-triggers
 {find-jobs} AND {has-waiting-triggers}
 
--- name: try-lock-triggers
-{skipping} {find-triggers} AND t.trigger_state = :state FOR UPDATE SKIP LOCKED
+-- name: move-triggers
+--> rows group name
+{skipping} {find-triggers} AND t.trigger_state = :from FOR UPDATE SKIP LOCKED;
+UPDATE {keys} QRTZ_TRIGGERS t {by-key} SET trigger_state = :to WHERE {given-trigger}
