@@ -16,7 +16,7 @@ import dev.quartet.support.Text;
  */
 final class ConversionLimits {
 
-	/** Either takes one or two seconds to copy. */
+	/** These keep the copy to a few seconds. */
 	private static final long MAX_ROWS = 100_000;
 
 	private static final long MAX_MEGABYTES = 100;
