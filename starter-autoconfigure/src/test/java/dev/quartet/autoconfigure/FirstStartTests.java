@@ -1,10 +1,7 @@
 package dev.quartet.autoconfigure;
 
-import java.io.File;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.UUID;
-import java.util.stream.Collectors;
 
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.JavaProcess;
@@ -59,13 +56,7 @@ class FirstStartTests {
 	}
 
 	private String startWithout(String jars) {
-		String classPath = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-			.filter((entry) -> !new File(entry).getName().contains(jars))
-			.collect(Collectors.joining(File.pathSeparator));
-		try (JavaProcess app = JavaProcess.of(Once.class)
-			.classPath(classPath)
-			.args(apps.database().properties())
-			.start()) {
+		try (JavaProcess app = JavaProcess.of(Once.class).without(jars).args(apps.database().properties()).start()) {
 			app.awaitExit(Duration.ofMinutes(2));
 			return app.output();
 		}

@@ -35,8 +35,9 @@ import static org.assertj.core.api.Assertions.assertThat;
  * @param seed what the faults are drawn from
  * @param faults how many faults there are at least
  * @param runsPerSecond how many runs each node enqueues
+ * @param adopted whether the scheduler is one that stock Quartz has run
  */
-record ChaosRun(long seed, int faults, int runsPerSecond) {
+record ChaosRun(long seed, int faults, int runsPerSecond, boolean adopted) {
 
 	private static final int NODES = 3;
 
@@ -50,7 +51,7 @@ record ChaosRun(long seed, int faults, int runsPerSecond) {
 	/** Reads the size of the run from the {@code chaos.*} system properties. */
 	static ChaosRun configured() {
 		return new ChaosRun(Long.getLong("chaos.seed", 1), Integer.getInteger("chaos.faults", 17),
-				Integer.getInteger("chaos.rate", 50));
+				Integer.getInteger("chaos.rate", 50), Boolean.getBoolean("chaos.adopted"));
 	}
 
 	void keepsThePromisesOn(DatabaseServer server) throws Exception {
@@ -72,6 +73,12 @@ record ChaosRun(long seed, int faults, int runsPerSecond) {
 
 	private Evidence gather(TestCluster cluster, DatabaseServer server) throws Exception {
 		Database database = server.newDatabase();
+		JdbcTemplate sql = new JdbcTemplate(database.dataSource());
+		if (adopted) {
+			LocalNode founder = cluster.embed("founder", database.properties(), TestCluster.IDLE);
+			sql.update("INSERT INTO QRTZ_LOCKS VALUES (?, 'STATE_ACCESS')", founder.scheduler().getSchedulerName());
+			founder.context().close();
+		}
 		Random seeds = new Random(seed);
 		List<Victim> victims = IntStream.range(0, NODES)
 			.mapToObj((number) -> new Victim(cluster, server, database, number, seeds.nextLong(), runsPerSecond))
@@ -88,7 +95,6 @@ record ChaosRun(long seed, int faults, int runsPerSecond) {
 		ledger.signal(Traffic.STOP);
 		inParallel(victims, Victim::ensureAlive);
 		victims.forEach(Victim::awaitEndOfTraffic);
-		JdbcTemplate sql = new JdbcTemplate(database.dataSource());
 		List<String> leftovers = windDown(
 				cluster.embed("operator", database.properties(), TestCluster.CRONS, TestCluster.IDLE).scheduler(), sql);
 		List<String> members = Stream.concat(Stream.of("operator"), victims.stream().map(Victim::name)).toList();

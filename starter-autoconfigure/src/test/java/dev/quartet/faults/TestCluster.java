@@ -1,18 +1,14 @@
 package dev.quartet.faults;
 
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import dev.quartet.testbed.JavaProcess;
@@ -47,10 +43,6 @@ final class TestCluster implements AutoCloseable {
 	static final String IN_A_COMPLETION = "RUN_NOTES WHERE entry_id";
 
 	private static final List<String> QUICK = List.of(CHECK_IN + "=250", "quartet.cluster.grace=3s");
-
-	/** Libraries of other tests, which would double a node's time to start. */
-	private static final Pattern UNUSED = Pattern.compile(
-			"hibernate|jpa|spring-data|boot-data|aspect|actuator|boot-health|boot-micrometer|boot-flyway|liquibase|testcontainers|docker|byte-buddy|mockito|archunit");
 
 	private final Deque<AutoCloseable> owned = new ConcurrentLinkedDeque<>();
 
@@ -91,10 +83,7 @@ final class TestCluster implements AutoCloseable {
 
 	/** Describes a node in a process of its own. */
 	JavaProcess.Builder process(String name, String[] connection, String... properties) {
-		String classPath = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-			.filter((entry) -> !UNUSED.matcher(new File(entry).getName()).find())
-			.collect(Collectors.joining(File.pathSeparator));
-		return JavaProcess.of(NodeApp.class).classPath(classPath).args(arguments(name, connection, properties));
+		return JavaProcess.of(NodeApp.class).lean().args(arguments(name, connection, properties));
 	}
 
 	JavaProcess start(JavaProcess.Builder node) {

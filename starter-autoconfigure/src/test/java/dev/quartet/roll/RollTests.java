@@ -1,15 +1,11 @@
 package dev.quartet.roll;
 
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 import dev.quartet.testbed.Database;
@@ -43,8 +39,6 @@ class RollTests {
 
 	private static final List<String> LIVE = List.of("simple", "cron", "with-calendar", "calendar-interval", "daily",
 			"tally-cron", "tally-simple");
-
-	private static final String OF_OTHER_TESTS = "hibernate|jpa|spring-data|boot-data|aspect|actuator|boot-health|boot-micrometer|boot-flyway|liquibase|testcontainers|docker|byte-buddy|mockito|archunit";
 
 	/** Quartet's modules, as folders or jars, and what comes with them. */
 	private static final String OF_QUARTET = "^classes$|^quartet-|flyway";
@@ -82,7 +76,7 @@ class RollTests {
 		JavaProcess stock = startStock();
 		awaitRunsUpToNow(LIVE);
 
-		JavaProcess quartet = start(OF_OTHER_TESTS, "Ready with ClusteredJobStore");
+		JavaProcess quartet = start(JavaProcess.of(RollApp.class), "Ready with ClusteredJobStore");
 		quartet.awaitOutput("fires nothing until they have gone", PATIENCE);
 		awaitRunsUpToNow(LIVE);
 		assertThat(runsOn(quartet)).isEmpty();
@@ -162,16 +156,12 @@ class RollTests {
 	}
 
 	private JavaProcess startStock() {
-		return start(OF_OTHER_TESTS + "|" + OF_QUARTET, "Ready with LocalDataSourceJobStore and no Quartet");
+		return start(JavaProcess.of(RollApp.class).without(OF_QUARTET),
+				"Ready with LocalDataSourceJobStore and no Quartet");
 	}
 
-	private JavaProcess start(String leftOut, String ready) {
-		Pattern unwanted = Pattern.compile(leftOut);
-		String classPath = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-			.filter((entry) -> !unwanted.matcher(new File(entry).getName()).find())
-			.collect(Collectors.joining(File.pathSeparator));
-		JavaProcess node = JavaProcess.of(RollApp.class)
-			.classPath(classPath)
+	private JavaProcess start(JavaProcess.Builder application, String ready) {
+		JavaProcess node = application.lean()
 			.properties(properties.toArray(String[]::new))
 			.logFile(Path.of("target", "surefire-reports", "roll-" + name + "-" + (nodes.size() + 1) + ".log"))
 			.start();

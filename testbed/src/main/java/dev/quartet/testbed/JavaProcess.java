@@ -1,14 +1,18 @@
 package dev.quartet.testbed;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 import org.jspecify.annotations.Nullable;
 
@@ -170,6 +174,22 @@ public final class JavaProcess implements AutoCloseable {
 		public Builder classPath(String classPath) {
 			this.classPath = classPath;
 			return this;
+		}
+
+		/** Takes the jars and folders whose names contain a match off the class path. */
+		public Builder without(String regex) {
+			Pattern unwanted = Pattern.compile(regex);
+			return classPath(Arrays.stream(classPath.split(File.pathSeparator))
+				.filter((entry) -> !unwanted.matcher(new File(entry).getName()).find())
+				.collect(Collectors.joining(File.pathSeparator)));
+		}
+
+		/**
+		 * Leaves out libraries of other tests, which would double a node's time to start.
+		 */
+		public Builder lean() {
+			return without("hibernate|jpa|spring-data|boot-data|aspect|actuator|boot-health|boot-micrometer|boot-flyway"
+					+ "|liquibase|testcontainers|docker|byte-buddy|mockito|archunit");
 		}
 
 		/** Adds options after the quick-start ones, which they can thus override. */
