@@ -20,9 +20,6 @@ import org.springframework.util.DigestUtils;
  */
 public final class Database {
 
-	/** A frozen node's locks are free after this long, even if nobody evicts it. */
-	private static final int IDLE_MILLIS = 8_000;
-
 	private static final int MAX_DEADLOCKS = 5;
 
 	private static final int MYSQL_DEADLOCK = 1213;
@@ -208,7 +205,7 @@ public final class Database {
 		session.sql("begin")
 			.with("tag", tag)
 			.with("lockMillis", patience.lockMillis)
-			.with("idleMillis", IDLE_MILLIS)
+			.with("idleMillis", patience.idleMillis())
 			.update();
 		if (dialect == Dialect.MYSQL && patience.isHasty()) {
 			session.waitForNoLock();
@@ -223,7 +220,7 @@ public final class Database {
 			.with("tag", tag)
 			.with("lockMillis", String.valueOf(patience.lockMillis))
 			.with("statementMillis", String.valueOf(patience.statementMillis))
-			.with("idleMillis", String.valueOf(IDLE_MILLIS))
+			.with("idleMillis", String.valueOf(patience.idleMillis()))
 			.list((row) -> row.getBoolean("read_committed"))
 			.get(0);
 		if (!readCommitted) {

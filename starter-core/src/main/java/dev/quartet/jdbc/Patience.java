@@ -38,6 +38,15 @@ public enum Patience {
 		return lockMillis <= HASTY.lockMillis;
 	}
 
+	/**
+	 * Returns when a frozen node's locks are free, even if nobody evicts it. Whoever
+	 * holds stock back for a change of tables is idle for as long as that takes, and
+	 * stock waits for 50 s.
+	 */
+	int idleMillis() {
+		return (this == ALTERING) ? 45_000 : 8_000;
+	}
+
 	int socketMillis() {
 		return statementMillis + 1_000;
 	}

@@ -127,6 +127,25 @@ class AdoptedTablesTests {
 	}
 
 	@Test
+	void stockWaitsThroughAConversionThatTakesLongerThanATransactionMayIdle() throws Exception {
+		openStockTables(Engines.MARIADB);
+		sql.update(JOB, "TEST", "report", null);
+		sql.update("INSERT INTO QRTZ_LOCKS VALUES ('test', 'TRIGGER_ACCESS')");
+		sql.execute("CREATE TRIGGER slow BEFORE UPDATE ON QRTZ_JOB_DETAILS FOR EACH ROW DO sleep(10)");
+		FutureTask<Boolean> start = starting();
+		new Thread(start).start();
+		awaitStatement("DO sleep%");
+
+		try (Connection stock = pool.getConnection()) {
+			stock.setAutoCommit(false);
+			new StdRowLockSemaphore("QRTZ_", "test", null).obtainLock(stock, "TRIGGER_ACCESS");
+			assertThat(sql.queryForObject("SELECT sched_name FROM QRTZ_JOB_DETAILS", String.class)).isEqualTo("test");
+			stock.rollback();
+		}
+		start.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+	}
+
+	@Test
 	void foreignKeyOfTheApplicationIsNamedBeforeAnythingChanges() throws Exception {
 		openStockTables(Engines.MARIADB);
 		sql.execute("CREATE TABLE job_notes (s varchar(120), n varchar(190), g varchar(190), "
