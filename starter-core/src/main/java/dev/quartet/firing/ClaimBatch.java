@@ -96,7 +96,7 @@ final class ClaimBatch {
 
 	void fire(List<Row> rows, Map<JobKey, JobRow> admitted, Appetite appetite) throws SQLException {
 		node.tables()
-			.stock()
+			.blocking()
 			.setAside(session,
 					rows.stream()
 						.filter((row) -> row.job().exclusive() && !admitted.containsKey(row.job().key()))
@@ -111,7 +111,7 @@ final class ClaimBatch {
 				JobDetail job = node.tables().jobs().decode(jobRow);
 				if (!appetite.wants(job)) {
 					leftSome = true;
-					return;
+					break;
 				}
 				if (fire(row, job, appetite) && job.isConcurrentExecutionDisallowed()) {
 					admitted.remove(job.getKey());
@@ -128,6 +128,9 @@ final class ClaimBatch {
 				isolate(row, ex);
 			}
 		}
+		node.tables()
+			.blocking()
+			.passOver(session, admitted.values().stream().filter(JobRow::exclusive).map(JobRow::key).toList());
 	}
 
 	void write() throws SQLException, JobPersistenceException {
@@ -163,7 +166,7 @@ final class ClaimBatch {
 						firings.stream().map(node.tables().stock()::requestsRecovery).toArray(Boolean[]::new))
 				.update();
 			node.tables()
-				.stock()
+				.blocking()
 				.block(session,
 						firings.stream().filter((firing) -> firing.traits().exclusive()).map(Firing::job).toList());
 		}
@@ -241,8 +244,10 @@ final class ClaimBatch {
 			details.put(trigger.getKey(), TriggerDetails.of(trigger, node.tables().blobs()));
 		}
 		Long next = TriggerRow.nextOf(trigger);
-		advances.add(new Advance(row.tid(), (next != null) ? TriggerStates.WAITING : TriggerStates.COMPLETE, next,
-				TriggerRow.previousOf(trigger), trigger.getStartTime().getTime()));
+		String state = (next != null) ? TriggerStates.WAITING
+				: node.tables().stock().stateOfSpent(trigger.getKey(), trigger.getJobKey());
+		advances
+			.add(new Advance(row.tid(), state, next, TriggerRow.previousOf(trigger), trigger.getStartTime().getTime()));
 	}
 
 	/** Sets a trigger that can't fire to ERROR, with the cause in the history. */

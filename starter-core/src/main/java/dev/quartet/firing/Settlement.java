@@ -59,14 +59,14 @@ final class Settlement {
 		applyInstructions(endings);
 		endings = queueFurtherAttempts(endings);
 		tables.removals().removeLapsedJobs(session, perishable);
-		tables.stock()
+		tables.blocking()
 			.unblock(session,
 					endings.stream()
 						.map(Ending::firing)
 						.filter((firing) -> firing.traits().exclusive())
 						.map(Firing::job)
 						.toList());
-		tables.stock()
+		tables.blocking()
 			.release(session,
 					endings.stream()
 						.filter((ending) -> ending.attempt() == null && ending.next() == null)

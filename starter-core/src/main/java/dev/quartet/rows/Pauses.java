@@ -33,14 +33,14 @@ public final class Pauses {
 
 	private final TriggerRows triggers;
 
-	private final StockQuartz stock;
+	private final Blocking blocking;
 
 	private final Broadcaster broadcaster;
 
-	public Pauses(JobRows jobs, TriggerRows triggers, StockQuartz stock, Broadcaster broadcaster) {
+	public Pauses(JobRows jobs, TriggerRows triggers, Blocking blocking, Broadcaster broadcaster) {
 		this.jobs = jobs;
 		this.triggers = triggers;
-		this.stock = stock;
+		this.blocking = blocking;
 		this.broadcaster = broadcaster;
 	}
 
@@ -171,7 +171,7 @@ public final class Pauses {
 
 	private void release(Session session, Collection<TriggerKey> keys, Predicate<TriggerRows.Locked> test)
 			throws SQLException {
-		Set<JobKey> held = stock.isAdopted() ? stock.held(session, triggers.jobsOf(session, keys)) : Set.of();
+		Set<JobKey> held = blocking.isStored() ? blocking.held(session, triggers.jobsOf(session, keys)) : Set.of();
 		if (!held.isEmpty()) {
 			triggers.setState(session, keys, test.and((row) -> held.contains(row.job())), TriggerStates.BLOCKED);
 		}

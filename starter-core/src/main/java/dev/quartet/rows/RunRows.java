@@ -30,13 +30,13 @@ public final class RunRows {
 
 	private final Blobs blobs;
 
-	private final StockQuartz stock;
+	private final Blocking blocking;
 
 	private final Broadcaster broadcaster;
 
-	public RunRows(Blobs blobs, StockQuartz stock, Broadcaster broadcaster) {
+	public RunRows(Blobs blobs, Blocking blocking, Broadcaster broadcaster) {
 		this.blobs = blobs;
-		this.stock = stock;
+		this.blocking = blocking;
 		this.broadcaster = broadcaster;
 	}
 
@@ -51,7 +51,7 @@ public final class RunRows {
 	public List<QueuedRun> insertQuietly(Session session, List<QueuedRun> runs)
 			throws SQLException, JobPersistenceException {
 		Map<JobKey, List<QueuedRun>> byJob = runs.stream().collect(Collectors.groupingBy(QueuedRun::job));
-		Set<JobKey> held = stock.held(session, byJob.keySet());
+		Set<JobKey> held = blocking.held(session, byJob.keySet());
 		List<QueuedRun> jobless = new ArrayList<>();
 		for (JobKey job : Keys.inLockOrder(byJob.keySet())) {
 			Iterator<QueuedRun> remaining = Objects.requireNonNull(byJob.get(job)).iterator();

@@ -14,7 +14,7 @@ import org.quartz.JobKey;
  * Everything that reads and writes one scheduler's rows.
  */
 public record Tables(Blobs blobs, JobRows jobs, TriggerRows triggers, TriggerWriter writer, CalendarRows calendars,
-		Pauses pauses, RunRows runs, Removals removals, History history, StockQuartz stock) {
+		Pauses pauses, RunRows runs, Removals removals, History history, StockQuartz stock, Blocking blocking) {
 
 	/**
 	 * Wires the parts.
@@ -25,13 +25,15 @@ public record Tables(Blobs blobs, JobRows jobs, TriggerRows triggers, TriggerWri
 		JobRows jobs = new JobRows(blobs, catalog);
 		TriggerRows triggers = new TriggerRows(blobs);
 		StockQuartz stock = new StockQuartz(catalog);
-		TriggerWriter writer = new TriggerWriter(blobs, jobs, triggers, stock, broadcaster);
-		RunRows runs = new RunRows(blobs, stock, broadcaster);
+		Blocking blocking = new Blocking(stock);
+		TriggerWriter writer = new TriggerWriter(blobs, jobs, triggers, blocking, broadcaster);
+		RunRows runs = new RunRows(blobs, blocking, broadcaster);
 		History history = new History(blobs);
 		return new Tables(blobs, jobs, triggers, writer,
 				new CalendarRows(blobs, triggers, writer, clock, misfireThreshold),
-				new Pauses(jobs, triggers, stock, broadcaster), runs,
-				new Removals(blobs, triggers, runs, history, broadcaster, clock, onJobLapsed), history, stock);
+				new Pauses(jobs, triggers, blocking, broadcaster), runs,
+				new Removals(blobs, triggers, runs, history, broadcaster, clock, onJobLapsed), history, stock,
+				blocking);
 	}
 
 }

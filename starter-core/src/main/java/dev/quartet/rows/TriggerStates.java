@@ -17,8 +17,11 @@ public final class TriggerStates {
 
 	public static final String ERROR = Constants.STATE_ERROR;
 
-	/** Stored only for stock Quartz; see {@link StockQuartz}. */
+	/** Stored only for stock Quartz; see {@link Blocking}. */
 	public static final String BLOCKED = Constants.STATE_BLOCKED;
+
+	/** Means {@code COMPLETE}; see {@link StockQuartz#stateOfSpent}. */
+	static final String EXECUTING = Constants.STATE_EXECUTING;
 
 	private TriggerStates() {
 	}
@@ -27,7 +30,7 @@ public final class TriggerStates {
 	public static Trigger.TriggerState of(String stored, boolean jobIsBlocked) {
 		return switch (stored) {
 			case PAUSED, Constants.STATE_PAUSED_BLOCKED -> Trigger.TriggerState.PAUSED;
-			case COMPLETE -> Trigger.TriggerState.COMPLETE;
+			case COMPLETE, EXECUTING -> Trigger.TriggerState.COMPLETE;
 			case ERROR -> Trigger.TriggerState.ERROR;
 			case Constants.STATE_DELETED -> Trigger.TriggerState.NONE;
 			default -> jobIsBlocked ? Trigger.TriggerState.BLOCKED : Trigger.TriggerState.NORMAL;

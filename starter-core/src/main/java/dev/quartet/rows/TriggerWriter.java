@@ -37,15 +37,15 @@ public final class TriggerWriter {
 
 	private final TriggerRows triggers;
 
-	private final StockQuartz stock;
+	private final Blocking blocking;
 
 	private final Broadcaster broadcaster;
 
-	public TriggerWriter(Blobs blobs, JobRows jobs, TriggerRows triggers, StockQuartz stock, Broadcaster broadcaster) {
+	public TriggerWriter(Blobs blobs, JobRows jobs, TriggerRows triggers, Blocking blocking, Broadcaster broadcaster) {
 		this.blobs = blobs;
 		this.jobs = jobs;
 		this.triggers = triggers;
-		this.stock = stock;
+		this.blocking = blocking;
 		this.broadcaster = broadcaster;
 	}
 
@@ -80,7 +80,7 @@ public final class TriggerWriter {
 		PauseMarkers paused = PauseMarkers.keep(session, chunk);
 		Map<String, Calendar> calendars = CalendarRows.keep(session, blobs, chunk);
 		Set<JobKey> existing = jobs.keep(session, chunk.stream().map(Trigger::getJobKey).toList());
-		Set<JobKey> held = stock.held(session, existing);
+		Set<JobKey> held = blocking.held(session, existing);
 		Map<TriggerKey, Encoded> pending = new LinkedHashMap<>();
 		for (OperableTrigger trigger : chunk) {
 			requireJob(trigger, existing);
@@ -163,7 +163,7 @@ public final class TriggerWriter {
 				.with("next", row.next())
 				.with("previous", TriggerRow.previousOf(trigger))
 				.with("priority", trigger.getPriority())
-				.with("state", stock.stateOfRewritten(session, row.state()))
+				.with("state", blocking.stateOfRewritten(session, trigger.getJobKey(), row.state()))
 				.with("type", row.details().type())
 				.with("start", trigger.getStartTime().getTime())
 				.with("end", row.end())

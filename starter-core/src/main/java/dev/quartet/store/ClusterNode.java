@@ -78,10 +78,9 @@ public final class ClusterNode {
 		this.listener = new NewsListener(database, broadcaster);
 		this.worker = new Worker(node, listener::isListening, loops);
 		this.reconciler = new Reconciler(node, settings.deploy());
-		StockWatch stock = new StockWatch(node);
+		StockWatch stock = new StockWatch(node, loops);
 		stock.look();
 		BackgroundLoop watch = loops.add("stock-quartz", stock);
-		tables.stock().watchedBy(watch::wake);
 		lastWrites.add(stock::finish);
 		List<BackgroundLoop> followers = new ArrayList<>(List.of(loops.add("declarations", reconciler), watch));
 		if (settings.migrate() && !execution.single()) {

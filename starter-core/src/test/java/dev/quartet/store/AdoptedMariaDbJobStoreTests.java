@@ -2,16 +2,23 @@ package dev.quartet.store;
 
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestMariaDb;
+import org.junit.jupiter.api.BeforeEach;
+import org.quartz.SchedulerException;
 
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 /**
- * The other way of everything: tables from Quartz's own script, the snapshot isolation of
- * newer servers, and MySQL's driver. That is tuned as HikariCP advises, and counts only
- * the rows whose values change.
+ * The other way of everything: tables from Quartz's own script, a scheduler that stock
+ * has run, the snapshot isolation of newer servers, and MySQL's driver. That is tuned as
+ * HikariCP advises, and counts only the rows whose values change.
  */
 class AdoptedMariaDbJobStoreTests extends JobStoreContract implements LockCases, SnapshotCases {
+
+	@BeforeEach
+	void leaveStocksTraces() throws SchedulerException {
+		Stock.hasRun(cluster());
+	}
 
 	@Override
 	Database newDatabase() {

@@ -143,17 +143,55 @@ class AdoptionTests extends OnStockTables {
 	}
 
 	@Test
-	void stockChecksInAfterQuartetDiedDuringAnAnnotatedRunAndItsUniqueKeyComesFree() throws Exception {
-		TestNode crashed = crashDuringAnAnnotatedRun();
+	void annotatedRunOfACrashedNodeOutlivesStocksRecoveryOfThatNode() throws Exception {
+		crashDuringAnAnnotatedRun();
 		cluster.update("SCHEDULER_STATE", "last_checkin_time = 0", "1 = 1");
-
 		Stock.Store stock = Stock.liveStore(cluster);
 		assertThat(cluster.rows("FIRED_TRIGGERS")).isZero();
+		assertThat(stock.acquire()).isEmpty();
+		Stock.forget(cluster, stock.getInstanceId());
+
+		TestNode heir = cluster.node();
+		makeRunnable(heir);
+		eventually().until(() -> inState("WAITING") == 1);
 		assertThat(cluster.rows("RUN_KEYS")).isOne();
+		heir.scheduler().start();
+
+		eventually().until(() -> cluster.rows("TRIGGERS") + cluster.rows("RUN_KEYS") == 0);
+		assertThat(ledger.entries()).hasSize(1);
+	}
+
+	@Test
+	void annotatedRunThatIsUnderWayIsLeftAloneByAStartingNodeAndEndsAsUsual() throws Exception {
+		Stock.hasRun(cluster);
+		TestNode quartet = cluster.node();
+		quartet.runs().enqueue(List.of(overdueRun(annotatedJob(quartet))), NOTHING);
+		TriggerFiredBundle running = quartet.fireOne();
+		cluster.database().sql().update("INSERT INTO QRTZ_LOCKS VALUES (?, 'QUARTET_TAKEOVER')", cluster.name());
 
 		cluster.node();
-		crashed.runs().enqueueUnique(overdueRun(job("annotated")), "still queued", NOTHING);
+		eventually().until(() -> cluster.rows("LOCKS", "lock_name = 'QUARTET_TAKEOVER'") == 0);
+
+		assertThat(quartet.state(running.getTrigger())).isEqualTo(Trigger.TriggerState.COMPLETE);
+		quartet.complete(running, CompletedExecutionInstruction.DELETE_TRIGGER);
+		eventually().until(() -> cluster.rows("TRIGGERS") == 0);
+	}
+
+	@Test
+	void uniqueKeyOfARunThatStockHasRunComesFreeAtTheTakeover() throws Exception {
+		Stock.Store stock = Stock.liveStore(cluster);
+		TestNode quartet = cluster.node();
+		JobDetail job = job("report");
+		quartet.scheduler().addJob(job, false);
+		quartet.runs().enqueueUnique(overdueRun(job), "invoice", NOTHING);
+		quartet.runs().enqueueUnique(runOf(job, tomorrow()), "still queued", NOTHING);
+		TriggerFiredBundle fired = stock.fire();
+		stock.triggeredJobComplete(fired.getTrigger(), fired.getJobDetail(),
+				CompletedExecutionInstruction.DELETE_TRIGGER);
+		assertThat(cluster.rows("RUN_KEYS")).isEqualTo(2);
+
 		Stock.forget(cluster, stock.getInstanceId());
+
 		eventually().until(() -> cluster.rows("RUN_KEYS", "unique_key = 'invoice'") == 0);
 		assertThat(cluster.rows("RUN_KEYS")).isOne();
 	}
@@ -302,7 +340,7 @@ class AdoptionTests extends OnStockTables {
 		assertThat(ledger.entries()).map((run) -> run.trigger().getName()).containsExactly("now");
 	}
 
-	private TestNode crashDuringAnAnnotatedRun() throws SchedulerException {
+	private void crashDuringAnAnnotatedRun() throws SchedulerException {
 		Stock.hasRun(cluster);
 		TestNode quartet = cluster.node();
 		JobDetail annotated = annotatedJob(quartet);
@@ -311,7 +349,6 @@ class AdoptionTests extends OnStockTables {
 		quartet.runs().enqueueUnique(run, "invoice", NOTHING);
 		quartet.fireOne();
 		quartet.crash();
-		return quartet;
 	}
 
 	/** Stock fires in the order of time, so it has passed over everything overdue. */

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 import javax.sql.DataSource;
 
@@ -20,7 +21,7 @@ final class Breakpoint extends DelegatingDataSource {
 
 	private final CountDownLatch released = new CountDownLatch(1);
 
-	private volatile String start;
+	private volatile Predicate<String> chosen = (statement) -> false;
 
 	private volatile boolean reached;
 
@@ -29,7 +30,11 @@ final class Breakpoint extends DelegatingDataSource {
 	}
 
 	void stopBefore(String startOfStatement) {
-		start = startOfStatement;
+		stopBefore((statement) -> statement.startsWith(startOfStatement));
+	}
+
+	void stopBefore(Predicate<String> statements) {
+		chosen = statements;
 	}
 
 	void awaitStop() {
@@ -45,8 +50,7 @@ final class Breakpoint extends DelegatingDataSource {
 		Connection connection = super.getConnection();
 		return (Connection) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] { Connection.class },
 				(proxy, method, arguments) -> {
-					if (start != null && method.getName().equals("prepareStatement")
-							&& ((String) arguments[0]).startsWith(start)) {
+					if (method.getName().equals("prepareStatement") && chosen.test((String) arguments[0])) {
 						reached = true;
 						if (!released.await(1, TimeUnit.MINUTES)) {
 							throw new SQLException("The test never released the statement");

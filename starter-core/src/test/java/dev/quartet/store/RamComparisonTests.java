@@ -3,6 +3,7 @@ package dev.quartet.store;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 import dev.quartet.testbed.TestPostgres;
 import net.jqwik.api.Arbitrary;
@@ -51,18 +52,35 @@ class RamComparisonTests {
 	@Property(seed = "2718", tries = 50)
 	void storeAnswersAsQuartzsOwnDoes(@ForAll("operations") List<Operation> operations) throws Exception {
 		try (TestCluster cluster = new TestCluster(database)) {
-			Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-			StoreDriver ours = new StoreDriver(cluster.node().store(), now);
-			StoreDriver reference = new StoreDriver(new ReferenceStore(), now);
-			for (Operation operation : operations) {
-				assertThat(ours.apply(operation)).as("the answer to %s", operation)
-					.isEqualTo(reference.apply(operation));
-				assertThat(ours.contents()).as("the contents after %s", operation).isEqualTo(reference.contents());
-			}
-			ours.completeAll();
-			reference.completeAll();
-			assertThat(ours.contents()).isEqualTo(reference.contents());
+			compare(cluster, operations, () -> true);
 		}
+	}
+
+	/** There a rewritten trigger is ready only just after the commit. */
+	@Property(seed = "3141", tries = 20)
+	void storeAnswersTheSameWhereStockQuartzHasRun(@ForAll("operations") List<Operation> operations) throws Exception {
+		try (TestCluster cluster = new TestCluster(database)) {
+			cluster.node().scheduler().shutdown();
+			Stock.hasRun(cluster);
+			compare(cluster, operations, () -> cluster.rows("TRIGGERS t", """
+					trigger_state = 'BLOCKED' AND NOT EXISTS (SELECT FROM QRTZ_FIRED_TRIGGERS f WHERE is_nonconcurrent
+					AND (f.sched_name, f.job_group, f.job_name) = (t.sched_name, t.job_group, t.job_name))""") == 0);
+		}
+	}
+
+	private static void compare(TestCluster cluster, List<Operation> operations, Callable<Boolean> ready)
+			throws Exception {
+		Instant now = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+		StoreDriver ours = new StoreDriver(cluster.node().store(), now);
+		StoreDriver reference = new StoreDriver(new ReferenceStore(), now);
+		for (Operation operation : operations) {
+			assertThat(ours.apply(operation)).as("the answer to %s", operation).isEqualTo(reference.apply(operation));
+			assertThat(ours.contents()).as("the contents after %s", operation).isEqualTo(reference.contents());
+			TestCluster.eventually().until(ready);
+		}
+		ours.completeAll();
+		reference.completeAll();
+		assertThat(ours.contents()).isEqualTo(reference.contents());
 	}
 
 	@Provide

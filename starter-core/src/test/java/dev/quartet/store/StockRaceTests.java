@@ -188,7 +188,7 @@ class StockRaceTests extends OnStockTables {
 		scheduler.scheduleJob(overdue("resumed", exclusive));
 		scheduler.pauseTrigger(new TriggerKey("resumed"));
 		scheduler.scheduleJob(hourly("moved", "hourly", exclusive, tomorrow()));
-		eventually().until(() -> inState("BLOCKED") == 0);
+		eventually().until(() -> inState("WAITING") > 0);
 		try (OpenTransaction caller = new OpenTransaction(cluster)) {
 			caller.run(() -> scheduler.scheduleJob(overdue("committed late", exclusive)));
 			quartet.fireOne();

@@ -15,6 +15,7 @@ import dev.quartet.execution.Execution;
 import dev.quartet.execution.Json;
 import dev.quartet.firing.FiringSettings;
 import dev.quartet.history.Retention;
+import dev.quartet.jdbc.Connections;
 import org.awaitility.core.ConditionFactory;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
@@ -32,8 +33,6 @@ import static org.awaitility.Awaitility.await;
 final class TestCluster implements AutoCloseable {
 
 	static final Duration MISFIRE_THRESHOLD = Duration.ofMinutes(30);
-
-	private static final Duration CHECK_IN = Duration.ofMillis(200);
 
 	private static final Duration GRACE = Duration.ofMinutes(1);
 
@@ -60,6 +59,10 @@ final class TestCluster implements AutoCloseable {
 
 	int threads = 4;
 
+	Duration checkIn = Duration.ofMillis(200);
+
+	Connections connections;
+
 	Retention retention = new Retention(Duration.ofDays(1), Duration.ofDays(1));
 
 	Duration keepOrphans = Duration.ofDays(1);
@@ -71,6 +74,7 @@ final class TestCluster implements AutoCloseable {
 	TestCluster(TestDatabase database, String name) {
 		this.database = database;
 		this.name = name;
+		this.connections = database.connections();
 	}
 
 	static ConditionFactory eventually() {
@@ -96,16 +100,16 @@ final class TestCluster implements AutoCloseable {
 	TestNode node() throws SchedulerException {
 		String id = "node-" + nodes.incrementAndGet();
 		StoreSettings settings = new StoreSettings(name, tablePrefix, useProperties, migrate,
-				new NodeSettings(id, CHECK_IN, GRACE, threads, Set.of()),
+				new NodeSettings(id, checkIn, GRACE, threads, Set.of()),
 				new FiringSettings(MISFIRE_THRESHOLD, Duration.ofSeconds(5), 3), new DeploySettings(true, keepOrphans),
 				retention);
-		return open(id, Engine.clustered(database.connections(), settings, new Execution(JSON, single),
-				getClass().getClassLoader()));
+		return open(id,
+				Engine.clustered(connections, settings, new Execution(JSON, single), getClass().getClassLoader()));
 	}
 
 	/** Returns a node that needs no database, and shares nothing with the others. */
 	TestNode nodeInMemory() throws SchedulerException {
-		NodeSettings node = new NodeSettings("memory", CHECK_IN, GRACE, threads, Set.of());
+		NodeSettings node = new NodeSettings("memory", checkIn, GRACE, threads, Set.of());
 		return open(node.id(), Engine.inMemory(node, MISFIRE_THRESHOLD, retention, new Execution(JSON, single)));
 	}
 

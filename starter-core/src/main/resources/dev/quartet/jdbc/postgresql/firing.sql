@@ -112,7 +112,7 @@ WHERE sched_name = :sched AND trigger_group = :group AND trigger_name = :name AN
 
 -- name: read-firings
 -- Reads the rows of FIRED_TRIGGERS in "f", with what a further attempt needs.
-SELECT f.*, t.job_data, t.prev_fire_time, t.trigger_state = 'COMPLETE' AND {has-no-next-time} AS is_spent,
+SELECT f.*, t.job_data, t.prev_fire_time, {is-spent} AS is_spent,
        (SELECT is_durable FROM QRTZ_JOB_DETAILS j
         WHERE j.sched_name = :sched AND j.job_group = f.job_group AND j.job_name = f.job_name) AS is_durable
 FROM f LEFT JOIN LATERAL (

@@ -142,8 +142,14 @@ SELECT count(*) AS due, count(CASE WHEN next_fire_time < :late THEN 1 END) AS la
            SELECT 1 AS one FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND trigger_state = 'ERROR' LIMIT :limit) e
        ) AS in_error,
        (SELECT count(*) FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND state = 'EXECUTING') AS running
-FROM (SELECT next_fire_time FROM QRTZ_TRIGGERS
-      WHERE sched_name = :sched AND trigger_state = 'WAITING' AND next_fire_time <= :now
+FROM ((SELECT next_fire_time FROM QRTZ_TRIGGERS
+       WHERE sched_name = :sched AND trigger_state = 'WAITING' AND next_fire_time <= :now
+       ORDER BY next_fire_time LIMIT :limit)
+      UNION ALL
+      -- Where stock Quartz has run, that is how the backlog of a no-overlap job is stored.
+      (SELECT next_fire_time FROM QRTZ_TRIGGERS
+       WHERE sched_name = :sched AND trigger_state = 'BLOCKED' AND next_fire_time BETWEEN 1 AND :now
+       ORDER BY next_fire_time LIMIT :limit)
       ORDER BY next_fire_time LIMIT :limit) d
 
 -- name: view-activity

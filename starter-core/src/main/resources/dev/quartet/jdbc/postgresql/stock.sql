@@ -7,11 +7,15 @@ NOT EXISTS (SELECT 1 FROM QRTZ_NODES n WHERE n.sched_name = s.sched_name AND n.i
 -- Quartet writes NULL and stock Quartz -1.
 coalesce(t.next_fire_time, -1) = -1
 
+-- name: is-spent
+-- For EXECUTING, see StockQuartz.stateOfSpent.
+(t.trigger_state IN ('COMPLETE', 'EXECUTING') AND {has-no-next-time})
+
 -- name: stock-nodes
 (SELECT count(*) FROM QRTZ_SCHEDULER_STATE s WHERE s.sched_name = :sched AND {is-stock-node})
 
 -- name: is-watched
--- Where stock Quartz has run, BLOCKED is no sign of a fault, and StockWatch frees it.
+-- Where stock Quartz has run, BLOCKED is no sign of a fault, and BlockReview frees it.
 (t.trigger_state = 'BLOCKED' AND EXISTS (SELECT 1 FROM QRTZ_LOCKS WHERE sched_name = :sched AND lock_name = 'STATE_ACCESS'))
 
 -- name: stock-presence
@@ -30,6 +34,7 @@ INSERT INTO QRTZ_LOCKS (sched_name, lock_name) VALUES (:sched, :name) ON CONFLIC
 DELETE FROM QRTZ_LOCKS WHERE sched_name = :sched AND lock_name = :name
 
 -- The other databases override these.
+-- name: by-key
 -- name: by-job
 -- name: by-time
 -- name: true
@@ -77,17 +82,52 @@ WHERE {its-class} IS NULL
 
 -- name: jobs-to-free
 -- Beside stock nodes, the triggers of annotated methods and of missing jobs stay blocked.
-SELECT t.job_group, t.job_name, j.job_class_name, j.is_nonconcurrent
+SELECT t.job_group, t.job_name
 FROM (SELECT DISTINCT sched_name, job_group, job_name FROM QRTZ_TRIGGERS {by-time}
       WHERE trigger_state = 'BLOCKED' AND sched_name = :sched) t
 LEFT JOIN QRTZ_JOB_DETAILS j ON j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name
 WHERE (j.job_class_name <> :class AND NOT {is-job-running})
    OR ((j.job_class_name = :class OR j.job_class_name IS NULL) AND NOT :present)
-LIMIT :limit
 
--- name: earliest-triggers-of-job
-SELECT trigger_group, trigger_name FROM QRTZ_TRIGGERS {by-job}
-WHERE sched_name = :sched AND job_group = :group AND job_name = :name AND upper(trigger_state) = :state
+-- name: jobs-to-review
+SELECT t.job_group, t.job_name, t.job_class_name, t.is_nonconcurrent, {is-job-running} AS is_running
+FROM unnest(:group::text[], :name::text[]) k (grp, name), LATERAL (
+    SELECT * FROM QRTZ_JOB_DETAILS WHERE sched_name = :sched AND job_group = k.grp AND job_name = k.name OFFSET 0) t
+
+-- The functions in the next statements keep the planner off the other index.
+-- name: triggers-by-job
+QRTZ_TRIGGERS t {by-job} WHERE t.job_name = :name AND t.job_group = :group AND t.sched_name = :sched
+
+-- name: count-some-of-job
+SELECT count(*) FROM (
+    SELECT 1 AS one FROM QRTZ_TRIGGERS {by-job}
+    WHERE job_name = :name AND job_group = :group AND concat(sched_name, '') = :sched LIMIT :limit) t
+
+-- name: count-some-waiting
+SELECT count(*) FROM (
+    SELECT 1 AS one FROM QRTZ_TRIGGERS {by-time} WHERE trigger_state = 'WAITING' AND sched_name = :sched LIMIT :limit) t
+
+-- name: waiting-by-job
+SELECT t.trigger_group, t.trigger_name, t.next_fire_time FROM {triggers-by-job} AND upper(t.trigger_state) = 'WAITING'
+ORDER BY t.next_fire_time LIMIT :limit
+
+-- name: waiting-by-time
+SELECT t.trigger_group, t.trigger_name, t.next_fire_time FROM QRTZ_TRIGGERS t {by-time}
+WHERE t.trigger_state = 'WAITING' AND t.sched_name = :sched AND concat(t.job_name, '') = :name AND concat(t.job_group, '') = :group
+{in-time-order} LIMIT :limit
+
+-- name: blocked-of-job
+-- If many are blocked, the job's index has them by time. It lacks the priority, which counts among the first thousand.
+WITH sample AS (
+    SELECT trigger_group, trigger_name, next_fire_time, priority, job_group, job_name FROM QRTZ_TRIGGERS
+    WHERE trigger_state = 'BLOCKED' AND sched_name = :sched LIMIT 200
+)
+SELECT trigger_group, trigger_name, next_fire_time, priority FROM sample
+WHERE (SELECT count(*) FROM sample) < 200 AND job_group = :group AND job_name = :name
+UNION ALL
+(SELECT t.trigger_group, t.trigger_name, t.next_fire_time, t.priority FROM {triggers-by-job}
+   AND upper(t.trigger_state) = 'BLOCKED' AND (SELECT count(*) FROM sample) = 200
+ ORDER BY t.next_fire_time LIMIT greatest(:limit, 1000))
 ORDER BY next_fire_time, priority DESC LIMIT :limit
 
 -- name: move-triggers
@@ -106,6 +146,16 @@ WHERE sched_name = :sched AND trigger_state = 'ERROR' AND NOT ({has-no-next-time
       SELECT 1 FROM QRTZ_DECLARATIONS d
       WHERE d.sched_name = t.sched_name AND d.kind = 'JOB' AND d.item_group = t.job_group AND d.item_name = t.job_name
         AND t.next_fire_time > d.declared_at - 60000))
+
+-- name: dropped-runs
+SELECT trigger_group, trigger_name FROM QRTZ_TRIGGERS {by-time}
+WHERE trigger_state = 'EXECUTING' AND sched_name = :sched AND trigger_group = 'QUARTET_RUNS' AND trigger_name NOT IN (
+    SELECT trigger_name FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND trigger_group = 'QUARTET_RUNS')
+
+-- name: rewind-dropped-run
+-- The reset from ERROR that follows knows about pauses.
+UPDATE QRTZ_TRIGGERS {by-key} SET trigger_state = 'ERROR', next_fire_time = start_time
+WHERE sched_name = :sched AND trigger_group = :group AND trigger_name = :name
 
 -- name: keys-without-runs
 SELECT job_name, unique_key, run_id FROM QRTZ_RUN_KEYS k

@@ -167,7 +167,7 @@ WITH gone AS (
     USING (SELECT k.fired, (SELECT ctid FROM QRTZ_TRIGGERS
                             WHERE sched_name = :sched AND trigger_group = k.grp AND trigger_name = k.name) AS tid
            FROM unnest(:group::text[], :name::text[], :fired::bigint[]) k (grp, name, fired) OFFSET 0) k
-    WHERE t.ctid = k.tid AND t.trigger_state = 'COMPLETE' AND {has-no-next-time} AND coalesce(t.prev_fire_time, 0) = k.fired
+    WHERE t.ctid = k.tid AND {is-spent} AND coalesce(t.prev_fire_time, 0) = k.fired
     RETURNING t.trigger_group, t.trigger_name, t.trigger_type
 ), {delete-details}
 SELECT count(*) FROM gone

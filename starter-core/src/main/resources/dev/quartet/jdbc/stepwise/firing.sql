@@ -98,7 +98,7 @@ DELETE FROM QRTZ_RUN_NOTES WHERE entry_id = :id
 UPDATE QRTZ_TRIGGERS {by-key} SET start_time = :next, next_fire_time = :next {of-given-key} AND next_fire_time IS NOT NULL
 
 -- name: unattended-firings
-SELECT f.*, t.job_data, t.prev_fire_time, (t.trigger_state = 'COMPLETE' AND coalesce(t.next_fire_time, -1) = -1) AS is_spent,
+SELECT f.*, t.job_data, t.prev_fire_time, {is-spent} AS is_spent,
        (SELECT is_durable FROM QRTZ_JOB_DETAILS j
         WHERE j.sched_name = f.sched_name AND j.job_group = f.job_group AND j.job_name = f.job_name) AS is_durable
 FROM QRTZ_FIRED_TRIGGERS f

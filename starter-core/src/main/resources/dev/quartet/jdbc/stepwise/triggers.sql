@@ -128,5 +128,5 @@ FOR UPDATE;
 -- name: delete-spent-triggers
 --> keep group name fired
 SELECT t.trigger_group, t.trigger_name, coalesce(t.prev_fire_time, 0) FROM {keys} QRTZ_TRIGGERS t {by-key}
-WHERE {given-trigger} AND t.trigger_state = 'COMPLETE' AND coalesce(t.next_fire_time, -1) = -1 FOR UPDATE;
+WHERE {given-trigger} AND {is-spent} FOR UPDATE;
 {delete-triggers}
