@@ -15,6 +15,7 @@ import dev.quartet.ConfigurationException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.quartz.impl.jdbcjobstore.StdRowLockSemaphore;
@@ -143,6 +144,34 @@ class AdoptedTablesTests {
 			stock.rollback();
 		}
 		start.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+	}
+
+	/** A crash leaves the first table converted, and an online tool the large ones. */
+	@ParameterizedTest
+	@CsvSource({ "MARIADB, QRTZ_JOB_DETAILS", "MYSQL, QRTZ_JOB_DETAILS", "MARIADB, QRTZ_TRIGGERS" })
+	void startUpFinishesAConversionThatWasBegun(Engines engine, String converted) throws Exception {
+		openStockTables(engine);
+		sql.update(JOB, "test", "report", null);
+		sql.update("INSERT INTO QRTZ_TRIGGERS VALUES ('test', 't', 'g', 'REPORT', 'group', NULL, 1, 1, 5, 'WAITING', "
+				+ "'CRON', 1, 0, NULL, 0, NULL)");
+		ConversionScript script = ConversionScript.read(Engines.open(pool, "QRTZ_").tables());
+		try (Connection connection = pool.getConnection()) {
+			for (String preparation : script.preparations()) {
+				execute(connection, preparation);
+			}
+		}
+		script.changes()
+			.stream()
+			.filter((change) -> change.copies() && change.table().equals(converted))
+			.forEach((change) -> sql.execute(change.sql()));
+
+		start(true);
+
+		start(false);
+		assertThat(sql.queryForObject("SELECT job_name FROM QRTZ_TRIGGERS FORCE INDEX (quartet_by_job) "
+				+ "JOIN QRTZ_JOB_DETAILS FORCE INDEX (quartet_bare_key) USING (sched_name, job_group, job_name)",
+				String.class))
+			.isEqualTo("report");
 	}
 
 	@Test

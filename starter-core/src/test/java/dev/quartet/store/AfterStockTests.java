@@ -122,7 +122,7 @@ class AfterStockTests extends OnStockTables {
 	@Test
 	void runThatIsEnqueuedDuringItsJobsCompletionIsNotLeftBlocked() throws Exception {
 		Breakpoint pool = new Breakpoint(cluster.database().pool());
-		cluster.connections = new Connections(pool, cluster.connections.poolSize(), null);
+		cluster.connections = new Connections(pool, cluster.database().connections().poolSize(), null);
 		TestNode quartet = cluster.node();
 		quartet.scheduler().scheduleJob(exclusive, overdue("first", exclusive));
 		TriggerFiredBundle running = quartet.fireOne();

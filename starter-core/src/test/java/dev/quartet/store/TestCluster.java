@@ -2,6 +2,7 @@ package dev.quartet.store;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
@@ -61,6 +62,7 @@ final class TestCluster implements AutoCloseable {
 
 	Duration checkIn = Duration.ofMillis(200);
 
+	/** If set, replaces the database's own. */
 	Connections connections;
 
 	Retention retention = new Retention(Duration.ofDays(1), Duration.ofDays(1));
@@ -74,7 +76,7 @@ final class TestCluster implements AutoCloseable {
 	TestCluster(TestDatabase database, String name) {
 		this.database = database;
 		this.name = name;
-		this.connections = database.connections();
+
 	}
 
 	static ConditionFactory eventually() {
@@ -103,8 +105,8 @@ final class TestCluster implements AutoCloseable {
 				new NodeSettings(id, checkIn, GRACE, threads, Set.of()),
 				new FiringSettings(MISFIRE_THRESHOLD, Duration.ofSeconds(5), 3), new DeploySettings(true, keepOrphans),
 				retention);
-		return open(id,
-				Engine.clustered(connections, settings, new Execution(JSON, single), getClass().getClassLoader()));
+		return open(id, Engine.clustered(Objects.requireNonNullElseGet(connections, database::connections), settings,
+				new Execution(JSON, single), getClass().getClassLoader()));
 	}
 
 	/** Returns a node that needs no database, and shares nothing with the others. */
