@@ -131,7 +131,9 @@ final class Stock {
 		}
 
 		Database emptyDatabase() {
-			return (this == POSTGRES) ? TestPostgres.newDatabase() : TestMariaDb.newDatabase();
+			// As on MySQL. Newer MariaDB servers would end some races by failing stock.
+			return (this == POSTGRES) ? TestPostgres.newDatabase()
+					: TestMariaDb.newDatabase().withParameter("sessionVariables", "innodb_snapshot_isolation=OFF");
 		}
 
 	}
