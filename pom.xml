@@ -5,7 +5,7 @@
 
 	<groupId>dev.quartet</groupId>
 	<artifactId>quartet-parent</artifactId>
-	<version>0.1.0-SNAPSHOT</version>
+	<version>0.2.0-SNAPSHOT</version>
 	<packaging>pom</packaging>
 
 	<name>Quartet</name>

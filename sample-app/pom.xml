@@ -6,7 +6,7 @@
 	<parent>
 		<groupId>dev.quartet</groupId>
 		<artifactId>quartet-parent</artifactId>
-		<version>0.1.0-SNAPSHOT</version>
+		<version>0.2.0-SNAPSHOT</version>
 	</parent>
 
 	<artifactId>quartet-sample</artifactId>
