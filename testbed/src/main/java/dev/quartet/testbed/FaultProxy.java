@@ -4,10 +4,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * A loopback proxy in front of a database, through which a test breaks the network. Give
@@ -25,11 +30,17 @@ public final class FaultProxy implements AutoCloseable {
 
 	private final Set<ProxyLink> links = new HashSet<>();
 
-	private final Database target;
-
 	private final ServerSocket listener;
 
 	private State state = State.FORWARDING;
+
+	private Database target;
+
+	private Duration loginDelay = Duration.ZERO;
+
+	private boolean refusesNewConnections;
+
+	private @Nullable String reportedVersion;
 
 	private FaultProxy(Database target, ServerSocket listener) {
 		this.target = target;
@@ -48,7 +59,7 @@ public final class FaultProxy implements AutoCloseable {
 	}
 
 	/** Returns the database as reached through this proxy. */
-	public Database database() {
+	public synchronized Database database() {
 		return target.onLoopback(listener.getLocalPort());
 	}
 
@@ -66,8 +77,29 @@ public final class FaultProxy implements AutoCloseable {
 		change(State.SILENT);
 	}
 
+	/** Sends new connections to another server, as a changed DNS record does. */
+	public synchronized void redirect(Database newTarget) {
+		target = newTarget;
+	}
+
+	/** Closes each new connection as it arrives. Open ones go on. */
+	public synchronized void refuseNewConnections() {
+		refusesNewConnections = true;
+	}
+
+	/** Holds each new connection for this long before it reaches the server. */
+	public synchronized void delayLogins(Duration delay) {
+		loginDelay = delay;
+	}
+
+	/** Greets clients of MySQL or MariaDB with this version, as ProxySQL does. */
+	public synchronized void reportVersion(String version) {
+		reportedVersion = version;
+	}
+
 	/** Forwards again, beginning with whatever silence held back. Traps stay armed. */
-	public void restore() {
+	public synchronized void restore() {
+		refusesNewConnections = false;
 		change(State.FORWARDING);
 	}
 
@@ -122,15 +154,17 @@ public final class FaultProxy implements AutoCloseable {
 	}
 
 	private synchronized void admit(Socket client) {
-		if (state == State.CUT || state == State.CLOSED) {
+		if (state == State.CUT || state == State.CLOSED || refusesNewConnections) {
 			ProxyLink.closeQuietly(client);
 			return;
 		}
 		TransactionWatch watch = new TransactionWatch(armed);
 		ProxyLink link = new ProxyLink(this, client,
-				target.isPostgres() ? new PostgresProtocol(watch) : new MySqlProtocol(watch));
+				target.isPostgres() ? new PostgresProtocol(watch) : new MySqlProtocol(watch, reportedVersion));
 		links.add(link);
-		spawn("requests", () -> link.serve(target));
+		Database server = target;
+		CompletableFuture.delayedExecutor(loginDelay.toMillis(), TimeUnit.MILLISECONDS, (task) -> spawn("requests", task))
+			.execute(() -> link.serve(server));
 	}
 
 	synchronized void forget(ProxyLink link) {

@@ -4,6 +4,7 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -43,12 +44,15 @@ final class MySqlProtocol implements Protocol {
 
 	private final TransactionWatch watch;
 
+	private final @Nullable String reportedVersion;
+
 	private boolean greeted;
 
 	private boolean autoCommit = true;
 
-	MySqlProtocol(TransactionWatch watch) {
+	MySqlProtocol(TransactionWatch watch, @Nullable String reportedVersion) {
 		this.watch = watch;
+		this.reportedVersion = reportedVersion;
 	}
 
 	@Override
@@ -63,6 +67,9 @@ final class MySqlProtocol implements Protocol {
 			ByteBuffer greeting = ByteBuffer.wrap(reply.body()).order(ByteOrder.LITTLE_ENDIAN);
 			int at = reply.text().indexOf('\0') + CAPABILITIES_OFFSET;
 			greeting.putShort(at, (short) (greeting.getShort(at) & ~(TLS | COMPRESSION)));
+			if (reportedVersion != null) {
+				reply = withVersion(reply, reportedVersion);
+			}
 		}
 		greeted = true;
 		return reply;
@@ -91,6 +98,19 @@ final class MySqlProtocol implements Protocol {
 	@Override
 	public boolean onReply(WireMessage reply) {
 		return true;
+	}
+
+	private static WireMessage withVersion(WireMessage greeting, String version) {
+		byte[] text = version.getBytes(StandardCharsets.US_ASCII);
+		int end = greeting.text().indexOf('\0');
+		int rest = greeting.body().length - end;
+		byte[] body = ByteBuffer.allocate(1 + text.length + rest)
+			.put(GREETING)
+			.put(text)
+			.put(greeting.body(), end, rest)
+			.array();
+		return new WireMessage(
+				ByteBuffer.allocate(HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN).putInt(body.length).array(), body);
 	}
 
 	private static WireMessage read(DataInputStream in) throws IOException {

@@ -3,9 +3,12 @@ package dev.quartet.testbed;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
@@ -21,9 +24,7 @@ public final class PostgresServer implements DatabaseServer {
 
 	private final Scratch scratch = Scratch.create("postgres");
 
-	private final Database admin = new Database(
-			"jdbc:postgresql://" + Loopback.HOST + ":" + Loopback.freePort() + "/postgres", "postgres",
-			UUID.randomUUID().toString());
+	private final Database admin;
 
 	private final Runnable atExit = this::close;
 
@@ -35,7 +36,9 @@ public final class PostgresServer implements DatabaseServer {
 
 	private boolean closed;
 
-	private PostgresServer(PostgresBinaries binaries, Map<String, String> settings) {
+	private PostgresServer(PostgresBinaries binaries, Map<String, String> settings, String password) {
+		this.admin = new Database("jdbc:postgresql://" + Loopback.HOST + ":" + Loopback.freePort() + "/postgres",
+				"postgres", password);
 		this.binaries = binaries;
 		this.settings = new HashMap<>(settings);
 		this.settings.put("listen_addresses", Loopback.HOST);
@@ -54,7 +57,7 @@ public final class PostgresServer implements DatabaseServer {
 	}
 
 	static PostgresServer start(PostgresBinaries binaries, Map<String, String> serverSettings) {
-		PostgresServer server = AtExit.unlessExiting(() -> new PostgresServer(binaries, serverSettings));
+		PostgresServer server = AtExit.unlessExiting(() -> new PostgresServer(binaries, serverSettings, UUID.randomUUID().toString()));
 		try {
 			server.startAgain();
 			server.requirePassword();
@@ -63,6 +66,59 @@ public final class PostgresServer implements DatabaseServer {
 		catch (RuntimeException ex) {
 			server.close();
 			throw ex;
+		}
+	}
+
+	/**
+	 * Starts a read-only copy that follows this server by streaming replication, or skips
+	 * the test as {@link Prerequisites} does.
+	 */
+	public PostgresServer startStandby() {
+		Optional<Path> program = PostgresBinaries.findInstallation()
+			.map((directory) -> directory.resolve("pg_basebackup"))
+			.filter(Files::isExecutable);
+		Prerequisites.require(program.isPresent(), "pg_basebackup");
+		PostgresServer standby = AtExit
+			.unlessExiting(() -> new PostgresServer(PostgresBinaries.preferInstalled(), settings, admin.password()));
+		try {
+			copyTo(standby.scratch, program.orElseThrow());
+			standby.startAgain();
+			return standby;
+		}
+		catch (RuntimeException ex) {
+			standby.close();
+			throw ex;
+		}
+	}
+
+	/** Makes this standby a primary. The former primary is left as it is. */
+	public void promote() {
+		admin.execute("SELECT pg_promote()");
+	}
+
+	/** Returns this standby's copy of one of its primary's databases. */
+	public Database copyOf(Database database) {
+		return database.withPort(admin.port());
+	}
+
+	private void copyTo(Scratch target, Path baseBackup) {
+		ProcessBuilder command = new ProcessBuilder(baseBackup.toString(), "--host=" + admin.host(),
+				"--port=" + admin.port(), "--username=" + admin.username(), "--pgdata=" + target.resolve("data"),
+				"--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--no-password")
+			.redirectErrorStream(true)
+			.redirectOutput(target.resolve(LOG).toFile());
+		command.environment().put("PGPASSWORD", admin.password());
+		try {
+			if (command.start().waitFor() != 0) {
+				throw new IllegalStateException("pg_basebackup failed:\n" + target.log(LOG));
+			}
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+			throw new IllegalStateException("Interrupted while copying the server", ex);
 		}
 	}
 
@@ -117,7 +173,7 @@ public final class PostgresServer implements DatabaseServer {
 	// MD5, because SCRAM would slow down each of the tests' many unpooled connections.
 	private void requirePassword() {
 		admin.execute("SET password_encryption = md5; ALTER ROLE postgres PASSWORD '" + admin.password() + "'");
-		scratch.write("data/pg_hba.conf", "host all all " + Loopback.HOST + "/32 md5\n");
+		scratch.write("data/pg_hba.conf", "host all,replication all " + Loopback.HOST + "/32 md5\n");
 		admin.execute("SELECT pg_reload_conf()");
 	}
 
