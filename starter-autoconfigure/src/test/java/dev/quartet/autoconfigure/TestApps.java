@@ -5,6 +5,7 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 import dev.quartet.ConfigurationException;
 import dev.quartet.testbed.Database;
@@ -97,6 +98,12 @@ public final class TestApps implements AfterEachCallback {
 		/** Shares an object of the test with the application's beans. */
 		public App withBean(String name, Object bean) {
 			builder.initializers((context) -> context.getBeanFactory().registerSingleton(name, bean));
+			return this;
+		}
+
+		/** For what properties can't say, such as a parent context. */
+		public App customized(Consumer<SpringApplicationBuilder> customizer) {
+			customizer.accept(builder);
 			return this;
 		}
 
