@@ -36,6 +36,7 @@
 		<project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 		<spring-boot.version>4.2.0</spring-boot.version>
 		<archunit.version>1.5.1</archunit.version>
+		<druid.version>1.2.28</druid.version>
 		<error-prone.version>2.42.0</error-prone.version>
 		<jqwik.version>1.9.3</jqwik.version>
 		<nullaway.version>0.14.4</nullaway.version>
@@ -81,6 +82,11 @@
 				<groupId>dev.quartet</groupId>
 				<artifactId>quartet-testbed</artifactId>
 				<version>${project.version}</version>
+			</dependency>
+			<dependency>
+				<groupId>com.alibaba</groupId>
+				<artifactId>druid</artifactId>
+				<version>${druid.version}</version>
 			</dependency>
 			<dependency>
 				<groupId>com.tngtech.archunit</groupId>
