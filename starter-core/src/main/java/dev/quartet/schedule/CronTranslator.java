@@ -24,6 +24,8 @@ final class CronTranslator {
 
 	private static final Pattern NEAREST_WEEKDAY = Pattern.compile("(\\d+)W");
 
+	private static final List<String> WEEKS_OF_MONTH = List.of("1-7", "8-14", "15-21", "22-28", "29-31");
+
 	private final List<String> fields;
 
 	private final Dialect dialect;
@@ -105,6 +107,12 @@ final class CronTranslator {
 		BitSet months = Field.MONTH.values(items(4));
 		String days = daysOfMonth(months);
 		String weekdays = weekdays();
+		// Spring needs both fields to match, so a weekday within 1-7 is the month's
+		// first.
+		int week = WEEKS_OF_MONTH.indexOf(days) + 1;
+		if (this.dialect == Dialect.SPRING && week > 0 && weekdays.matches("[A-Z]{3}")) {
+			return time + " ? " + Field.MONTH.writeNames(months) + " " + weekdays + "#" + week;
+		}
 		Assert.isTrue(leavesOpen(3, days) || leavesOpen(5, weekdays),
 				"it restricts both the day of the month and the day of the week, which Quartz can't do. "
 						+ "Write * for one of them, or a form such as MON#1 for the first Monday");

@@ -46,6 +46,9 @@ class CronTests {
 			0 0 9 * * 5l                | 0 0 9 ? * FRIL
 			0 0 9 ? * 6#3 *             | 0 0 9 ? * FRI#3
 			0 9 * * 0#1                 | 0 0 9 ? * SUN#1
+			0 0 10 1-7 * MON            | 0 0 10 ? * MON#1
+			0 0 10 8,9,10-14 3 0        | 0 0 10 ? MAR SUN#2
+			0 0 10 29-31 * FRI          | 0 0 10 ? * FRI#5
 			0 0 9 1-31 * MON            | 0 0 9 ? * MON
 			0 0 9 ? * ?                 | 0 0 9 * * ?
 			0 0 9 1 jan/3 ?             | 0 0 9 1 JAN,APR,JUL,OCT ?
@@ -84,7 +87,9 @@ class CronTests {
 			0 0 9 * * 6-2          | weekdays 6-2 run backwards
 			0 9 13 * FRI           | both the day of the month and the day of the week
 			0 9 1-31 * FRI         | both the day of the month and the day of the week
-			0 0 9 1-7 * MON        | MON#1
+			0 0 9 2-8 * MON        | MON#1
+			0 9 1-7 * MON          | both the day of the month and the day of the week
+			0 0 0 30 2 ?           | To switch a schedule off, write "-"
 			0 0 9 * * MON#1,MON#3  | one schedule for each
 			0 0 9 * * MON#6        | Use #1 to #5
 			0 0 9 L-31 * ?         | Use L-1 to L-30
