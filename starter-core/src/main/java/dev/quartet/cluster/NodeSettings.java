@@ -1,6 +1,8 @@
 package dev.quartet.cluster;
 
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -15,6 +17,14 @@ import java.util.Set;
 public record NodeSettings(String id, Duration checkInInterval, Duration grace, int threads, Set<String> onlyJobs) {
 
 	private static final Duration MAX_MARGIN = Duration.ofMillis(500);
+
+	/** Socket timeouts are derived from these settings, and hold no more than this. */
+	private static final Duration LONGEST = Duration.ofMillis(Integer.MAX_VALUE);
+
+	public NodeSettings {
+		checkInInterval = Collections.min(List.of(checkInInterval, LONGEST));
+		grace = Collections.min(List.of(grace, LONGEST));
+	}
 
 	/** Returns the silence after which peers may evict the node. */
 	public Duration timeout() {

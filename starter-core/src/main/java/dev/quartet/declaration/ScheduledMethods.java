@@ -10,6 +10,7 @@ import java.util.function.UnaryOperator;
 
 import dev.quartet.RunsLocally;
 import dev.quartet.schedule.Cron;
+import dev.quartet.schedule.Durations;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -86,9 +87,10 @@ public final class ScheduledMethods {
 		ChronoUnit unit = scheduled.timeUnit().toChronoUnit();
 		String resolved = placeholders.apply(text).strip();
 		if (!resolved.isEmpty()) {
-			return DurationFormatterUtils.detectAndParse(resolved, DurationFormat.Unit.fromChronoUnit(unit));
+			return Durations
+				.capped(DurationFormatterUtils.detectAndParse(resolved, DurationFormat.Unit.fromChronoUnit(unit)));
 		}
-		return (number >= 0) ? Duration.of(number, unit) : null;
+		return (number >= 0) ? Durations.capped(Duration.ofNanos(scheduled.timeUnit().toNanos(number))) : null;
 	}
 
 }

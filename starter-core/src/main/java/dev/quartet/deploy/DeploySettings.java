@@ -2,6 +2,8 @@ package dev.quartet.deploy;
 
 import java.time.Duration;
 
+import dev.quartet.schedule.Durations;
+
 /**
  * How declarations reach the store.
  *
@@ -9,5 +11,9 @@ import java.time.Duration;
  * @param keepOrphans how long something that no live node declares is kept
  */
 public record DeploySettings(boolean overwrite, Duration keepOrphans) {
+
+	public DeploySettings {
+		keepOrphans = Durations.capped(keepOrphans);
+	}
 
 }

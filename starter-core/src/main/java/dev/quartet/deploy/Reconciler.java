@@ -169,7 +169,7 @@ public final class Reconciler implements BackgroundLoop.Duty {
 		session.sql("lock-declarations").strings();
 		Lease lease = node.membership().lease();
 		Membership.Standing standing = node.membership().fence(session, lease);
-		long now = standing.now();
+		long now = node.now();
 		announce(session, lease);
 		Map<Item, Set<String>> peers = peers(session, lease, starting);
 		Map<Item, Applied> applied = new HashMap<>();

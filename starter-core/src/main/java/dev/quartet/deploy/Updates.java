@@ -14,7 +14,8 @@ import dev.quartet.rows.Tables;
 import dev.quartet.rows.TriggerRow;
 import dev.quartet.rows.TriggerRows;
 import dev.quartet.rows.TriggerStates;
-import dev.quartet.schedule.Misfires;
+import dev.quartet.schedule.BoundedCalendar;
+import dev.quartet.schedule.NextTimes;
 import dev.quartet.schedule.ZonedCronTrigger;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
@@ -91,7 +92,14 @@ final class Updates {
 			trigger = old;
 		}
 		else {
-			plan(trigger, version, calendar, old, known || old != null, now);
+			try {
+				plan(trigger, version, calendar, old, known || old != null, now);
+			}
+			catch (BoundedCalendar.NoTimeLeftException ex) {
+				throw new ConfigurationException("The calendar '" + declared.getCalendarName()
+						+ "' excludes every time of the trigger " + declared.getKey() + ".",
+						"Change one of the two, or remove the trigger.", ex);
+			}
 		}
 		if (trigger.getNextFireTime() == null) {
 			tables.removals().deleteTriggers(session, List.of(trigger.getKey()));
@@ -116,16 +124,16 @@ final class Updates {
 		boolean startsNow = trigger.getStartTime().getTime() <= version.declaredAt() && !version.isAnchored();
 		if (startsNow && (end == null || end.getTime() > now)) {
 			// "Now" is the database's. A running interval goes on from its last run.
-			long resumed = (fired > 0 && trigger instanceof SimpleTrigger simple) ? fired + simple.getRepeatInterval()
-					: now;
+			long resumed = (fired > 0 && trigger instanceof SimpleTrigger simple)
+					? fired + Math.min(simple.getRepeatInterval(), NextTimes.LATEST - fired) : now;
 			trigger.setStartTime(new Date((end == null) ? Math.max(now, resumed) : now));
 		}
-		Date first = trigger.computeFirstFireTime(calendar);
+		Date first = trigger.computeFirstFireTime(BoundedCalendar.of(calendar));
 		boolean onTheClock = trigger instanceof CronTrigger || trigger instanceof DailyTimeIntervalTrigger;
 		boolean passed = first != null && first.getTime() <= Math.max(now, fired)
 				&& (onTheClock || (change && !startsNow && trigger.getFireTimeAfter(first) != null));
 		if (passed) {
-			trigger.setNextFireTime(Misfires.nextAfter(trigger, calendar, Math.max(now, fired)));
+			trigger.setNextFireTime(NextTimes.after(trigger, calendar, Math.max(now, fired)));
 		}
 		if (fired > 0) {
 			trigger.setPreviousFireTime(new Date(fired));

@@ -75,6 +75,23 @@ public record Ending(Firing firing, @Nullable Attempt attempt, @Nullable String 
 				new Effects(effects.instruction(), null, effects.nextFireTime()));
 	}
 
+	/** Returns this with its outcome, but without its result and error. */
+	public Ending withoutTexts() {
+		if (attempt == null) {
+			return this;
+		}
+		Attempt bare = new Attempt(attempt.number(), attempt.node(), attempt.scheduledAt(), attempt.startedAt(),
+				attempt.endedAt(), attempt.outcome(), "The database refused the attempt's "
+						+ ((result != null) ? "result" : "error text") + "; see the node's log");
+		return new Ending(firing, bare, null, next, effects);
+	}
+
+	/** Returns about how many characters of payload, result and error it holds. */
+	public long size() {
+		return length(result) + length(firing.data().get(RunData.PAYLOAD))
+				+ length((attempt != null) ? attempt.error() : null);
+	}
+
 	public Ending with(@Nullable String result, Effects effects) {
 		return new Ending(firing, attempt, result, next, effects);
 	}
@@ -86,6 +103,10 @@ public record Ending(Firing firing, @Nullable Attempt attempt, @Nullable String 
 			return new HistoryEntry(firing.runId(), firing.job(), firing.origin(), ended, next == null, result,
 					retryable ? firing.data() : null);
 		});
+	}
+
+	private static int length(@Nullable Object value) {
+		return (value instanceof String text) ? text.length() : 0;
 	}
 
 	private Ending last(Firing ended, Outcome outcome, long now, @Nullable String error) {

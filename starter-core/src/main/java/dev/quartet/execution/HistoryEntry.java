@@ -18,7 +18,7 @@ import org.quartz.TriggerKey;
  * @param trigger the trigger that fired the run, or null if it was enqueued
  * @param attempt its times and outcome
  * @param last whether it ends the run
- * @param result the JSON of what the job returned
+ * @param result the JSON of what the job returned; empty if it is long and was not read
  * @param data the trigger's job data, if the run can be retried and it was asked for
  */
 public record HistoryEntry(String runId, JobKey job, @Nullable TriggerKey trigger, Attempt attempt, boolean last,

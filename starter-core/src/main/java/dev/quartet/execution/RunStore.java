@@ -3,6 +3,7 @@ package dev.quartet.execution;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
@@ -43,8 +44,13 @@ public interface RunStore {
 	/** Returns the last attempts of those runs that have finished. */
 	List<HistoryEntry> finished(Collection<String> runIds) throws JobPersistenceException;
 
+	/** Returns the JSON of a run's result, however long it is. */
+	default Optional<String> result(String runId) throws JobPersistenceException {
+		return finished(List.of(runId)).stream().map(HistoryEntry::result).filter(Objects::nonNull).findFirst();
+	}
+
 	/** Returns those runs of which the store is sure that it no longer knows them. */
-	default List<String> forgotten(Collection<String> runIds) {
+	default List<String> forgotten(Collection<String> runIds) throws JobPersistenceException {
 		return List.of();
 	}
 

@@ -18,7 +18,6 @@ import dev.quartet.cluster.News;
 import dev.quartet.execution.Ending;
 import dev.quartet.execution.Firing;
 import dev.quartet.execution.HistoryEntry;
-import dev.quartet.execution.JobDefinition;
 import dev.quartet.execution.QueuedRun;
 import dev.quartet.execution.RunIds;
 import dev.quartet.jdbc.Session;
@@ -26,7 +25,6 @@ import dev.quartet.rows.JobRow;
 import dev.quartet.rows.TriggerDetails;
 import dev.quartet.rows.TriggerRow;
 import dev.quartet.rows.TriggerStates;
-import dev.quartet.schedule.Misfires;
 import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
@@ -43,8 +41,8 @@ import org.quartz.spi.TriggerFiredBundle;
  */
 final class ClaimBatch {
 
-	/** How late an annotated schedule may be, so that a short outage counts as missed. */
-	private static final long SCHEDULE_TOLERANCE_MILLIS = 5_000;
+	/** After this long, a claim leaves its other rows to the next one. */
+	private static final long MAX_NANOS = Duration.ofMillis(500).toNanos();
 
 	private static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -55,6 +53,10 @@ final class ClaimBatch {
 	private final Session session;
 
 	private final long now;
+
+	private final TriggerAdvancer advancer;
+
+	private final Suspects suspects;
 
 	private final Set<TriggerKey> oversized;
 
@@ -74,7 +76,9 @@ final class ClaimBatch {
 	 * Creates the batch.
 	 * @param oversized the triggers on which earlier claims ran out of memory
 	 */
-	ClaimBatch(Node node, Session session, long now, Set<TriggerKey> oversized) {
+	ClaimBatch(Node node, Session session, long now, TriggerAdvancer advancer, Set<TriggerKey> oversized) {
+		this.advancer = advancer;
+		this.suspects = new Suspects(node);
 		this.oversized = oversized;
 		this.node = node;
 		this.session = session;
@@ -102,6 +106,7 @@ final class ClaimBatch {
 						.filter((row) -> row.job().exclusive() && !admitted.containsKey(row.job().key()))
 						.map(Row::trigger)
 						.toList());
+		long deadline = System.nanoTime() + MAX_NANOS;
 		for (Row row : rows) {
 			JobRow jobRow = admitted.get(row.trigger().job());
 			if (jobRow == null) {
@@ -109,13 +114,18 @@ final class ClaimBatch {
 			}
 			try {
 				JobDetail job = node.tables().jobs().decode(jobRow);
-				if (!appetite.wants(job)) {
+				if (!appetite.wants(job) || (changedAnything() && System.nanoTime() - deadline > 0)) {
 					leftSome = true;
 					break;
 				}
 				if (fire(row, job, appetite) && job.isConcurrentExecutionDisallowed()) {
 					admitted.remove(job.getKey());
 				}
+			}
+			catch (InterruptedException ex) {
+				// Quartz interrupts its loop to halt it.
+				leftSome = true;
+				break;
 			}
 			catch (OutOfMemoryError ex) {
 				// The first time, the heap may be at fault and not the row.
@@ -176,7 +186,8 @@ final class ClaimBatch {
 	 * Returns whether a run came of it. Nothing is noted until all that can throw has
 	 * run.
 	 */
-	private boolean fire(Row row, JobDetail job, Appetite appetite) throws SQLException, JobPersistenceException {
+	private boolean fire(Row row, JobDetail job, Appetite appetite)
+			throws SQLException, JobPersistenceException, InterruptedException {
 		OperableTrigger trigger = row.trigger().decode(node.tables().blobs());
 		if (row.trigger().next() == TriggerRow.NEVER) {
 			// Stock Quartz leaves a trigger waiting when a new calendar excludes all its
@@ -187,53 +198,44 @@ final class ClaimBatch {
 		Calendar calendar = calendar(trigger.getCalendarName());
 		long dueAt = Math.max(row.trigger().next(), 1);
 		trigger.setNextFireTime(new Date(dueAt));
-		if (hasMisfired(trigger, dueAt)) {
-			Trigger missed = (Trigger) trigger.clone();
-			Misfires.apply(trigger, calendar, now);
-			session.afterCommit(() -> node.signals().misfired(missed));
-			Long next = TriggerRow.nextOf(trigger);
-			// A custom trigger says "now" by the JVM's clock, a moment after the claim's
-			// time.
-			boolean custom = row.trigger().details() instanceof TriggerDetails.Custom;
-			if (next == null || next > (custom ? System.currentTimeMillis() : now)) {
-				skip(row, job, trigger, dueAt);
-				return false;
-			}
+		if (suspects.mustWait(trigger)) {
+			trigger.setNextFireTime(new Date(now + Suspects.WAIT_MILLIS));
+			advance(row, trigger);
+			return false;
 		}
-		Date previous = trigger.getPreviousFireTime();
-		trigger.triggered(calendar);
+		TriggerAdvancer.Verdict verdict = advancer.advance(trigger, calendar,
+				row.trigger().details() instanceof TriggerDetails.Custom, now);
+		Trigger missed = verdict.missed();
+		if (missed != null) {
+			session.afterCommit(() -> node.signals().misfired(missed));
+		}
+		if (!verdict.fires()) {
+			skip(row, job, trigger, dueAt, missed != null);
+			return false;
+		}
 		Firing firing = Firing.of(trigger, dueAt, node.id(), node.execution().traitsOf(job, trigger));
 		advance(row, trigger);
-		claimed
-			.add(new Claimed(firing, firing.bundle(job, trigger, calendar, now, previous), !appetite.take(job), null));
+		claimed.add(new Claimed(firing, firing.bundle(job, trigger, calendar, now, verdict.previous()),
+				!appetite.take(job), null));
 		return true;
 	}
 
-	private boolean hasMisfired(OperableTrigger trigger, long dueAt) {
-		if (trigger.getMisfireInstruction() == Trigger.MISFIRE_INSTRUCTION_IGNORE_MISFIRE_POLICY) {
-			return false;
-		}
-		long threshold = node.settings().misfireThreshold().toMillis();
-		if (!JobDefinition.SCHEDULES.equals(trigger.getKey().getGroup())) {
-			return now - dueAt >= threshold;
-		}
-		return now - dueAt >= Math.min(threshold, SCHEDULE_TOLERANCE_MILLIS)
-				|| Misfires.isSuperseded(trigger, dueAt, now);
-	}
-
-	private void skip(Row row, JobDetail job, OperableTrigger trigger, long dueAt) throws JobPersistenceException {
+	private void skip(Row row, JobDetail job, OperableTrigger trigger, long dueAt, boolean misfired)
+			throws JobPersistenceException {
 		boolean spent = trigger.getNextFireTime() == null;
 		Firing missed = Firing.of(trigger, dueAt, node.id(), new Firing.Traits(false, false, job.isDurable(), spent));
 		advance(row, trigger);
 		Ending skipped = Ending.of(missed, Outcome.SKIPPED, null, now,
-				"The scheduled time was missed, with any others up to now", null);
+				misfired ? "The scheduled time was missed, with any others up to now"
+						: "The trigger's calendar excludes the time",
+				null);
 		if (spent) {
 			// Deleting the trigger may have to wait for its job's row, which a claim
 			// never does.
 			claimed.add(new Claimed(missed, missed.bundle(job, trigger, null, now, null), false, skipped));
 			session.afterCommit(() -> node.signals().finalized(trigger));
 		}
-		else {
+		else if (misfired) {
 			skipped.entry().ifPresent(history::add);
 		}
 	}

@@ -50,6 +50,8 @@ final class Claims {
 
 	private final Alarm alarm;
 
+	private final TriggerAdvancer advancer;
+
 	private final Reserve reserve;
 
 	private final BooleanSupplier listening;
@@ -67,6 +69,8 @@ final class Claims {
 	private volatile Set<String> uncommitted = Set.of();
 
 	private volatile boolean heldByStock;
+
+	private volatile @Nullable Long busySinceNanos;
 
 	private volatile @Nullable Appetite fullClaim;
 
@@ -90,6 +94,7 @@ final class Claims {
 		this.host = host;
 		this.admission = new Admission(node);
 		this.alarm = alarm;
+		this.advancer = new TriggerAdvancer(node.settings().misfireThreshold());
 		this.reserve = new Reserve(node, failures);
 		this.listening = listening;
 		this.standby = standby;
@@ -111,6 +116,12 @@ final class Claims {
 
 	boolean isHeldByStockNodes() {
 		return heldByStock;
+	}
+
+	/** Returns whether one claim has been going on for longer than this. */
+	boolean isStalled(Duration limit) {
+		Long since = busySinceNanos;
+		return since != null && System.nanoTime() - since > limit.toNanos();
 	}
 
 	/** Waits until no claim is under way. */
@@ -149,6 +160,7 @@ final class Claims {
 
 	private List<ActiveRun> claim(Appetite appetite, @Nullable QueuedRun only) {
 		lock.lock();
+		busySinceNanos = System.nanoTime();
 		try {
 			// Under the lock, so that no claim follows the one that a shutdown waits for.
 			if (standby.getAsBoolean()) {
@@ -179,6 +191,7 @@ final class Claims {
 		}
 		finally {
 			uncommitted = Set.of();
+			busySinceNanos = null;
 			lock.unlock();
 		}
 	}
@@ -209,7 +222,7 @@ final class Claims {
 			throws SQLException, JobPersistenceException {
 		node.tables().stock().keepOut(session);
 		Membership.Standing standing = node.membership().fence(session, lease);
-		long now = standing.now();
+		long now = node.now();
 		if (standing.hasStockNodes() != heldByStock) {
 			heldByStock = standing.hasStockNodes();
 			logger.warn(heldByStock
@@ -222,7 +235,7 @@ final class Claims {
 		}
 		int limit = appetite.limit(fullClaim);
 		List<ClaimBatch.Row> rows = (only != null) ? lockOnly(session, only) : lockDue(session, now, limit);
-		ClaimBatch batch = new ClaimBatch(node, session, now, oversized);
+		ClaimBatch batch = new ClaimBatch(node, session, now, advancer, oversized);
 		batch.fire(rows, admission.admit(session, rows.stream().map(ClaimBatch.Row::job).toList()), appetite);
 		batch.write();
 		progressed = batch.changedAnything();

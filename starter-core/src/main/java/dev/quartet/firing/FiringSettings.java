@@ -2,6 +2,8 @@ package dev.quartet.firing;
 
 import java.time.Duration;
 
+import dev.quartet.schedule.Durations;
+
 /**
  * When a node looks for work, and what it does about late and lost runs.
  *
@@ -13,6 +15,11 @@ import java.time.Duration;
 public record FiringSettings(Duration misfireThreshold, Duration pollInterval, int maxRecoveries) {
 
 	private static final Duration DEAF_POLL_INTERVAL = Duration.ofMillis(250);
+
+	public FiringSettings {
+		misfireThreshold = Durations.capped(misfireThreshold);
+		pollInterval = Durations.capped(pollInterval);
+	}
 
 	/** Returns the longest time between looks. */
 	public Duration pollInterval(boolean listening) {

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 
 import dev.quartet.Outcome;
@@ -35,11 +34,6 @@ final class Recovery {
 	private static final Logger logger = LoggerFactory.getLogger(Recovery.class);
 
 	private static final int BATCH = 100;
-
-	/**
-	 * From then on, recoveries are spread out, to part a fatal run from its neighbours.
-	 */
-	private static final int PROMPT_RECOVERIES = 2;
 
 	private static final String DISOWNED = " (gone)";
 
@@ -83,7 +77,7 @@ final class Recovery {
 				continue;
 			}
 			found = true;
-			Ending ending = endingOf(row);
+			Ending ending = endingOf(session, row);
 			submitted.add(firing.id());
 			settler.submit(lease, ending, (written) -> {
 				submitted.remove(firing.id());
@@ -98,7 +92,7 @@ final class Recovery {
 		return found && rows.size() == BATCH;
 	}
 
-	private Ending endingOf(Unattended row) {
+	private Ending endingOf(Session session, Unattended row) throws SQLException {
 		Firing firing = row.firing();
 		long now = node.now();
 		if (!row.fired()) {
@@ -107,13 +101,8 @@ final class Recovery {
 		if (row.unstarted()) {
 			return Ending.handedBack(firing, now);
 		}
-		QueuedRun next = null;
-		if (firing.traits().recoverable()) {
-			long delay = (firing.run().recoveries() < PROMPT_RECOVERIES) ? 0
-					: ThreadLocalRandom.current().nextLong(node.membership().node().timeout().toMillis());
-			next = firing.recovery((delay == 0) ? Math.min(firing.scheduledAt(), now) : now + delay, row.firedAt(),
-					true);
-		}
+		QueuedRun next = firing.traits().recoverable()
+				? new Suspects(node).recovery(session, firing, row.owner(), row.firedAt()) : null;
 		String reason = "Node " + firing.node() + " died or was cut off during the attempt";
 		return Ending.of(firing, Outcome.ABANDONED, row.firedAt(), now, reason, next)
 			.limitedTo(node.settings().maxRecoveries());
@@ -157,11 +146,12 @@ final class Recovery {
 		Firing firing = new Firing(id, fired ? Keys.job(row) : new JobKey(trigger.getName()), trigger, data, run,
 				row.getInt("priority"), row.getLong("sched_time"), row.getLong("prev_fire_time"),
 				owner.endsWith(DISOWNED) ? owner.substring(0, owner.length() - DISOWNED.length()) : owner, traits);
-		return new Unattended(firing, row.getLong("fired_time"), fired, owner.equals(node.id()),
+		return new Unattended(firing, owner, row.getLong("fired_time"), fired, owner.equals(node.id()),
 				(reserved || owner.equals(node.id())) && readable);
 	}
 
-	private record Unattended(Firing firing, long firedAt, boolean fired, boolean own, boolean unstarted) {
+	private record Unattended(Firing firing, String owner, long firedAt, boolean fired, boolean own,
+			boolean unstarted) {
 
 	}
 

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 
 import dev.quartet.Run;
 import dev.quartet.execution.ActiveRun;
@@ -13,6 +14,7 @@ import dev.quartet.execution.Stop;
 import dev.quartet.jdbc.Patience;
 import dev.quartet.support.BackgroundLoop;
 import dev.quartet.support.BackgroundLoops;
+import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 
 /**
@@ -62,10 +64,11 @@ final class RunNotes implements BackgroundLoop.Duty {
 		if (!progress.isEmpty()) {
 			node.database().transaction(Patience.BRIEF, (session) -> {
 				node.membership().fence(session, node.membership().lease());
+				UnaryOperator<@Nullable String> text = node.tables().history().encoding().of(session);
 				return session.sql("store-progress")
 					.texts("id", progress.keySet())
 					.numbers("percent", progress.values(), Run.Progress::percent)
-					.texts("message", progress.values(), Run.Progress::message)
+					.texts("message", progress.values(), (latest) -> text.apply(latest.message()))
 					.update();
 			});
 		}

@@ -51,8 +51,8 @@ final class Settlement {
 		if (!offered.stream().allMatch(Settlement::changesOnlyItsRun)) {
 			tables.stock().lock(session);
 		}
-		long now = node.membership().fence(session, lease).now();
-		List<Ending> endings = release(offered, now);
+		node.membership().fence(session, lease);
+		List<Ending> endings = release(offered, node.now());
 		List<JobKey> perishable = lockPerishableJobs(endings);
 		storeJobData(endings);
 		deleteTriggers(endings);

@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import dev.quartet.cluster.Lease;
 import dev.quartet.cluster.LeaseLostException;
@@ -21,6 +21,7 @@ import dev.quartet.jdbc.Patience;
 import dev.quartet.support.BackgroundLoop;
 import dev.quartet.support.BackgroundLoops;
 import dev.quartet.support.FailureLog;
+import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +31,8 @@ import org.slf4j.LoggerFactory;
  * over.
  * <p>
  * A batch that fails is halved until the ending at fault stands alone. That one is tried
- * again later, so a row that an application has locked holds up only its own run.
+ * again later, so a row that an application has locked holds up only its own run. If the
+ * database keeps refusing it but would take it with less in it, that form is stored.
  */
 final class Settler implements BackgroundLoop.Duty {
 
@@ -38,13 +40,24 @@ final class Settler implements BackgroundLoop.Duty {
 
 	private static final int MAX_BATCH = 500;
 
-	/** With this many unwritten endings, the node claims nothing more. */
-	private static final int MAX_BACKLOG = 2 * MAX_BATCH;
+	private static final long MAX_BATCH_CHARACTERS = 2 * 1024 * 1024;
 
 	/** Under load, the pause between batches. Each costs as much as twenty endings. */
 	private static final long GATHER_MILLIS = 5;
 
 	private static final int MAX_REPORTED = 10;
+
+	/**
+	 * How often a batch fails like an outage before it counts as the cause. A packet that
+	 * is too large does that.
+	 */
+	private static final int MAX_OUTAGES = 3;
+
+	/**
+	 * How often in a row the database refuses an ending and takes its reduced form,
+	 * before that is stored.
+	 */
+	private static final int MAX_REFUSALS = 3;
 
 	private static final String STATEMENT_TIMEOUT = "57014";
 
@@ -56,9 +69,16 @@ final class Settler implements BackgroundLoop.Duty {
 
 	private final BackgroundLoop loop;
 
-	private final BlockingQueue<Pending> fresh = new LinkedBlockingQueue<>();
+	private final CompletionBacklog backlog = new CompletionBacklog();
+
+	private final Queue<Pending> fresh = new ConcurrentLinkedQueue<>();
 
 	private final Queue<Retry> retries = new PriorityQueue<>(Comparator.comparingLong(Retry::dueNanos));
+
+	/**
+	 * Since when writes have failed for another reason than a lock, with none succeeding.
+	 */
+	private volatile @Nullable Long failingSinceNanos;
 
 	Settler(Node node, BackgroundLoops loops) {
 		this.node = node;
@@ -71,37 +91,55 @@ final class Settler implements BackgroundLoop.Duty {
 	 * @param done is told whether it took effect
 	 */
 	void submit(Lease lease, Ending ending, Consumer<Boolean> done) {
-		fresh.add(new Pending(lease, ending, done));
+		long size = ending.size();
+		backlog.add(ending, lease);
+		fresh.add(new Pending(lease, ending, (written) -> {
+			backlog.remove(size);
+			done.accept(written);
+		}));
 		loop.wake();
 	}
 
+	/** Returns whether so much is unwritten that the node must claim nothing more. */
 	boolean isBehind() {
-		return fresh.size() >= MAX_BACKLOG;
+		return backlog.isFull();
+	}
+
+	boolean isStalled(Duration limit) {
+		Long since = failingSinceNanos;
+		return since != null && System.nanoTime() - since > limit.toNanos();
 	}
 
 	@Override
 	public Duration step() throws SQLException, JobPersistenceException, InterruptedException {
 		List<Pending> batch = new ArrayList<>();
-		fresh.drainTo(batch, MAX_BATCH);
-		write(batch, 0);
+		long characters = 0;
+		while (batch.size() < MAX_BATCH && characters < MAX_BATCH_CHARACTERS && !fresh.isEmpty()) {
+			Pending pending = fresh.remove();
+			batch.add(pending);
+			characters += pending.ending().size();
+		}
+		write(new Retry(batch, 0, 0, 0));
 		Retry retry = retries.peek();
 		if (retry != null && retry.dueNanos() <= System.nanoTime()) {
-			retries.remove();
-			write(retry.batch(), retry.failures());
+			write(retries.remove());
 		}
-		if (batch.size() > 1 && fresh.size() < MAX_BATCH / 2) {
+		if (batch.size() > 1 && backlog.size() < MAX_BATCH / 2 && characters < MAX_BATCH_CHARACTERS) {
 			Thread.sleep(GATHER_MILLIS);
 		}
 		Retry next = retries.peek();
+		if (next == null) {
+			failingSinceNanos = null;
+		}
 		return !fresh.isEmpty() ? Duration.ZERO
 				: (next != null) ? Duration.ofNanos(Math.max(next.dueNanos() - System.nanoTime(), 0)) : IDLE;
 	}
 
-	private void write(List<Pending> offered, int failures) throws SQLException, JobPersistenceException {
+	private void write(Retry offered) throws SQLException, JobPersistenceException {
 		Lease lease = node.membership().lease();
 		List<Pending> batch = new ArrayList<>();
 		List<Pending> stale = new ArrayList<>();
-		for (Pending pending : offered) {
+		for (Pending pending : offered.batch()) {
 			((pending.lease() == lease && !lease.isLost()) ? batch : stale).add(pending);
 		}
 		refuse(stale);
@@ -111,11 +149,9 @@ final class Settler implements BackgroundLoop.Duty {
 		Set<String> written;
 		try {
 			List<Ending> endings = batch.stream().map(Pending::ending).toList();
-			// Busy stock nodes queue for their lock, and a hasty wait would never get it.
-			Patience patience = node.tables().stock().isPresent() ? Patience.BRIEF
-					: (failures == 0) ? Patience.HASTY : Patience.PROBING;
 			written = node.database()
-				.transaction(patience, (session) -> new Settlement(node, session).settle(lease, endings))
+				.transaction(patience(offered.failures()),
+						(session) -> new Settlement(node, session).settle(lease, endings))
 				.stream()
 				.map((ending) -> ending.firing().id())
 				.collect(Collectors.toSet());
@@ -125,46 +161,84 @@ final class Settler implements BackgroundLoop.Duty {
 			return;
 		}
 		catch (SQLException | JobPersistenceException | RuntimeException | Error ex) {
-			postpone(batch, failures, ex);
+			postpone(batch, offered, ex);
 			if (FailureLog.isOutage(ex)) {
 				throw ex;
 			}
 			return;
 		}
+		failingSinceNanos = null;
 		batch.forEach((pending) -> pending.done().accept(written.contains(pending.ending().firing().id())));
 	}
 
-	private void postpone(List<Pending> batch, int failures, Throwable cause) {
+	/** Busy stock nodes queue for their lock, and a hasty wait would never get it. */
+	private Patience patience(int failures) {
+		return node.tables().stock().isPresent() ? Patience.BRIEF : (failures == 0) ? Patience.HASTY : Patience.PROBING;
+	}
+
+	private void postpone(List<Pending> batch, Retry last, Throwable cause) {
 		long now = System.nanoTime();
-		boolean outage = FailureLog.isOutage(cause);
-		if (outage && !(cause instanceof SQLException sql && STATEMENT_TIMEOUT.equals(sql.getSQLState()))) {
-			retries.add(new Retry(batch, failures, now));
+		boolean locked = Database.isLockTimeout(cause);
+		if (!locked && failingSinceNanos == null) {
+			failingSinceNanos = now;
+		}
+		boolean outage = FailureLog.isOutage(cause)
+				&& !(cause instanceof SQLException sql && STATEMENT_TIMEOUT.equals(sql.getSQLState()));
+		if (outage && (last.failures() < MAX_OUTAGES || !node.membership().lease().isValid())) {
+			retries.add(new Retry(batch, last.failures() + 1, 0, now));
 		}
 		else if (batch.size() > 1) {
 			int half = batch.size() / 2;
-			retries.add(new Retry(batch.subList(0, half), 1, now));
-			retries.add(new Retry(batch.subList(half, batch.size()), 1, now));
+			retries.add(new Retry(batch.subList(0, half), 1, 0, now));
+			retries.add(new Retry(batch.subList(half, batch.size()), 1, 0, now));
 		}
 		else {
-			Pending pending = batch.get(0);
-			if (failures > 0 && !outage && !Database.isLockTimeout(cause)) {
-				log.failed(loop.name(), cause);
-				if (cause instanceof JobPersistenceException) {
-					// Its data can't be encoded, and waiting would block its job for
-					// good.
-					pending = new Pending(pending.lease(), pending.ending().withoutData(node.now(), cause),
-							pending.done());
-				}
-			}
-			retries
-				.add(new Retry(List.of(pending), failures + 1, now + BackgroundLoop.backoff(failures + 1).toNanos()));
+			retries.add(alone(batch.get(0), last, (locked || last.failures() == 0) ? null : cause));
 		}
 	}
 
-	private static void refuse(List<Pending> batch) {
-		if (batch.isEmpty()) {
-			return;
+	/** Returns the next try of a single ending, which the database may have refused. */
+	private Retry alone(Pending pending, Retry last, @Nullable Throwable refusal) {
+		Ending reduced = null;
+		if (refusal != null) {
+			log.failed(loop.name(), refusal);
+			reduced = Stream
+				.of(pending.ending().withoutTexts(), pending.ending().withoutTexts().withoutData(node.now(), refusal))
+				.filter((form) -> wouldBeStored(pending.lease(), form))
+				.findFirst()
+				.orElse(null);
 		}
+		if (reduced != null && last.refusals() + 1 >= MAX_REFUSALS) {
+			logger.error("The database refuses the end of run {}, which is stored in a reduced form",
+					reduced.firing().runId(), refusal);
+			return new Retry(List.of(new Pending(pending.lease(), reduced, pending.done())), 1, 0, System.nanoTime());
+		}
+		int failures = last.failures() + 1;
+		return new Retry(List.of(pending), failures, (reduced != null) ? last.refusals() + 1 : 0,
+				System.nanoTime() + BackgroundLoop.backoff(failures).toNanos());
+	}
+
+	/**
+	 * Tries it and rolls back, since the cause may have been the database's and have just
+	 * gone.
+	 */
+	private boolean wouldBeStored(Lease lease, Ending ending) {
+		try {
+			node.database().transaction(patience(1), (session) -> {
+				new Settlement(node, session).settle(lease, List.of(ending));
+				throw new TrialPassed();
+			});
+		}
+		catch (TrialPassed ex) {
+			return true;
+		}
+		catch (SQLException | JobPersistenceException | RuntimeException | Error ex) {
+			logger.debug("The reduced form is refused too", ex);
+		}
+		return false;
+	}
+
+	private static void refuse(List<Pending> batch) {
 		List<String> runs = batch.stream()
 			.map(Pending::ending)
 			.filter((ending) -> ending.attempt() != null)
@@ -181,7 +255,12 @@ final class Settler implements BackgroundLoop.Duty {
 
 	}
 
-	private record Retry(List<Pending> batch, int failures, long dueNanos) {
+	private record Retry(List<Pending> batch, int failures, int refusals, long dueNanos) {
+
+	}
+
+	@SuppressWarnings("serial")
+	private static final class TrialPassed extends RuntimeException {
 
 	}
 

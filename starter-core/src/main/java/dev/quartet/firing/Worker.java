@@ -30,6 +30,11 @@ public final class Worker implements RunHost {
 
 	private static final long BACKLOG_WAIT_MILLIS = 5;
 
+	/**
+	 * A jump of the clock counts once it has lasted this many times the node's timeout.
+	 */
+	private static final int TIMEOUTS_PER_CLOCK_JUMP = 3;
+
 	private final Node node;
 
 	private final Alarm alarm;
@@ -69,6 +74,15 @@ public final class Worker implements RunHost {
 		this.notes = new RunNotes(node, loops);
 		this.leftovers = loops.add("leftovers", this::deleteLeftovers);
 		this.refills = loops.add("refills", this::refill);
+		BackgroundLoop rewinder = loops.add("schedule-rewinder", new ScheduleRewinder(node));
+		node.membership()
+			.clock()
+			.onJumps(node.membership().node().timeout().multipliedBy(TIMEOUTS_PER_CLOCK_JUMP), () -> {
+				alarm.noLaterThan(0);
+				rewinder.wake();
+			});
+		loops.watch("claims", () -> claims.isStalled(node.membership().node().timeout()));
+		loops.watch("completions", () -> settler.isStalled(node.membership().node().timeout()));
 		node.broadcaster().subscribe((news) -> {
 			alarm.noLaterThan(news.dueAt());
 			if (news.cancels()) {

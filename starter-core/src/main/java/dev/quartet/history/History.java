@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 import dev.quartet.Attempt;
 import dev.quartet.Outcome;
@@ -28,6 +29,8 @@ public final class History {
 
 	private final Blobs blobs;
 
+	private final TextEncoding encoding = new TextEncoding();
+
 	private final List<Consumer<List<HistoryEntry>>> listeners = new CopyOnWriteArrayList<>();
 
 	public History(Blobs blobs) {
@@ -37,6 +40,10 @@ public final class History {
 	/** Tells the listener of the entries that this node has committed. */
 	public void onRecorded(Consumer<List<HistoryEntry>> listener) {
 		listeners.add(listener);
+	}
+
+	public TextEncoding encoding() {
+		return encoding;
 	}
 
 	public void record(Session session, List<HistoryEntry> entries) throws SQLException, JobPersistenceException {
@@ -51,6 +58,7 @@ public final class History {
 				data[i] = encoded;
 			}
 		}
+		UnaryOperator<@Nullable String> text = encoding.of(session);
 		session.sql("insert-history")
 			.texts("run", entries, HistoryEntry::runId)
 			.numbers("attempt", entries, (entry) -> entry.attempt().number())
@@ -64,8 +72,8 @@ public final class History {
 			.numbers("started", entries, (entry) -> millis(entry.attempt().startedAt()))
 			.numbers("ended", entries, (entry) -> millis(entry.attempt().endedAt()))
 			.texts("outcome", entries, (entry) -> entry.attempt().outcome().name())
-			.texts("error", entries, (entry) -> entry.attempt().error())
-			.texts("result", entries, HistoryEntry::result)
+			.texts("error", entries, (entry) -> text.apply(entry.attempt().error()))
+			.texts("result", entries, (entry) -> text.apply(entry.result()))
 			.with("data", data)
 			.update();
 		session.afterCommit(() -> listeners.forEach((listener) -> listener.accept(entries)));
@@ -77,6 +85,10 @@ public final class History {
 
 	public List<HistoryEntry> lastAttempts(Session session, Collection<String> runIds) throws SQLException {
 		return session.sql("last-attempts").texts("runs", runIds).list((row) -> read(row, null));
+	}
+
+	public Optional<String> result(Session session, String runId) throws SQLException {
+		return session.sql("result").with("run", runId).strings().stream().findFirst();
 	}
 
 	/**

@@ -39,7 +39,8 @@ public final class Pruner implements BackgroundLoop.Duty {
 	@Override
 	public Duration step() throws SQLException, JobPersistenceException {
 		return database.transaction(Patience.PATIENT, (session) -> {
-			long now = membership.fence(session, membership.lease()).now();
+			membership.fence(session, membership.lease());
+			long now = membership.clock().now();
 			boolean more = false;
 			for (Outcome outcome : Outcome.values()) {
 				more |= BATCH == session.sql("prune-history")

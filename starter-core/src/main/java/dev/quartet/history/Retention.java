@@ -3,6 +3,7 @@ package dev.quartet.history;
 import java.time.Duration;
 
 import dev.quartet.Outcome;
+import dev.quartet.schedule.Durations;
 
 /**
  * How long the history keeps an attempt.
@@ -11,6 +12,11 @@ import dev.quartet.Outcome;
  * @param failures for all others
  */
 public record Retention(Duration successes, Duration failures) {
+
+	public Retention {
+		successes = Durations.capped(successes);
+		failures = Durations.capped(failures);
+	}
 
 	Duration of(Outcome outcome) {
 		return (outcome == Outcome.SUCCEEDED || outcome == Outcome.SKIPPED) ? successes : failures;

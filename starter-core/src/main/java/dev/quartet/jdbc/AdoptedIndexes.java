@@ -78,6 +78,11 @@ public final class AdoptedIndexes implements BackgroundLoop.Duty {
 		return done ? DONE : AGAIN;
 	}
 
+	@Override
+	public Duration longestStep() {
+		return DONE;
+	}
+
 	private void applyChanges() throws SQLException {
 		try (Borrowed turn = database.hold(AGAIN)) {
 			turn.session().connection().setAutoCommit(false);

@@ -1,38 +1,61 @@
 package dev.quartet.queue;
 
+import java.lang.ref.SoftReference;
+import java.util.function.Supplier;
+
+import dev.quartet.Attempt;
 import dev.quartet.Outcome;
 import dev.quartet.RunResult;
 import dev.quartet.execution.HistoryEntry;
 import dev.quartet.execution.Json;
+import dev.quartet.execution.RunStore;
 import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+import org.springframework.scheduling.SchedulingException;
+import org.springframework.util.StringUtils;
 
 /**
- * A run's result, read from its last history entry.
+ * A run's result, read from its last history entry. A long value is held only while the
+ * heap has room, and is otherwise read when it is asked for.
  */
 final class StoredResult implements RunResult {
 
-	private final HistoryEntry entry;
+	private static final int MAX_HELD = 4_096;
+
+	private final String runId;
+
+	private final Attempt attempt;
+
+	private final @Nullable Supplier<@Nullable String> text;
+
+	private final RunStore store;
 
 	private final Json json;
 
-	StoredResult(HistoryEntry entry, Json json) {
-		this.entry = entry;
+	StoredResult(HistoryEntry entry, RunStore store, Json json) {
+		String result = entry.result();
+		this.runId = entry.runId();
+		this.attempt = entry.attempt();
+		this.text = (result == null) ? null
+				: (result.length() <= MAX_HELD) ? () -> result : new SoftReference<>(result)::get;
+		this.store = store;
 		this.json = json;
 	}
 
 	@Override
 	public String runId() {
-		return entry.runId();
+		return runId;
 	}
 
 	@Override
 	public Outcome outcome() {
-		return entry.attempt().outcome();
+		return attempt.outcome();
 	}
 
 	@Override
 	public @Nullable String error() {
-		return entry.attempt().error();
+		return attempt.error();
 	}
 
 	@Override
@@ -43,12 +66,26 @@ final class StoredResult implements RunResult {
 			throw new IllegalStateException(
 					this + " and has no value" + ((error != null) ? ": " + error.lines().findFirst().orElse("") : ""));
 		}
-		return (entry.result() != null) ? (T) json.read(entry.result(), type) : null;
+		if (text == null) {
+			return null;
+		}
+		String held = text.get();
+		return (T) json.read(StringUtils.hasLength(held) ? held : load(), type);
 	}
 
 	@Override
 	public String toString() {
 		return "Run " + runId() + " ended as " + outcome();
+	}
+
+	private String load() {
+		try {
+			return store.result(runId)
+				.orElseThrow(() -> new IllegalStateException(this + ", but its value is no longer in the history"));
+		}
+		catch (JobPersistenceException ex) {
+			throw new SchedulingException(String.valueOf(ex.getMessage()), ex);
+		}
 	}
 
 }

@@ -30,9 +30,14 @@ public final class Waiters {
 
 	private static final Duration GAP = Duration.ofMillis(20);
 
+	/** The least time between searches for runs that the store no longer knows. */
+	private static final Duration SEARCH_GAP = Duration.ofSeconds(1);
+
 	private static final Duration MAX_GAP = Duration.ofMillis(500);
 
 	private static final int CALLBACK_THREADS = 4;
+
+	private static final int RUNS_PER_QUERY = 1_000;
 
 	private final RunStore store;
 
@@ -46,6 +51,8 @@ public final class Waiters {
 	private final BackgroundLoop loop;
 
 	private volatile boolean closed;
+
+	private long nextSearchNanos = System.nanoTime();
 
 	public Waiters(RunStore store, Json json, BackgroundLoops loops) {
 		this.store = store;
@@ -94,10 +101,13 @@ public final class Waiters {
 		if (!waiters.isEmpty()) {
 			long began = System.nanoTime();
 			List<String> runIds = List.copyOf(waiters.keySet());
-			store.finished(runIds).forEach(this::deliver);
-			for (String runId : store.forgotten(runIds)) {
-				fail(runId,
-						new SchedulingException("Run " + runId + " was rolled back, or is no longer in the history"));
+			for (int from = 0; from < runIds.size(); from += RUNS_PER_QUERY) {
+				store.finished(runIds.subList(from, Math.min(from + RUNS_PER_QUERY, runIds.size())))
+					.forEach(this::deliver);
+			}
+			if (began - nextSearchNanos >= 0) {
+				failForgotten();
+				nextSearchNanos = System.nanoTime() + Math.max(SEARCH_GAP.toNanos(), 10 * (System.nanoTime() - began));
 			}
 			// However many wait, the looking takes a bounded share of the time.
 			TimeUnit.NANOSECONDS
@@ -106,11 +116,19 @@ public final class Waiters {
 		return store.pollInterval();
 	}
 
+	private void failForgotten() throws JobPersistenceException {
+		List<String> runIds = List.copyOf(waiters.keySet());
+		for (String runId : runIds.isEmpty() ? runIds : store.forgotten(runIds)) {
+			fail(runId, new SchedulingException("Run " + runId + " was rolled back, or is no longer in the history"));
+		}
+	}
+
 	private void deliver(HistoryEntry entry) {
 		for (Waiter waiter : waiters.getOrDefault(entry.runId(), Set.of())) {
 			if (entry.attempt().number() >= waiter.firstAttempt()) {
 				forget(entry.runId(), waiter);
-				Runnable complete = () -> waiter.future().complete(new StoredResult(entry, json));
+				RunResult result = new StoredResult(entry, store, json);
+				Runnable complete = () -> waiter.future().complete(result);
 				try {
 					callbacks.execute(complete);
 				}

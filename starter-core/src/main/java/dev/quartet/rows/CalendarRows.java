@@ -13,6 +13,7 @@ import dev.quartet.cluster.DatabaseClock;
 import dev.quartet.jdbc.Blobs;
 import dev.quartet.jdbc.Keys;
 import dev.quartet.jdbc.Session;
+import dev.quartet.schedule.BoundedCalendar;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
 import org.quartz.JobPersistenceException;
@@ -116,7 +117,14 @@ public final class CalendarRows {
 				continue;
 			}
 			for (OperableTrigger trigger : triggers.find(session, List.of(locked.key()))) {
-				trigger.updateWithNewCalendar(calendar, misfireThreshold.toMillis());
+				try {
+					trigger.updateWithNewCalendar(BoundedCalendar.of(calendar), misfireThreshold.toMillis());
+				}
+				catch (BoundedCalendar.NoTimeLeftException ex) {
+					// The claim of its next time sets it to ERROR, with the cause in the
+					// history.
+					continue;
+				}
 				writer.overwrite(session, locked, trigger,
 						(trigger.getNextFireTime() != null) ? locked.state() : TriggerStates.COMPLETE);
 			}

@@ -53,6 +53,14 @@ public final class Durations {
 		}
 	}
 
+	/**
+	 * Returns the duration, cut to a length that can be added to any time of these
+	 * centuries.
+	 */
+	public static Duration capped(Duration duration) {
+		return (duration.compareTo(LONGEST) > 0) ? LONGEST : duration;
+	}
+
 	private static Duration iso(String text) {
 		try {
 			return Duration.parse(text);

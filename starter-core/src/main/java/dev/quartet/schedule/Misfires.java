@@ -1,6 +1,5 @@
 package dev.quartet.schedule;
 
-import java.time.Duration;
 import java.util.Date;
 
 import org.jspecify.annotations.Nullable;
@@ -22,8 +21,6 @@ public final class Misfires {
 
 	/** Cron, calendar-interval and daily triggers share this instruction's value. */
 	private static final int DO_NOTHING = CronTrigger.MISFIRE_INSTRUCTION_DO_NOTHING;
-
-	private static final long HORIZON_MILLIS = Duration.ofDays(100 * 365).toMillis();
 
 	private Misfires() {
 	}
@@ -48,7 +45,7 @@ public final class Misfires {
 	 * Returns whether the trigger skips missed times, and the one after this has come.
 	 */
 	public static boolean isSuperseded(Trigger trigger, long dueAt, long now) {
-		Date following = skips(trigger) ? trigger.getFireTimeAfter(new Date(dueAt)) : null;
+		Date following = skips(trigger) ? NextTimes.after(trigger, null, dueAt) : null;
 		return following != null && following.getTime() <= now;
 	}
 
@@ -60,27 +57,18 @@ public final class Misfires {
 		else if ((trigger instanceof CronTriggerImpl cron && !cron.hasAdditionalProperties())
 				|| (trigger instanceof CalendarIntervalTriggerImpl interval && !interval.hasAdditionalProperties())
 				|| (trigger instanceof DailyTimeIntervalTriggerImpl daily && !daily.hasAdditionalProperties())) {
-			trigger.setNextFireTime(skips(trigger) ? nextAfter(trigger, calendar, now) : new Date(now));
+			trigger.setNextFireTime(skips(trigger) ? NextTimes.after(trigger, calendar, now) : new Date(now));
 		}
 		else {
-			trigger.updateAfterMisfire(calendar);
+			trigger.updateAfterMisfire(BoundedCalendar.of(calendar));
 		}
-	}
-
-	/** Returns the trigger's first time after the given one that the calendar allows. */
-	public static @Nullable Date nextAfter(Trigger trigger, @Nullable Calendar calendar, long time) {
-		Date next = trigger.getFireTimeAfter(new Date(time));
-		while (next != null && calendar != null && !calendar.isTimeIncluded(next.getTime())) {
-			next = (next.getTime() - time < HORIZON_MILLIS) ? trigger.getFireTimeAfter(next) : null;
-		}
-		return next;
 	}
 
 	private static void applySimple(SimpleTriggerImpl trigger, @Nullable Calendar calendar, Date now) {
 		int instruction = trigger.getMisfireInstruction();
 		Date missed = trigger.getNextFireTime();
 		if (skips(trigger)) {
-			Date next = nextAfter(trigger, calendar, now.getTime());
+			Date next = NextTimes.after(trigger, calendar, now.getTime());
 			if (next != null && instruction != SimpleTrigger.MISFIRE_INSTRUCTION_RESCHEDULE_NEXT_WITH_EXISTING_COUNT) {
 				trigger
 					.setTimesTriggered(trigger.getTimesTriggered() + trigger.computeNumTimesFiredBetween(missed, next));

@@ -92,8 +92,9 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 		}
 		ZonedCronTrigger copy = copyOf(cron);
 		Date given = cron.getNextFireTime();
-		if (given != null && cron.getPreviousFireTime() == null && !isAt(copy.computeFirstFireTime(calendar), given)
-				&& !isAt(((OperableTrigger) cron.clone()).computeFirstFireTime(calendar), given)) {
+		if (given != null && cron.getPreviousFireTime() == null
+				&& !isAt(copy.computeFirstFireTime(BoundedCalendar.of(calendar)), given)
+				&& !isAt(((OperableTrigger) cron.clone()).computeFirstFireTime(BoundedCalendar.of(calendar)), given)) {
 			// The caller chose that time.
 			copy.setNextFireTime(given);
 		}

@@ -4,10 +4,14 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
 import dev.quartet.Attempt;
 import dev.quartet.Run;
@@ -21,6 +25,7 @@ import dev.quartet.execution.RunStore;
 import dev.quartet.firing.Node;
 import dev.quartet.jdbc.Calls;
 import dev.quartet.jdbc.Keys;
+import dev.quartet.jdbc.Patience;
 import dev.quartet.jdbc.Session;
 import dev.quartet.jdbc.Work;
 import dev.quartet.rows.Tables;
@@ -31,6 +36,8 @@ import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
 import org.quartz.Trigger;
 import org.quartz.TriggerKey;
+
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * Queues, finds, cancels and retries runs in the database.
@@ -44,6 +51,11 @@ final class ClusteredRuns implements RunStore {
 	private final Calls calls;
 
 	private final Tables tables;
+
+	/**
+	 * The runs whose enqueuing transactions are open, which no other connection can find.
+	 */
+	private final Set<String> uncommitted = ConcurrentHashMap.newKeySet();
 
 	ClusteredRuns(ClusterNode cluster) {
 		this.cluster = cluster;
@@ -92,6 +104,8 @@ final class ClusteredRuns implements RunStore {
 			throw new IllegalArgumentException(
 					"The job '" + JobNames.of(run.job()) + "' is disabled, or belongs to another application");
 		}
+		// It is stored only when it can start.
+		uncommitted.add(run.id());
 		cluster.worker().runOnly(run);
 	}
 
@@ -140,6 +154,32 @@ final class ClusteredRuns implements RunStore {
 	}
 
 	@Override
+	public Optional<String> result(String runId) throws JobPersistenceException {
+		try {
+			// The caller's transaction may have a snapshot from before the run ended.
+			return node.database().transaction(Patience.PATIENT, (session) -> tables.history().result(session, runId));
+		}
+		catch (SQLException ex) {
+			throw new JobPersistenceException("The result could not be read: " + ex.getMessage(), ex);
+		}
+	}
+
+	@Override
+	public List<String> forgotten(Collection<String> runIds) throws JobPersistenceException {
+		Set<String> missing = runIds.stream().filter((id) -> !uncommitted.contains(id)).collect(Collectors.toSet());
+		return calls.read((session) -> {
+			session.sql("stored-runs").texts("runs", missing).strings().forEach(missing::remove);
+			List<String> forgotten = new ArrayList<>();
+			for (String runId : missing) {
+				if (find(session, runId, 0).isEmpty()) {
+					forgotten.add(runId);
+				}
+			}
+			return forgotten;
+		});
+	}
+
+	@Override
 	public void onFinishes(Runnable listener) {
 		node.broadcaster().subscribe((news) -> {
 			if (news.finishes()) {
@@ -182,6 +222,12 @@ final class ClusteredRuns implements RunStore {
 
 	/** A declared job that someone has deleted is stored again. */
 	private void insert(Session session, List<QueuedRun> runs) throws SQLException, JobPersistenceException {
+		if (TransactionSynchronizationManager.isActualTransactionActive()) {
+			Runnable ended = () -> runs.forEach((run) -> uncommitted.remove(run.id()));
+			runs.forEach((run) -> uncommitted.add(run.id()));
+			session.afterCommit(ended);
+			session.unlessCommitted(ended);
+		}
 		List<QueuedRun> jobless = tables.runs().insert(session, runs);
 		while (!jobless.isEmpty()) {
 			JobKey key = jobless.get(0).job();

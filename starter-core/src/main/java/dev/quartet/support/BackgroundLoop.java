@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A thread that repeats one duty. No failure ends it, not even an {@link Error}: it
  * reports the failure, backs off and goes on.
@@ -27,6 +29,8 @@ public final class BackgroundLoop {
 	private final Semaphore wakeUps = new Semaphore(0);
 
 	private volatile boolean stopped;
+
+	private volatile @Nullable Long stepSinceNanos;
 
 	BackgroundLoop(String name, Duty duty, FailureLog failures) {
 		this.name = name;
@@ -57,6 +61,11 @@ public final class BackgroundLoop {
 		return thread.isAlive();
 	}
 
+	boolean isStalled() {
+		Long since = stepSinceNanos;
+		return since != null && System.nanoTime() - since > duty.longestStep().toNanos();
+	}
+
 	void start() {
 		thread.start();
 	}
@@ -77,7 +86,7 @@ public final class BackgroundLoop {
 				if (failed > 0) {
 					Thread.sleep(backoff(failed).toMillis());
 				}
-				Duration wait = duty.step();
+				Duration wait = step();
 				failed = 0;
 				if (wakeUps.tryAcquire(wait.toNanos(), TimeUnit.NANOSECONDS)) {
 					wakeUps.drainPermits();
@@ -101,6 +110,16 @@ public final class BackgroundLoop {
 		}
 	}
 
+	private Duration step() throws Exception {
+		stepSinceNanos = System.nanoTime();
+		try {
+			return duty.step();
+		}
+		finally {
+			stepSinceNanos = null;
+		}
+	}
+
 	private void report(Throwable failure) {
 		try {
 			if (!stopped) {
@@ -121,6 +140,11 @@ public final class BackgroundLoop {
 
 		/** Does one round and returns how long to wait before the next. */
 		Duration step() throws Exception;
+
+		/** Returns the time after which a round counts as stalled. */
+		default Duration longestStep() {
+			return Duration.ofMinutes(5);
+		}
 
 	}
 

@@ -80,8 +80,7 @@ interface RunCases extends Cases {
 		asking.scheduler().addJob(job, false);
 		cluster().startedNode().engine().execution().catalog().add(definition);
 		RunHandle run = asking.engine().jobs().trigger("report");
-		assertThat(run.completion().get(30, TimeUnit.SECONDS)).isNotNull();
-		assertThat(asking.runs().finished(List.of(run.id())).get(0).result()).hasSizeGreaterThan(40_000);
+		assertThat(run.completion().get(30, TimeUnit.SECONDS).value(String.class)).isEqualTo("🎻".repeat(20_000));
 	}
 
 	@Test

@@ -36,9 +36,12 @@ final class QuartetHealthIndicator implements HealthIndicator {
 			.filter((loop) -> !loop.isAlive())
 			.map(BackgroundLoop::name)
 			.toList();
-		Health.Builder health = (stopped.isEmpty() ? Health.up() : Health.down()).withDetail("node", standing.node())
+		List<String> stalled = loops.stalled();
+		Health.Builder health = ((stopped.isEmpty() && stalled.isEmpty()) ? Health.up() : Health.down())
+			.withDetail("node", standing.node())
 			.withDetail("member", standing.member())
-			.withDetail("stoppedLoops", stopped);
+			.withDetail("stoppedLoops", stopped)
+			.withDetail("stalled", stalled);
 		if (!standing.member()) {
 			// Asking the database would only make the probe wait for a connection.
 			return health.down().withDetail("database", "this node's check-ins are not getting through").build();

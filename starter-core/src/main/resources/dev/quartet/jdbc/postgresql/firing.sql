@@ -146,3 +146,22 @@ WHERE sched_name = :sched AND trigger_state = 'COMPLETE' AND {has-no-next-time}
   AND (trigger_group, trigger_name) NOT IN (
       SELECT trigger_group, trigger_name FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched)
 LIMIT :limit
+
+-- name: later-firings
+SELECT f.entry_id,
+       (SELECT max(h.ended_at) FROM QRTZ_HISTORY h WHERE h.job_name = f.job_name AND h.job_group = f.job_group
+        AND h.sched_name = f.sched_name AND h.outcome = 'ABANDONED' AND h.ended_at <= :fired) AS abandoned_at,
+       (SELECT max(h.ended_at) FROM QRTZ_HISTORY h WHERE h.job_name = f.job_name AND h.job_group = f.job_group
+        AND h.sched_name = f.sched_name AND h.outcome = 'SUCCEEDED') AS succeeded_at
+FROM QRTZ_FIRED_TRIGGERS f
+WHERE f.sched_name = :sched AND f.instance_name = :node AND f.state = 'EXECUTING' AND f.fired_time > :fired
+
+-- name: triggers-fired-in-future
+SELECT trigger_group, trigger_name, max(ran_for) AS ran_for FROM (
+  SELECT trigger_group, trigger_name, CASE WHEN outcome <> 'SKIPPED' THEN scheduled_at END AS ran_for FROM QRTZ_HISTORY
+  WHERE outcome IN ('SUCCEEDED', 'FAILED', 'TIMED_OUT', 'CANCELLED', 'ABANDONED', 'SKIPPED') AND sched_name = :sched
+    AND ended_at > :after AND trigger_name IS NOT NULL
+  UNION ALL
+  SELECT trigger_group, trigger_name, sched_time FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND fired_time > :after
+) f
+GROUP BY trigger_group, trigger_name

@@ -62,7 +62,7 @@ SELECT :sched, * FROM unnest(:run::text[]::uuid[], :attempt::bigint[], :last::bo
 
 -- name: history-columns
 run_id, attempt, is_last, job_group, job_name, trigger_group, trigger_name, instance_name, scheduled_at, started_at,
-ended_at, outcome, error, result
+ended_at, outcome, error, CASE WHEN octet_length(result) > 4096 THEN '' ELSE result END AS result
 
 -- name: attempts
 SELECT {history-columns} FROM QRTZ_HISTORY WHERE run_id = :run::uuid AND sched_name || '' = :sched
@@ -80,3 +80,13 @@ RETURNING {history-columns}, job_data
 DELETE FROM QRTZ_HISTORY WHERE ctid = ANY (ARRAY(
     SELECT ctid FROM QRTZ_HISTORY WHERE outcome = :outcome AND sched_name = :sched AND ended_at < :before
     ORDER BY ended_at LIMIT :limit FOR UPDATE SKIP LOCKED))
+
+-- name: result
+SELECT result FROM QRTZ_HISTORY WHERE run_id = :run::uuid AND outcome = 'SUCCEEDED' AND result IS NOT NULL
+
+-- name: is-unicode
+SELECT count(*) WHERE current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')
+
+-- name: stored-runs
+SELECT t.* FROM unnest(:runs::text[]) k (id), LATERAL (
+  SELECT trigger_name FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND trigger_group = 'QUARTET_RUNS' AND trigger_name = k.id OFFSET 0) t

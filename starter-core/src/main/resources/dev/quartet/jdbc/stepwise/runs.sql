@@ -104,3 +104,12 @@ SELECT {history-columns}, job_data FROM QRTZ_HISTORY WHERE {given-attempt}
 {skipping} SELECT run_id, attempt, ended_at FROM QRTZ_HISTORY {by-time} WHERE outcome = :outcome AND sched_name = :sched AND ended_at < :before
 {in-end-order} LIMIT :limit FOR UPDATE SKIP LOCKED;
 {delete-attempts}
+
+-- name: result
+SELECT result FROM QRTZ_HISTORY WHERE run_id = :run AND outcome = 'SUCCEEDED' AND result IS NOT NULL
+
+-- name: is-unicode
+SELECT 1
+
+-- name: stored-runs
+SELECT trigger_name FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND trigger_group = 'QUARTET_RUNS' AND trigger_name IN ([[:runs]])
