@@ -6,6 +6,7 @@ import java.util.Date;
 import java.util.List;
 import java.util.stream.Stream;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.quartet.QuartzJob;
 import dev.quartet.RunHandle;
 import dev.quartet.autoconfigure.TestApps;
@@ -289,6 +290,7 @@ class DeployTests {
 			return "after";
 		}
 
+		@JsonIgnoreProperties("fax")
 		record Letter(String to, int copies, String subject) {
 		}
 

@@ -4,21 +4,26 @@ import java.io.ByteArrayOutputStream;
 import java.lang.reflect.Type;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JacksonModule;
+import tools.jackson.databind.JavaType;
 import tools.jackson.databind.MapperFeature;
-import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.cfg.DateTimeFeature;
+import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.json.JsonMapper;
-
-import org.springframework.util.ClassUtils;
+import tools.jackson.databind.module.SimpleModule;
 
 /**
  * Maps payloads and results. It does not follow the application's web settings, because
@@ -33,10 +38,17 @@ public final class Json {
 
 	private final Map<Type, ObjectWriter> writers = new ConcurrentHashMap<>();
 
-	private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
+	private final JsonTypes types;
+
+	private final PlainTypes plainTypes;
+
+	private final StoredJsonReader reader;
 
 	public Json(Collection<? extends JacksonModule> modules) {
 		this.mapper = JsonMapper.builder()
+			.annotationIntrospector(new EnumNames())
+			.addModule(new SimpleModule("quartet-defaults").addDeserializer(Number.class, UntypedNumbers.deserializer())
+				.addAbstractTypeMapping(Set.class, LinkedHashSet.class))
 			.findAndAddModules()
 			.addModules(modules)
 			// A field without a getter would otherwise be dropped without a word.
@@ -44,40 +56,114 @@ public final class Json {
 			.enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS, MapperFeature.PROPAGATE_TRANSIENT_MARKER)
 			.enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
 			.disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
-			.disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
+			.disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING, EnumFeature.READ_ENUMS_USING_TO_STRING)
+			.disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT,
 					DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
 			.build();
+		this.types = new JsonTypes(mapper);
+		this.plainTypes = new PlainTypes(types);
+		this.reader = new StoredJsonReader(mapper, types);
 	}
 
 	public JsonMapper mapper() {
 		return mapper;
 	}
 
-	/** Writes a payload, and makes sure that its job will be able to read it. */
+	/** Writes a payload, and makes sure that its job will get the same. */
 	public String writePayload(Object payload, Type type) {
-		String text = write(payload,
-				writers.computeIfAbsent(type, (key) -> mapper.writerFor(mapper.constructType(key))), "payload");
+		ObjectWriter writer = writers.computeIfAbsent(type, (key) -> mapper.writerFor(mapper.constructType(key)));
+		String text = write(payload, writer, "payload");
+		boolean exactType = payload.getClass() == type;
+		if (exactType && plainTypes.vouchesFor(payload)) {
+			return text;
+		}
 		Object copy = read(text, type);
-		boolean container = payload instanceof Collection || payload instanceof Map;
-		if (!container && !ClassUtils.getUserClass(payload).isInstance(copy)) {
-			throw new IllegalArgumentException("A " + payload.getClass().getName() + " would reach its job as a "
-					+ type.getTypeName() + "; put @JsonTypeInfo on that type, or enqueue that type itself");
+		JavaType declared = mapper.constructType(type);
+		Difference difference = Comparison.firstDifference(payload, copy, declared, types);
+		if (difference != null && payload.getClass().isInstance(copy)) {
+			// Writing may have filled caches in the payload. Fill the copy's as well.
+			write(Objects.requireNonNull(copy), writer, "payload");
+			difference = Comparison.firstDifference(payload, copy, declared, types);
+		}
+		if (difference != null) {
+			throw new IllegalArgumentException("The payload of type " + payload.getClass().getName()
+					+ " would not arrive as it was sent: " + difference.describe());
+		}
+		if (exactType) {
+			plainTypes.arrived(payload.getClass());
 		}
 		return text;
 	}
 
+	/**
+	 * Writes a result. Its reader chooses the type, and may want only the JSON, so the
+	 * one change that is refused is the one that no reader could notice: a lost subtype.
+	 */
 	String writeResult(Object result) {
-		return write(result, mapper.writer(), "result");
+		String text = write(result, mapper.writer(), "result");
+		Difference difference = lostSubtypeIn(result, text);
+		if (difference != null) {
+			throw new IllegalArgumentException("The result of type " + result.getClass().getName()
+					+ " would not be read as it was returned: " + difference.describe());
+		}
+		return text;
 	}
 
 	public @Nullable Object read(String text, Type type) {
 		try {
-			return readers.computeIfAbsent(type, (key) -> mapper.readerFor(mapper.constructType(key))).readValue(text);
+			return reader.read(text, type);
 		}
 		catch (JacksonException ex) {
 			throw new IllegalArgumentException(
-					"The JSON can't be read as a " + type.getTypeName() + ": " + ex.getOriginalMessage(), ex);
+					"The JSON can't be read as a " + type.getTypeName() + pathOf(ex) + ": " + ex.getOriginalMessage(),
+					ex);
 		}
+	}
+
+	private @Nullable Difference lostSubtypeIn(@Nullable Object result, @Nullable String written) {
+		if (result == null || plainTypes.vouchesFor(result)) {
+			return null;
+		}
+		// A container's type arguments are erased, so each element is read as its own
+		// class.
+		Object content = (result instanceof Map<?, ?> map) ? map.values()
+				: (result instanceof Optional<?> optional) ? optional.stream().toList() : result;
+		if (content instanceof Collection<?> elements) {
+			int index = 0;
+			for (Object element : elements) {
+				Difference difference = lostSubtypeIn(element, null);
+				if (difference != null) {
+					return difference.inElement(index);
+				}
+				index++;
+			}
+			return null;
+		}
+		Class<?> type = result.getClass();
+		if (JsonTypes.isJdk(type)) {
+			return null;
+		}
+		try {
+			Object copy = reader.read((written != null) ? written : mapper.writeValueAsString(result), type);
+			Difference difference = Comparison.firstLostSubtype(result, copy, mapper.constructType(type), types);
+			if (difference == null) {
+				plainTypes.arrived(type);
+			}
+			return difference;
+		}
+		catch (JacksonException unreadable) {
+			// Whoever asks for this type is told so.
+			return null;
+		}
+	}
+
+	private static String pathOf(JacksonException ex) {
+		StringBuilder path = new StringBuilder();
+		for (JacksonException.Reference step : ex.getPath()) {
+			String name = step.getPropertyName();
+			path.append((name == null) ? "[" + step.getIndex() + "]" : path.isEmpty() ? name : "." + name);
+		}
+		return path.isEmpty() ? "" : " at '" + Text.oneLine(path) + "'";
 	}
 
 	private static String write(Object value, ObjectWriter writer, String what) {
