@@ -6,13 +6,16 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 import dev.quartet.ConfigurationException;
+import dev.quartet.declaration.Declarations;
 import dev.quartet.declaration.JobScanner;
 import dev.quartet.declaration.Registry;
 import dev.quartet.execution.JobCatalog;
 import dev.quartet.execution.JobNames;
+import dev.quartet.execution.PayloadTriggers;
 import dev.quartet.execution.SpringJobFactory;
 import dev.quartet.store.QuartetStore;
 import dev.quartet.support.Text;
@@ -47,16 +50,20 @@ final class Declarer {
 
 	private final JobCatalog catalog;
 
+	private final PayloadTriggers payloads;
+
 	private final Registry registry;
 
 	private final JobScanner scanner;
 
 	private final Set<Object> added = Collections.newSetFromMap(new IdentityHashMap<>());
 
-	Declarer(ConfigurableApplicationContext context, QuartetProperties properties, JobCatalog catalog) {
+	Declarer(ConfigurableApplicationContext context, QuartetProperties properties, JobCatalog catalog,
+			PayloadTriggers payloads) {
 		this.context = context;
 		this.properties = properties;
 		this.catalog = catalog;
+		this.payloads = payloads;
 		this.registry = new Registry(catalog);
 		boolean schedulingEnabled = context
 			.containsBean(TaskManagementConfigUtils.SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME);
@@ -95,7 +102,7 @@ final class Declarer {
 	}
 
 	void storeFound(QuartetStore store) throws JobPersistenceException {
-		store.declare(registry.take(false));
+		store.declare(checked(registry.take(false)));
 	}
 
 	void finish(QuartetStore store) throws JobPersistenceException {
@@ -103,11 +110,23 @@ final class Declarer {
 		scanner.verify();
 		ScheduledMethodsPostProcessor.checkTakenMethods(context, scanner::requireJob);
 		catalog.details().forEach((job) -> SpringJobFactory.verify(context, job));
-		store.declare(registry.take(true));
+		store.declare(checked(registry.take(true)));
 		checkRole(store);
 		if (!properties.isOneShot()) {
 			registry.triggerKeys().forEach((key) -> log(store, key));
 		}
+	}
+
+	private Declarations checked(Declarations declarations) {
+		List<String> problems = declarations.triggers()
+			.stream()
+			.map((trigger) -> payloads.problemOf(trigger, trigger.getJobKey()))
+			.filter(Objects::nonNull)
+			.toList();
+		if (!problems.isEmpty()) {
+			throw new ConfigurationException(String.join(" ", problems), "Remove the trigger. " + PayloadTriggers.FIX);
+		}
+		return declarations;
 	}
 
 	/** A misspelt name would leave the node idle without a word. */

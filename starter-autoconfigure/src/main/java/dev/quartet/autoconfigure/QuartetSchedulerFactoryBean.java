@@ -18,6 +18,7 @@ import dev.quartet.ConfigurationException;
 import dev.quartet.engine.Engine;
 import dev.quartet.execution.Execution;
 import dev.quartet.execution.Json;
+import dev.quartet.execution.PayloadTriggers;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
 import org.quartz.JobDetail;
@@ -68,7 +69,8 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 		this.context = context;
 		this.properties = properties;
 		this.execution = new Execution(json, properties.isOneShot());
-		this.declarer = new Declarer(context, properties, execution.catalog());
+		this.declarer = new Declarer(context, properties, execution.catalog(),
+				new PayloadTriggers(execution.catalog(), json));
 	}
 
 	Engine engine() {

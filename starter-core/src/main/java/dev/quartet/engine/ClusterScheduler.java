@@ -1,22 +1,31 @@
 package dev.quartet.engine;
 
+import java.util.Collections;
 import java.util.Date;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 
+import dev.quartet.execution.PayloadTriggers;
 import dev.quartet.execution.RunIds;
 import dev.quartet.store.QuartetStore;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
+import org.quartz.JobDetail;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
 import org.quartz.SchedulerException;
 import org.quartz.Trigger;
 import org.quartz.TriggerBuilder;
+import org.quartz.TriggerKey;
 import org.quartz.core.QuartzScheduler;
 import org.quartz.impl.StdScheduler;
+import org.quartz.spi.OperableTrigger;
 
 /**
- * Quartz's scheduler, with the two calls mended that assume a single node.
+ * Quartz's scheduler, with the two calls mended that assume a single node. It refuses a
+ * trigger that lacks its job's payload, whatever the store.
  */
 final class ClusterScheduler extends StdScheduler {
 
@@ -24,10 +33,54 @@ final class ClusterScheduler extends StdScheduler {
 
 	private final QuartetStore store;
 
-	ClusterScheduler(QuartzScheduler quartz, QuartetStore store) {
+	private final PayloadTriggers payloads;
+
+	private final Consumer<OperableTrigger> beforeScheduling;
+
+	ClusterScheduler(QuartzScheduler quartz, QuartetStore store, PayloadTriggers payloads,
+			Consumer<OperableTrigger> beforeScheduling) {
 		super(quartz);
 		this.quartz = quartz;
 		this.store = store;
+		this.payloads = payloads;
+		this.beforeScheduling = beforeScheduling;
+	}
+
+	@Override
+	public Date scheduleJob(@Nullable Trigger trigger) throws SchedulerException {
+		admit(trigger, (trigger != null) ? trigger.getJobKey() : null);
+		return super.scheduleJob(trigger);
+	}
+
+	@Override
+	public Date scheduleJob(@Nullable JobDetail job, @Nullable Trigger trigger) throws SchedulerException {
+		admit(trigger, (job != null) ? job.getKey() : null);
+		return super.scheduleJob(job, trigger);
+	}
+
+	@Override
+	public void scheduleJob(JobDetail job, Set<? extends Trigger> triggers, boolean replace) throws SchedulerException {
+		scheduleJobs(Collections.singletonMap(job, triggers), replace);
+	}
+
+	@Override
+	public void scheduleJobs(Map<JobDetail, Set<? extends Trigger>> jobs, boolean replace) throws SchedulerException {
+		for (Map.Entry<JobDetail, Set<? extends Trigger>> job : jobs.entrySet()) {
+			if (job.getKey() != null && job.getValue() != null) {
+				for (Trigger trigger : job.getValue()) {
+					admit(trigger, job.getKey().getKey());
+				}
+			}
+		}
+		super.scheduleJobs(jobs, replace);
+	}
+
+	/** The new trigger is given the old one's job, whichever it names itself. */
+	@Override
+	public @Nullable Date rescheduleJob(@Nullable TriggerKey key, @Nullable Trigger trigger) throws SchedulerException {
+		Trigger old = (key != null) ? getTrigger(key) : null;
+		admit(trigger, (old != null) ? old.getJobKey() : null);
+		return super.rescheduleJob(key, trigger);
 	}
 
 	/** Quartz deletes trigger by trigger, and fails if one finishes in between. */
@@ -66,6 +119,17 @@ final class ClusterScheduler extends StdScheduler {
 			.usingJobData((data != null) ? data : new JobDataMap())
 			.startAt(new Date(store.runs().now()))
 			.build());
+	}
+
+	/** What is missing is left to Quartz, which has its own messages for that. */
+	private void admit(@Nullable Trigger trigger, @Nullable JobKey job) throws SchedulerException {
+		if (job != null && trigger instanceof OperableTrigger operable) {
+			String problem = payloads.problemOf(operable, job);
+			if (problem != null) {
+				throw new SchedulerException(problem + " " + PayloadTriggers.FIX);
+			}
+			beforeScheduling.accept(operable);
+		}
 	}
 
 }

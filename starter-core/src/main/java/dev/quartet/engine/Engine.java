@@ -5,10 +5,12 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 import dev.quartet.cluster.NodeSettings;
 import dev.quartet.execution.Execution;
 import dev.quartet.execution.JobThreads;
+import dev.quartet.execution.PayloadTriggers;
 import dev.quartet.history.Retention;
 import dev.quartet.jdbc.Connections;
 import dev.quartet.operations.Operations;
@@ -35,6 +37,7 @@ import org.quartz.simpl.RAMJobStore;
 import org.quartz.simpl.SimpleClassLoadHelper;
 import org.quartz.simpl.ZeroSizeThreadPool;
 import org.quartz.spi.ClassLoadHelper;
+import org.quartz.spi.OperableTrigger;
 import org.quartz.spi.SchedulerSignaler;
 import org.quartz.spi.TriggerFiredBundle;
 
@@ -61,6 +64,9 @@ public final class Engine {
 	private final JobQueue jobs;
 
 	private final Operations operations;
+
+	private Consumer<OperableTrigger> beforeScheduling = (trigger) -> {
+	};
 
 	private @Nullable QuartzScheduler quartz;
 
@@ -93,7 +99,9 @@ public final class Engine {
 
 	public static Engine withStore(StoreFactory stores, NodeSettings node, Execution execution) {
 		BackgroundLoops loops = new BackgroundLoops();
-		return new Engine(execution, loops, stores.create(node, execution, loops), node);
+		Engine engine = new Engine(execution, loops, stores.create(node, execution, loops), node);
+		engine.beforeScheduling = stores::beforeScheduling;
+		return engine;
 	}
 
 	public static Engine inMemory(NodeSettings node, @Nullable Duration misfireThreshold, Retention retention,
@@ -126,7 +134,8 @@ public final class Engine {
 			@Override
 			protected Scheduler instantiate(QuartzSchedulerResources resources, QuartzScheduler made) {
 				quartz = made;
-				Scheduler scheduler = new ClusterScheduler(made, store);
+				Scheduler scheduler = new ClusterScheduler(made, store,
+						new PayloadTriggers(execution.catalog(), execution.json()), beforeScheduling);
 				resources.setJobStore(store);
 				resources.setThreadPool(new JobThreads(threads, executor, Engine.this::windUp));
 				shells = execution.shells(scheduler);
