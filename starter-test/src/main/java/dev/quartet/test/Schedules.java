@@ -19,6 +19,24 @@ final class Schedules {
 	}
 
 	/**
+	 * Moves the start of a trigger that starts "now", which Quartz's builder takes from
+	 * the system's clock, to the test's time.
+	 */
+	static void startOn(TestClock clock, OperableTrigger trigger) {
+		Date given = trigger.getStartTime();
+		if (given == null || !clock.wasSystemTime(given.getTime())) {
+			return;
+		}
+		// As after setTime, a cron goes on with its first time after the present one.
+		long start = clock.millis() + ((trigger instanceof CronTrigger) ? SECOND : 0);
+		Date end = trigger.getEndTime();
+		if (end != null && end.getTime() < start) {
+			trigger.setEndTime(new Date(end.getTime() + start - given.getTime()));
+		}
+		trigger.setStartTime(new Date(start));
+	}
+
+	/**
 	 * Makes a recurring trigger's next time its first one after the given time. An
 	 * interval counts from there, so that a test does not depend on its context's age.
 	 * @return false if the trigger has no such time
@@ -35,6 +53,10 @@ final class Schedules {
 				return false;
 			}
 			trigger.setStartTime(start);
+			trigger.computeFirstFireTime(calendar);
+		}
+		else if (begun && time < formerTime) {
+			trigger.setStartTime(new Date(Math.min(time, trigger.getStartTime().getTime())));
 			trigger.computeFirstFireTime(calendar);
 		}
 		while (trigger.getNextFireTime() != null && trigger.getNextFireTime().getTime() <= time) {

@@ -4,6 +4,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -72,8 +73,16 @@ final class TestClock extends Clock {
 		return hands.exact ? 0 : system - hands.stoppedAt + 1;
 	}
 
+	/** Returns whether the system's clock has shown this time since the context began. */
+	boolean wasSystemTime(long time) {
+		return time >= hands.createdAt && time <= System.currentTimeMillis();
+	}
+
 	/** What the views in all zones share. */
 	private static final class Hands {
+
+		/** In whole seconds, like the start of a cron trigger. */
+		private final long createdAt = Instant.now().truncatedTo(ChronoUnit.SECONDS).toEpochMilli();
 
 		private volatile long stoppedAt = System.currentTimeMillis();
 

@@ -6,7 +6,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 
+import dev.quartet.execution.HistoryEntry;
 import dev.quartet.execution.QueuedRun;
 import dev.quartet.execution.RunStore;
 import dev.quartet.store.MemoryJobStore;
@@ -26,6 +28,8 @@ final class TestRuns implements MethodInterceptor {
 
 	private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
 
+	private final List<Consumer<List<HistoryEntry>>> recorders = new CopyOnWriteArrayList<>();
+
 	/** The store knows these as cancelled, but they never were. */
 	private final Set<String> rolledBack = ConcurrentHashMap.newKeySet();
 
@@ -37,14 +41,17 @@ final class TestRuns implements MethodInterceptor {
 	void attachTo(RunStore runs) {
 		rolledBack.clear();
 		runs.onFinishes(() -> listeners.forEach(Runnable::run));
+		runs.onRecorded((entries) -> recorders.forEach((recorder) -> recorder.accept(entries)));
 	}
 
 	@Override
+	@SuppressWarnings("unchecked")
 	public @Nullable Object invoke(MethodInvocation call) throws Throwable {
 		RunStore runs = store.current().runs();
 		UndoLog.Write forward = () -> TestStore.forward(runs, call);
 		return switch (call.getMethod().getName()) {
 			case "onFinishes" -> listeners.add((Runnable) call.getArguments()[0]);
+			case "onRecorded" -> recorders.add((Consumer<List<HistoryEntry>>) call.getArguments()[0]);
 			case "enqueue", "enqueueUnique" -> enqueue(call, forward);
 			case "cancel" -> store.undoably(forward);
 			case "retry" -> tellOfRollback(call, store.undoably(forward));

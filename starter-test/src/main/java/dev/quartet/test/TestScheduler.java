@@ -29,9 +29,9 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.util.Assert;
 
 /**
- * Drives the scheduler of a Spring test, in which nothing fires by itself. Jobs run on
- * the calling thread, one at a time, with their listeners, retries and history. Every
- * test starts from what the application had scheduled at start-up.
+ * Drives the scheduler of a Spring test, in which nothing fires by itself. Jobs run one
+ * at a time, with their listeners, retries and history, each on a new thread while the
+ * caller waits. Every test starts from what the application had scheduled at start-up.
  */
 public final class TestScheduler {
 
@@ -44,6 +44,8 @@ public final class TestScheduler {
 	private final TestClock clock;
 
 	private final Set<String> attempted = Collections.synchronizedSet(new LinkedHashSet<>());
+
+	private final AttemptThreads threads = new AttemptThreads();
 
 	TestScheduler(BeanFactory beans, TestStore store, TestClock clock) {
 		this.beans = beans;
@@ -93,7 +95,7 @@ public final class TestScheduler {
 			String runId = Firing.runIdOf(due.getTrigger().getFireInstanceId());
 			runIds.add(runId);
 			attempted.add(runId);
-			engine.runOnThisThread(due);
+			threads.run(JobNames.of(due.getJobDetail().getKey()), () -> engine.runOnThisThread(due));
 		}
 		throw new IllegalStateException("More than " + MAX_ATTEMPTS + " attempts fall due by " + time
 				+ ". A job enqueues itself without end, or the step is too long; setTime skips time.");
@@ -142,6 +144,7 @@ public final class TestScheduler {
 	}
 
 	void reset() {
+		threads.awaitAbandoned();
 		attempted.clear();
 		clock.reset(beans.getBeanProvider(Clock.class).stream().anyMatch(TestClock.class::isInstance));
 		store.reset();

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.quartz.CronTrigger;
 import org.quartz.Trigger;
 import org.quartz.simpl.SimpleClassLoadHelper;
+import org.quartz.spi.OperableTrigger;
 import org.quartz.spi.SchedulerSignaler;
 import org.quartz.spi.TriggerFiredBundle;
 
@@ -89,6 +90,11 @@ final class TestStore implements StoreFactory {
 			}
 			return forward(current(), call);
 		});
+	}
+
+	@Override
+	public void beforeScheduling(OperableTrigger trigger) {
+		Schedules.startOn(clock, trigger);
 	}
 
 	static @Nullable Object forward(Object target, MethodInvocation call) throws Throwable {

@@ -60,7 +60,7 @@ class TestSchedulerTests {
 		assertThat(scheduler.runDue()).extracting(Run::id).containsExactly(run.id());
 		assertThat(scheduler.queued()).isEmpty();
 		assertThat(run.completion().get(30, TimeUnit.SECONDS).value(String.class))
-			.isEqualTo(Thread.currentThread().getName());
+			.isNotEqualTo(Thread.currentThread().getName());
 	}
 
 	@Test
