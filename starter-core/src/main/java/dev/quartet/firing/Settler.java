@@ -202,8 +202,8 @@ final class Settler implements BackgroundLoop.Duty {
 		Ending reduced = null;
 		if (refusal != null) {
 			log.failed(loop.name(), refusal);
-			reduced = Stream
-				.of(pending.ending().withoutTexts(), pending.ending().withoutTexts().withoutData(node.now(), refusal))
+			Ending withoutData = pending.ending().withoutData(node.now(), refusal);
+			reduced = Stream.of(pending.ending().withoutTexts(), withoutData, withoutData.withoutTexts())
 				.filter((form) -> wouldBeStored(pending.lease(), form))
 				.findFirst()
 				.orElse(null);
