@@ -33,8 +33,8 @@ record Difference(String path, String problem, boolean subtypeLost) {
 		String change = ((sent != null) ? "a " + sent.getClass().getTypeName() : "null") + " would be read as "
 				+ ((copy != null) ? "another value" : "null");
 		return new Difference("",
-				change + ". Look for a constructor, getter, setter or serializer that changes it, for @JsonFormat, "
-						+ "@JsonInclude or @JsonProperty(access), or use a type that JSON holds in full. "
+				change + ". Look for a constructor, getter, setter or serializer that changes it, for @JsonFormat "
+						+ "or @JsonProperty(access), or use a type that JSON holds in full. "
 						+ "If the job does not need the field, make it transient or give it @JsonIgnore",
 				false);
 	}

@@ -36,6 +36,8 @@ public final class Json {
 
 	private final JsonMapper mapper;
 
+	private final JsonMapper everyField;
+
 	private final Map<Type, ObjectWriter> writers = new ConcurrentHashMap<>();
 
 	private final JsonTypes types;
@@ -60,6 +62,7 @@ public final class Json {
 			.disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT,
 					DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
 			.build();
+		this.everyField = mapper.rebuild().addModule(new EveryField()).build();
 		this.types = new JsonTypes(mapper);
 		this.plainTypes = new PlainTypes(types);
 		this.reader = new StoredJsonReader(mapper, types);
@@ -71,28 +74,14 @@ public final class Json {
 
 	/** Writes a payload, and makes sure that its job will get the same. */
 	public String writePayload(Object payload, Type type) {
-		ObjectWriter writer = writers.computeIfAbsent(type, (key) -> mapper.writerFor(mapper.constructType(key)));
-		String text = write(payload, writer, "payload");
-		boolean exactType = payload.getClass() == type;
-		if (exactType && plainTypes.vouchesFor(payload)) {
-			return text;
+		try {
+			return writeChecked(payload, type,
+					writers.computeIfAbsent(type, (key) -> everyField.writerFor(mapper.constructType(key))));
 		}
-		Object copy = read(text, type);
-		JavaType declared = mapper.constructType(type);
-		Difference difference = Comparison.firstDifference(payload, copy, declared, types);
-		if (difference != null && payload.getClass().isInstance(copy)) {
-			// Writing may have filled caches in the payload. Fill the copy's as well.
-			write(Objects.requireNonNull(copy), writer, "payload");
-			difference = Comparison.firstDifference(payload, copy, declared, types);
+		catch (IllegalArgumentException refused) {
+			// A setter or builder may rely on @JsonInclude to spare it a null.
+			return writeChecked(payload, type, mapper.writerFor(mapper.constructType(type)));
 		}
-		if (difference != null) {
-			throw new IllegalArgumentException("The payload of type " + payload.getClass().getName()
-					+ " would not arrive as it was sent: " + difference.describe());
-		}
-		if (exactType) {
-			plainTypes.arrived(payload.getClass());
-		}
-		return text;
 	}
 
 	/**
@@ -118,6 +107,30 @@ public final class Json {
 					"The JSON can't be read as a " + type.getTypeName() + pathOf(ex) + ": " + ex.getOriginalMessage(),
 					ex);
 		}
+	}
+
+	private String writeChecked(Object payload, Type type, ObjectWriter writer) {
+		String text = write(payload, writer, "payload");
+		boolean exactType = payload.getClass() == type;
+		if (exactType && plainTypes.vouchesFor(payload)) {
+			return text;
+		}
+		Object copy = read(text, type);
+		JavaType declared = mapper.constructType(type);
+		Difference difference = Comparison.firstDifference(payload, copy, declared, types);
+		if (difference != null && payload.getClass().isInstance(copy)) {
+			// Writing may have filled caches in the payload. Fill the copy's as well.
+			write(Objects.requireNonNull(copy), writer, "payload");
+			difference = Comparison.firstDifference(payload, copy, declared, types);
+		}
+		if (difference != null) {
+			throw new IllegalArgumentException("The payload of type " + payload.getClass().getName()
+					+ " would not arrive as it was sent: " + difference.describe());
+		}
+		if (exactType) {
+			plainTypes.arrived(payload.getClass());
+		}
+		return text;
 	}
 
 	private @Nullable Difference lostSubtypeIn(@Nullable Object result, @Nullable String written) {

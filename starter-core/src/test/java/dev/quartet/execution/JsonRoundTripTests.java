@@ -1,25 +1,43 @@
 package dev.quartet.execution;
 
+import java.lang.reflect.Type;
 import java.math.BigDecimal;
+import java.net.URI;
+import java.net.URL;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Timestamp;
+import java.time.DayOfWeek;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Currency;
 import java.util.Date;
+import java.util.Deque;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.PriorityQueue;
+import java.util.Properties;
 import java.util.Queue;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TimeZone;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,12 +45,15 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
+import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonBackReference;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIdentityInfo;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonIgnoreType;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonManagedReference;
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -54,6 +75,9 @@ import tools.jackson.databind.annotation.JsonDeserialize;
 import tools.jackson.databind.annotation.JsonSerialize;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.node.JsonNodeFactory;
+
+import org.springframework.core.ResolvableType;
+import org.springframework.util.LinkedMultiValueMap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -81,7 +105,6 @@ class JsonRoundTripTests {
 				arguments(untyped(Map.of(1, "a")), "'values[v][1]'", "Declare"),
 				arguments(new Stamped(LocalDateTime.parse("2030-01-01T10:00:30")), "'at'", "@JsonFormat"),
 				arguments(new Dated(Timestamp.from(Instant.ofEpochSecond(1, 1))), "'at'", "Timestamp"),
-				arguments(new Sparse(List.of()), "'tags'", "@JsonInclude"),
 				arguments(new Account(7, null), "'id'", "@JsonIgnore"),
 				arguments(new Account(0, "secret"), "'password'", "@JsonIgnore"),
 				arguments(new Price(5), "'cents'", "constructor"), arguments(new Masked(), "'card'", "getter"),
@@ -125,11 +148,77 @@ class JsonRoundTripTests {
 		assertThat(roundTrip(payload)).isInstanceOf(payload.getClass());
 	}
 
+	static Stream<Arguments> declared() throws Exception {
+		Properties properties = new Properties();
+		properties.setProperty("a", "b");
+		return Stream
+			.of(arguments(5, int.class), arguments(5L, Long.class), arguments("text", String.class),
+					arguments(new byte[] { 1 }, byte[].class), arguments(new Animal[] { new Animal() }, Animal[].class),
+					arguments(Locale.CANADA_FRENCH, Locale.class),
+					arguments(Currency.getInstance("EUR"), Currency.class),
+					arguments(URI.create("https://example.com/a").toURL(), URL.class),
+					arguments(ZoneId.of("Asia/Tokyo"), ZoneId.class),
+					arguments(TimeZone.getTimeZone("Asia/Tokyo"), TimeZone.class),
+					arguments(StandardCharsets.UTF_8, Charset.class), arguments(YearMonth.of(2030, 1), YearMonth.class),
+					arguments(Path.of("/data/in.csv"), Path.class), arguments(String.class, Class.class),
+					arguments(OptionalInt.of(1), OptionalInt.class), arguments(properties, Properties.class),
+					arguments(List.of(1L, 2L), generic(List.class, Long.class)),
+					arguments(Map.of("a", 1L).keySet(), generic(Collection.class, String.class)),
+					arguments(new ArrayDeque<>(List.of(2L, 1L)), generic(Deque.class, Long.class)),
+					arguments(EnumSet.of(DayOfWeek.MONDAY), generic(Set.class, DayOfWeek.class)),
+					arguments(Map.entry("a", 1L), generic(Map.Entry.class, String.class, Long.class)),
+					arguments(
+							new TreeMap<>(Map.of(2L, "a", 1L, "b")), generic(SortedMap.class, Long.class,
+									String.class)),
+					arguments(new LinkedMultiValueMap<>(Map.of("a", List.of(1L))),
+							generic(LinkedMultiValueMap.class, String.class, Long.class)),
+					arguments(
+							new Box<>(Set.of(1L)),
+							ResolvableType
+								.forClassWithGenerics(Box.class,
+										ResolvableType.forClassWithGenerics(Collection.class, Long.class))
+								.getType()),
+					arguments(new Sorted(Set.of("b", "a", "c")), Sorted.class),
+					arguments(new Extensible().with(1), Extensible.class), arguments(new Wired(), Wired.class));
+	}
+
+	@ParameterizedTest
+	@MethodSource("declared")
+	void valueOfACommonTypeIsAcceptedAsPayloadAndResult(Object value, Type type) {
+		assertThat(JSON.read(JSON.writePayload(value, type), type)).isNotNull();
+		assertThat(JSON.writeResult(value)).isEqualTo(JSON.mapper().writeValueAsString(value));
+	}
+
+	@Test
+	void valuesOfAnAnyGetterAreComparedToo() {
+		assertThatIllegalArgumentException().isThrownBy(() -> roundTrip(new Extensible().with(1L)))
+			.withMessageContaining("'extras[v]'");
+	}
+
+	@Test
+	void onlyPlainRecordsDoWithoutBeingReadBack() {
+		PlainTypes plain = new PlainTypes(new JsonTypes(JSON.mapper()));
+		List<Object> values = List.of(new Member("Ada", null), new Shift(7, DayOfWeek.MONDAY, new Member("Ada", "x")),
+				new Owner(null), new Names(Set.of()), new Team(null), new Price(1), new Animal());
+		values.forEach((value) -> plain.arrived(value.getClass()));
+		assertThat(values.stream().filter(plain::vouchesFor)).containsExactlyElementsOf(values.subList(0, 2));
+	}
+
 	@Test
 	void numberThatNoDoubleHoldsKeepsItsDigits() {
 		Untyped payload = untyped(new BigDecimal("12345678901234567.89"));
 		assertThat(roundTrip(payload)).isEqualTo(payload);
 		assertThat(JSON.read(JSON.writeResult(payload.values()), Map.class)).isEqualTo(payload.values());
+	}
+
+	@Test
+	void valueThatJsonIncludeWouldDropArrives() {
+		assertThat(roundTrip(new Sparse(List.of()))).isEqualTo(new Sparse(List.of()));
+	}
+
+	@Test
+	void setterThatRefusesNullIsSparedIt() {
+		assertThat(JSON.writePayload(new Guarded(), Guarded.class)).isEqualTo("{}");
 	}
 
 	@Test
@@ -181,6 +270,17 @@ class JsonRoundTripTests {
 		assertThat(JSON.writeResult(untyped(42L))).isEqualTo("{\"values\":{\"v\":42}}");
 		assertThat(JSON.writeResult(new Account(7, "secret"))).isEqualTo("{\"id\":7}");
 		assertThat(JSON.writeResult(new Unreadable(() -> "x"))).isEqualTo("{\"named\":{\"name\":\"x\"}}");
+	}
+
+	@Test
+	void resultOfAnAnonymousClassIsKept() {
+		assertThat(JSON.writeResult(new Animal("Tom") {
+		})).isEqualTo("{\"name\":\"Tom\"}");
+		assertThat(JSON.writeResult(GeneratedPayloadTests.Colour.GREEN)).isEqualTo("\"GREEN\"");
+	}
+
+	private static Type generic(Class<?> type, Class<?>... arguments) {
+		return ResolvableType.forClassWithGenerics(type, arguments).getType();
 	}
 
 	private static Object roundTrip(Object payload) {
@@ -496,6 +596,66 @@ class JsonRoundTripTests {
 	}
 
 	record Team(@JsonIgnoreProperties("note") Member lead) {
+	}
+
+	record Shift(long id, DayOfWeek day, Member member) {
+	}
+
+	record Box<T>(T content) {
+	}
+
+	record Sorted(@JsonDeserialize(as = TreeSet.class) Set<String> names) {
+	}
+
+	static class Extensible {
+
+		private final Map<String, Object> extras = new HashMap<>();
+
+		Extensible with(Object value) {
+			put("v", value);
+			return this;
+		}
+
+		@JsonAnySetter
+		void put(String name, Object value) {
+			extras.put(name, value);
+		}
+
+		@JsonAnyGetter
+		public Map<String, Object> getExtras() {
+			return extras;
+		}
+
+	}
+
+	@JsonIgnoreType
+	static class Service {
+
+		UUID id = UUID.randomUUID();
+
+	}
+
+	static class Wired {
+
+		Service service = new Service();
+
+		private transient long loadedAt = System.nanoTime();
+
+		public long getLoadedAt() {
+			return loadedAt;
+		}
+
+	}
+
+	@JsonInclude(JsonInclude.Include.NON_NULL)
+	static class Guarded {
+
+		private List<String> tags;
+
+		public void setTags(List<String> tags) {
+			this.tags = List.copyOf(tags);
+		}
+
 	}
 
 	interface HasName {

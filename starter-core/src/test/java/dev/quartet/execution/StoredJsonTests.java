@@ -12,6 +12,7 @@ import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
@@ -62,6 +63,12 @@ class StoredJsonTests {
 	@MethodSource("compatible")
 	void addedRemovedOrAliasedFieldIsRead(String stored, Object expected) {
 		assertThat(read(stored, expected.getClass())).isEqualTo(expected);
+	}
+
+	@Test
+	void nullUnderJsonIncludeDoesNotMakeARemovalLookLikeARename() {
+		String stored = JSON.writePayload(new WithFax(null, "123"), WithFax.class);
+		assertThat(JSON.read(stored, WithoutFax.class)).isEqualTo(new WithoutFax(null));
 	}
 
 	@Test
@@ -145,6 +152,14 @@ class StoredJsonTests {
 			return 2 * id;
 		}
 
+	}
+
+	@JsonInclude(JsonInclude.Include.NON_NULL)
+	record WithFax(String note, String fax) {
+	}
+
+	@JsonInclude(JsonInclude.Include.NON_NULL)
+	record WithoutFax(String note) {
 	}
 
 	static class Bean {
