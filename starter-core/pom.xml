@@ -55,6 +55,16 @@
 			<artifactId>jspecify</artifactId>
 		</dependency>
 		<dependency>
+			<!-- Shows a reactive transaction to the blocking calls that are made in it. -->
+			<groupId>io.micrometer</groupId>
+			<artifactId>context-propagation</artifactId>
+		</dependency>
+		<dependency>
+			<groupId>io.projectreactor</groupId>
+			<artifactId>reactor-core</artifactId>
+			<optional>true</optional>
+		</dependency>
+		<dependency>
 			<groupId>org.postgresql</groupId>
 			<artifactId>postgresql</artifactId>
 			<optional>true</optional>

@@ -22,6 +22,7 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.quartz.autoconfigure.QuartzAutoConfiguration;
 import org.springframework.boot.quartz.autoconfigure.QuartzDataSource;
 import org.springframework.boot.quartz.autoconfigure.QuartzProperties;
+import org.springframework.boot.quartz.autoconfigure.QuartzTransactionManager;
 import org.springframework.boot.quartz.autoconfigure.SchedulerFactoryBeanCustomizer;
 import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
 import org.springframework.context.ApplicationContext;
@@ -35,6 +36,7 @@ import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.scheduling.quartz.SchedulerFactoryBean;
+import org.springframework.transaction.PlatformTransactionManager;
 
 /**
  * Makes the application a node of a Quartz cluster. Boot's own Quartz configuration backs
@@ -53,6 +55,11 @@ public final class QuartetAutoConfiguration {
 	@Bean
 	static StockQuartzPostProcessor quartetStockQuartzPostProcessor() {
 		return new StockQuartzPostProcessor();
+	}
+
+	@Bean
+	static TransactionManagersPostProcessor quartetTransactionManagersPostProcessor(Environment environment) {
+		return new TransactionManagersPostProcessor(environment);
 	}
 
 	@Bean
@@ -78,7 +85,8 @@ public final class QuartetAutoConfiguration {
 	@ConditionalOnMissingBean(name = SCHEDULER)
 	QuartetSchedulerFactoryBean quartzScheduler(ConfigurableApplicationContext context, QuartetProperties properties,
 			QuartzProperties quartz, ObjectProvider<JacksonModule> modules,
-			ObjectProvider<SchedulerFactoryBeanCustomizer> customizers) {
+			ObjectProvider<SchedulerFactoryBeanCustomizer> customizers,
+			@QuartzTransactionManager ObjectProvider<PlatformTransactionManager> transactionManager) {
 		UnknownKeys.refuse(context.getEnvironment());
 		// So that they are closed only after the node has left the cluster.
 		SchedulerDatabase.beanNames(context)
@@ -87,6 +95,7 @@ public final class QuartetAutoConfiguration {
 				new Json(modules.orderedStream().toList()));
 		bean.setJobFactory(new SpringJobFactory(context));
 		PropertyMapper.get().from(quartz::getSchedulerName).whenHasText().to(bean::setSchedulerName);
+		transactionManager.ifAvailable(bean::setTransactionManager);
 		bean.setAutoStartup(quartz.isAutoStartup());
 		bean.setStartupDelay((int) quartz.getStartupDelay().toSeconds());
 		// Boot's defaults for these two are unsafe in a cluster, so only explicit values

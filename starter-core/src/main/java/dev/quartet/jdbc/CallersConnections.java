@@ -1,17 +1,20 @@
 package dev.quartet.jdbc;
 
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.IntSupplier;
 
 import javax.sql.DataSource;
 
 import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
 
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.transaction.support.ResourceHolderSupport;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
@@ -19,21 +22,47 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  */
 final class CallersConnections {
 
-	private CallersConnections() {
+	private final Database database;
+
+	private final DatabaseIdentity identity;
+
+	CallersConnections(Database database) throws SQLException, JobPersistenceException {
+		this.database = database;
+		this.identity = new DatabaseIdentity(database);
 	}
 
-	/** Returns the transaction's connection, if that leads to the scheduler's tables. */
-	static @Nullable Connection shared(Connections connections) throws SQLException {
+	/**
+	 * Returns a session on the connection of the current transaction, if that leads to
+	 * the scheduler's tables.
+	 */
+	@Nullable Session sharedSession() throws SQLException, JobPersistenceException {
+		Connections connections = database.connections();
 		for (DataSource source : Arrays.<@Nullable DataSource>asList(connections.pool(), connections.application())) {
 			// Transaction managers bind their connections under this proxy's target.
 			DataSource key = (source instanceof TransactionAwareDataSourceProxy proxy) ? proxy.getTargetDataSource()
 					: source;
 			if (key != null && TransactionSynchronizationManager.getResource(key) instanceof ConnectionHolder holder
-					&& willBeCommitted(key, holder) && !holder.getConnection().getAutoCommit()) {
-				return holder.getConnection();
+					&& willBeCommitted(key, holder) && InnerTransactions.currentResources().contains(holder)
+					&& !holder.getConnection().getAutoCommit()
+					&& identity.isReachedBy(holder.getConnection(), timeoutOf(holder))) {
+				Session session = database.session(holder.getConnection(), 0);
+				session.join(timeoutOf(holder));
+				return session;
 			}
 		}
 		return null;
+	}
+
+	/**
+	 * Returns what is left of the current transaction's timeout, in whatever database.
+	 */
+	static IntSupplier timeout() {
+		return InnerTransactions.currentResources()
+			.stream()
+			.filter(ResourceHolderSupport::hasTimeout)
+			.min(Comparator.comparingLong(ResourceHolderSupport::getTimeToLiveInMillis))
+			.map(CallersConnections::timeoutOf)
+			.orElse(Session.NO_TIMEOUT);
 	}
 
 	/**
@@ -41,7 +70,7 @@ final class CallersConnections {
 	 * would answer the commit with a rollback, and Spring would not notice.
 	 */
 	static void checkCommittable() throws SQLException {
-		for (Object resource : TransactionSynchronizationManager.getResourceMap().values()) {
+		for (ResourceHolderSupport resource : InnerTransactions.currentResources()) {
 			if (resource instanceof ConnectionHolder holder && holder.getConnectionHandle() != null
 					&& holder.getConnection().getMetaData().getDatabaseProductName().equals("PostgreSQL")) {
 				try (Statement statement = holder.getConnection().createStatement()) {
@@ -49,6 +78,11 @@ final class CallersConnections {
 				}
 			}
 		}
+	}
+
+	/** Past the deadline, the holder throws Spring's TransactionTimedOutException. */
+	private static IntSupplier timeoutOf(ResourceHolderSupport holder) {
+		return holder.hasTimeout() ? holder::getTimeToLiveInSeconds : Session.NO_TIMEOUT;
 	}
 
 	/**

@@ -14,21 +14,24 @@ public final class Calls {
 
 	private final Database database;
 
+	private final CallersConnections callers;
+
 	private final Supplier<@Nullable Guard> guards;
 
 	/**
 	 * Creates the entry point for calls.
 	 * @param guards gives the check, if any, that the current thread's writes must pass
 	 */
-	public Calls(Database database, Supplier<@Nullable Guard> guards) {
+	public Calls(Database database, Supplier<@Nullable Guard> guards) throws SQLException, JobPersistenceException {
 		this.database = database;
+		this.callers = new CallersConnections(database);
 		this.guards = guards;
 	}
 
 	/** Reads, and sees what the caller's transaction has written. */
 	public <T extends @Nullable Object> T read(Work<T> work) throws JobPersistenceException {
 		try {
-			JoinedTransaction joined = JoinedTransaction.current(database, false);
+			JoinedTransaction joined = JoinedTransaction.current(database, callers, false);
 			return (joined != null) ? joined.run(work, false) : database.transaction(Patience.PATIENT, work);
 		}
 		catch (SQLException ex) {
@@ -57,11 +60,12 @@ public final class Calls {
 			if (guard != null) {
 				guard.check();
 			}
-			JoinedTransaction joined = JoinedTransaction.current(database, true);
+			JoinedTransaction joined = JoinedTransaction.current(database, callers, true);
 			if (joined != null) {
 				joined.guardCommit(guard);
 				return joined.run(database.joining(work), shape == Shape.REFUSABLE_STEPS || database.outlivesErrors());
 			}
+			ReactiveTransactions.refuseWrite();
 			if (shape == Shape.STATEMENT && guard == null) {
 				return database.statement(Patience.PATIENT, work);
 			}

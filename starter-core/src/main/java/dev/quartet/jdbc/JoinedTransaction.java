@@ -1,25 +1,25 @@
 package dev.quartet.jdbc;
 
-import java.security.Guard;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.util.IdentityHashMap;
+import java.util.function.IntSupplier;
 
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 
 import org.springframework.core.Ordered;
+import org.springframework.core.PriorityOrdered;
 import org.springframework.scheduling.SchedulingException;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * The scheduler's part in a Spring transaction. In the same database it uses the caller's
- * connection. Otherwise it keeps a side transaction that follows the caller's: it commits
- * just after it, and rolls back with it.
+ * connection, which it never commits. Otherwise it keeps a side transaction that follows
+ * the caller's: it commits just after it, and rolls back with it.
  */
-final class JoinedTransaction implements TransactionSynchronization {
+final class JoinedTransaction implements TransactionSynchronization, PriorityOrdered {
 
 	private static final int SIDE_TIMEOUT_SECONDS = Patience.PATIENT.statementMillis / 1_000;
 
@@ -46,32 +46,49 @@ final class JoinedTransaction implements TransactionSynchronization {
 	}
 
 	/** Returns the transaction that a call belongs to, or null if it needs its own. */
-	static @Nullable JoinedTransaction current(Database database, boolean toWrite) throws SQLException {
-		if (!TransactionSynchronizationManager.isSynchronizationActive()
-				|| !TransactionSynchronizationManager.isActualTransactionActive()) {
+	static @Nullable JoinedTransaction current(Database database, CallersConnections callers, boolean toWrite)
+			throws SQLException, JobPersistenceException {
+		if (!TransactionSynchronizationManager.isActualTransactionActive()) {
+			return withoutSynchronization(database, callers);
+		}
+		if (!TransactionSynchronizationManager.isSynchronizationActive()) {
 			return null;
 		}
 		if (TransactionSynchronizationManager.getResource(database) instanceof JoinedTransaction joined) {
 			// Spring still shows a committed transaction to its afterCommit callbacks.
 			return joined.finished ? null : joined;
 		}
-		Connection shared = CallersConnections.shared(database.connections());
+		boolean committed = CompletionCallbacks.isRunningForCurrentTransaction();
+		Session shared = committed ? null : callers.sharedSession();
 		if (shared == null && !toWrite) {
 			return null;
 		}
-		JoinedTransaction joined = (shared != null) ? new JoinedTransaction(database, database.session(shared, 0), null)
-				: beginSide(database);
+		JoinedTransaction joined = (shared != null) ? new JoinedTransaction(database, shared, null)
+				: beginSide(database, committed ? Session.NO_TIMEOUT : CallersConnections.timeout());
 		TransactionSynchronizationManager.registerSynchronization(joined);
 		joined.resume();
 		return joined;
 	}
 
-	private static JoinedTransaction beginSide(Database database) throws SQLException {
+	/**
+	 * A transaction manager without synchronization, such as Kafka's, hides the JDBC
+	 * transaction around it. The work can still be part of that one, but nothing reports
+	 * its outcome: no hook runs, and polls find the changes.
+	 */
+	private static @Nullable JoinedTransaction withoutSynchronization(Database database, CallersConnections callers)
+			throws SQLException, JobPersistenceException {
+		Session shared = callers.sharedSession();
+		return (shared != null && !CompletionCallbacks.isAnyRunning()) ? new JoinedTransaction(database, shared, null)
+				: null;
+	}
+
+	private static JoinedTransaction beginSide(Database database, IntSupplier timeout) throws SQLException {
 		Borrowed side = database.borrow(Patience.PATIENT, false, SIDE_TIMEOUT_SECONDS);
 		try {
 			// A stricter level could refuse the commit, when the caller's is already
 			// done.
 			side.session().sql("read-committed").update();
+			side.session().join(timeout);
 			return new JoinedTransaction(database, side.session(), side);
 		}
 		catch (SQLException | RuntimeException ex) {
@@ -81,7 +98,7 @@ final class JoinedTransaction implements TransactionSynchronization {
 	}
 
 	void guardCommit(Calls.@Nullable Guard guard) {
-		if (this.guard == null && guard != null) {
+		if (this.guard == null && guard != null && TransactionSynchronizationManager.isSynchronizationActive()) {
 			// On its own, so that it comes after the callbacks that this class precedes.
 			TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
 				@Override
@@ -182,27 +199,24 @@ final class JoinedTransaction implements TransactionSynchronization {
 
 	@Override
 	public void afterCommit() {
-		finish(true, side != null);
+		finish(true);
 	}
 
-	/**
-	 * If {@link #afterCommit} was not called, the work was done by another such callback,
-	 * after the caller's commit. Nobody else is going to commit that.
-	 */
+	/** A side transaction that an afterCommit callback has begun ends only here. */
 	@Override
 	public void afterCompletion(int status) {
 		TransactionSynchronizationManager.unbindResourceIfPossible(database);
 		if (!finished) {
-			finish(status == STATUS_COMMITTED, status == STATUS_COMMITTED);
+			finish(status == STATUS_COMMITTED);
 		}
 	}
 
-	private void finish(boolean wanted, boolean needsCommit) {
+	private void finish(boolean wanted) {
 		finished = true;
 		boolean committed = false;
 		try {
-			if (needsCommit && !session.connection().getAutoCommit()) {
-				session.connection().commit();
+			if (wanted && side != null) {
+				side.session().connection().commit();
 			}
 			committed = wanted;
 		}
@@ -224,7 +238,7 @@ final class JoinedTransaction implements TransactionSynchronization {
 		}
 		else {
 			session.connection().rollback();
-			session.sql("read-committed").update();
+			database.session(session.connection(), 0).sql("read-committed").update();
 		}
 		session.settle(mark.hooks(), false);
 	}

@@ -1,11 +1,11 @@
 package dev.quartet.jdbc;
 
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
+import java.util.function.IntSupplier;
 
 import org.jspecify.annotations.Nullable;
 
@@ -23,16 +23,16 @@ final class Lookout {
 
 	private final Database database;
 
-	private volatile @Nullable String admission;
+	private volatile @Nullable Boolean hasSnapshotIsolation;
 
 	Lookout(Database database) {
 		this.database = database;
 	}
 
-	void look(Look look) throws SQLException {
+	void look(IntSupplier timeout, Look look) throws SQLException {
 		slots.acquireUninterruptibly();
 		try (Borrowed borrowed = database.hold(SOCKET_WAIT)) {
-			look.at(new Sql.Target(borrowed.session().connection(), 0, null));
+			look.at(new Sql.Target(borrowed.session().connection(), timeout, null));
 		}
 		finally {
 			slots.release();
@@ -44,16 +44,22 @@ final class Lookout {
 	 * would by default roll the caller's transaction back, whenever a trigger had just
 	 * fired. The setting came with patch releases, so the server is asked for it.
 	 */
-	String admitNewerRows(Connection caller, String statement) throws SQLException {
-		String prefix = admission;
-		if (prefix == null) {
-			try (Statement question = caller.createStatement();
+	String admitNewerRows(Sql.Target caller, String statement) throws SQLException {
+		Boolean hasSetting = hasSnapshotIsolation;
+		if (hasSetting == null) {
+			try (Statement question = caller.connection().createStatement();
 					ResultSet setting = question.executeQuery("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'")) {
-				prefix = setting.next() ? "/*M! SET STATEMENT innodb_snapshot_isolation = OFF FOR */ " : "";
+				hasSetting = setting.next();
 			}
-			admission = prefix;
+			hasSnapshotIsolation = hasSetting;
 		}
-		return prefix + statement;
+		if (!hasSetting) {
+			return statement;
+		}
+		// MariaDB's driver sends a timeout as a SET STATEMENT, which this one replaces.
+		int timeout = caller.timeout().getAsInt();
+		return "/*M! SET STATEMENT innodb_snapshot_isolation = OFF"
+				+ ((timeout > 0) ? ", max_statement_time = " + timeout : "") + " FOR */ " + statement;
 	}
 
 	/** A read on a connection that sees the latest commits. */

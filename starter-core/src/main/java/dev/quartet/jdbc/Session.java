@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
@@ -15,6 +16,8 @@ import org.quartz.utils.Key;
  * A connection during one transaction, which may be the caller's.
  */
 public final class Session {
+
+	static final IntSupplier NO_TIMEOUT = () -> 0;
 
 	private final Connection connection;
 
@@ -28,6 +31,8 @@ public final class Session {
 
 	private @Nullable Lookout lookout;
 
+	private @Nullable IntSupplier callersTimeout;
+
 	private boolean waitsForLocks = true;
 
 	Session(Connection connection, Statements statements, String schedulerName, int timeoutSeconds) {
@@ -39,7 +44,7 @@ public final class Session {
 
 	public Query sql(String name) {
 		Sql sql = waitsForLocks ? statements.get(name) : statements.getWithoutWaiting(name);
-		return new Query(sql, new Sql.Target(connection, timeoutSeconds, lookout)).with("sched", schedulerName);
+		return new Query(sql, new Sql.Target(connection, this::timeoutSeconds, lookout)).with("sched", schedulerName);
 	}
 
 	public void afterCommit(Runnable action) {
@@ -50,13 +55,26 @@ public final class Session {
 		});
 	}
 
-	/** Runs the action if the work so far is undone, or its commit is not confirmed. */
+	/**
+	 * Runs the action if the work so far is undone, or its commit is not confirmed. After
+	 * a deadlock, the work may still succeed in another session.
+	 */
 	public void unlessCommitted(Runnable action) {
 		hooks.add((committed) -> {
 			if (!committed) {
 				action.run();
 			}
 		});
+	}
+
+	/**
+	 * Runs the action if the caller's transaction does not commit the work so far. A call
+	 * with a transaction of its own is either retried or reports its failure itself.
+	 */
+	public void unlessCallerCommits(Runnable action) {
+		if (callersTimeout != null) {
+			unlessCommitted(action);
+		}
 	}
 
 	public Connection connection() {
@@ -73,7 +91,7 @@ public final class Session {
 				|| connection.getTransactionIsolation() < Connection.TRANSACTION_REPEATABLE_READ) {
 			return;
 		}
-		lookout.look((latest) -> {
+		lookout.look(this::timeoutSeconds, (latest) -> {
 			if (new Query(statements.get(query), latest).with("sched", schedulerName).keys(keys).number() > 0) {
 				sql("fail-to-serialize").update();
 			}
@@ -90,6 +108,20 @@ public final class Session {
 		finally {
 			lookout = null;
 		}
+	}
+
+	/**
+	 * Makes this session part of a caller's transaction.
+	 * @param timeout gives the seconds that are left of it, or 0 for no limit
+	 */
+	void join(IntSupplier timeout) {
+		callersTimeout = timeout;
+	}
+
+	/** Returns the timeout for a statement that starts now, or 0 for none. */
+	int timeoutSeconds() {
+		int left = (callersTimeout != null) ? callersTimeout.getAsInt() : 0;
+		return (left > 0 && timeoutSeconds > 0) ? Math.min(left, timeoutSeconds) : Math.max(left, timeoutSeconds);
 	}
 
 	void waitForNoLock() {

@@ -5,6 +5,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntSupplier;
 
 import org.jspecify.annotations.Nullable;
 
@@ -23,12 +24,13 @@ interface Sql {
 	/**
 	 * Where a statement runs.
 	 *
-	 * @param timeoutSeconds 0 for none
+	 * @param timeout gives the seconds for a statement that starts now, or 0 for no limit
 	 * @param lookout present if the connection writes but reads from an older snapshot
 	 */
-	record Target(Connection connection, int timeoutSeconds, @Nullable Lookout lookout) {
+	record Target(Connection connection, IntSupplier timeout, @Nullable Lookout lookout) {
 
 		void bind(PreparedStatement statement, List<@Nullable Object> arguments) throws SQLException {
+			int timeoutSeconds = timeout.getAsInt();
 			if (timeoutSeconds > 0) {
 				statement.setQueryTimeout(timeoutSeconds);
 			}

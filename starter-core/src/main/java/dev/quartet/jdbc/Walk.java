@@ -102,7 +102,7 @@ final class Walk<T> {
 		read(target, step, found);
 		Lookout lookout = target.lookout();
 		if (lookout != null && step.has("latest")) {
-			lookout.look((latest) -> read(latest, step, found));
+			lookout.look(target.timeout(), (latest) -> read(latest, step, found));
 		}
 		step.words("let").forEach((flag) -> values.put(flag, !found.isEmpty()));
 		if (step.has("keep")) {
@@ -210,8 +210,7 @@ final class Walk<T> {
 
 	private static PreparedStatement prepare(Sql.Target target, String text) throws SQLException {
 		Lookout lookout = target.lookout();
-		return target.connection()
-			.prepareStatement((lookout != null) ? lookout.admitNewerRows(target.connection(), text) : text);
+		return target.connection().prepareStatement((lookout != null) ? lookout.admitNewerRows(target, text) : text);
 	}
 
 	private static List<@Nullable Object> columns(ResultSet row, int width) throws SQLException {

@@ -72,7 +72,7 @@ final class ClusteredRuns implements RunStore {
 	@Override
 	public void enqueue(List<QueuedRun> runs, Runnable unlessCommitted) throws JobPersistenceException {
 		Work<Boolean> work = Work.of((session) -> {
-			session.unlessCommitted(unlessCommitted);
+			session.unlessCallerCommits(unlessCommitted);
 			insert(session, runs);
 		});
 		if (runs.size() == 1) {
@@ -88,7 +88,7 @@ final class ClusteredRuns implements RunStore {
 		return calls.write((session) -> {
 			String holder = tables.runs().takeKey(session, run, key);
 			if (holder.equals(run.id())) {
-				session.unlessCommitted(unlessCommitted);
+				session.unlessCallerCommits(unlessCommitted);
 				insert(session, List.of(run));
 			}
 			return holder;
@@ -128,7 +128,7 @@ final class ClusteredRuns implements RunStore {
 			if (last.isEmpty()) {
 				return OptionalInt.empty();
 			}
-			session.unlessCommitted(unlessCommitted);
+			session.unlessCallerCommits(unlessCommitted);
 			JobDefinition definition = node.execution().catalog().definition(last.get().job());
 			QueuedRun run = last.get()
 				.reopen(now(), (definition != null) ? definition.priority() : Trigger.DEFAULT_PRIORITY);
@@ -226,7 +226,7 @@ final class ClusteredRuns implements RunStore {
 			Runnable ended = () -> runs.forEach((run) -> uncommitted.remove(run.id()));
 			runs.forEach((run) -> uncommitted.add(run.id()));
 			session.afterCommit(ended);
-			session.unlessCommitted(ended);
+			session.unlessCallerCommits(ended);
 		}
 		List<QueuedRun> jobless = tables.runs().insert(session, runs);
 		while (!jobless.isEmpty()) {
