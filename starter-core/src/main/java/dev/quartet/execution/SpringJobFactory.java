@@ -2,6 +2,7 @@ package dev.quartet.execution;
 
 import dev.quartet.ConfigurationException;
 import org.quartz.JobDetail;
+import org.quartz.spi.TriggerFiredBundle;
 
 import org.springframework.beans.BeansException;
 import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
@@ -18,11 +19,20 @@ public final class SpringJobFactory extends SpringBeanJobFactory {
 		setApplicationContext(context);
 	}
 
+	@Override
+	protected Object createJobInstance(TriggerFiredBundle bundle) throws Exception {
+		// Stock Quartz may have stored the job, or a deploy may have added the
+		// annotation.
+		JtaJobs.refuseToRun(bundle.getJobDetail());
+		return super.createJobInstance(bundle);
+	}
+
 	/** Makes and discards an instance, so that a missing dependency shows at start-up. */
 	public static void verify(ApplicationContext context, JobDetail job) {
 		if (job.getJobClass() == MethodJob.class) {
 			return;
 		}
+		JtaJobs.refuseToRun(job);
 		try {
 			AutowireCapableBeanFactory beans = context.getAutowireCapableBeanFactory();
 			beans.destroyBean(beans.createBean(job.getJobClass()));

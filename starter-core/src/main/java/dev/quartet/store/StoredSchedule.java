@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
+import dev.quartet.execution.JtaJobs;
 import dev.quartet.jdbc.Calls;
 import dev.quartet.jdbc.Work;
 import dev.quartet.rows.Chunks;
@@ -49,6 +50,9 @@ abstract class StoredSchedule implements JobStore {
 			throws JobPersistenceException {
 		// Quartz allows no job, for triggers of jobs that exist, and no triggers.
 		List<JobDetail> jobs = all.keySet().stream().filter(Objects::nonNull).toList();
+		for (JobDetail job : jobs) {
+			JtaJobs.refuseToStore(job);
+		}
 		List<Trigger> triggers = all.values().stream().filter(Objects::nonNull).<Trigger>flatMap(Set::stream).toList();
 		calls.writeOrUndo(storing(replace, (session) -> {
 			for (List<JobDetail> chunk : Chunks.of(jobs)) {
@@ -60,6 +64,7 @@ abstract class StoredSchedule implements JobStore {
 
 	@Override
 	public void storeJob(JobDetail job, boolean replace) throws JobPersistenceException {
+		JtaJobs.refuseToStore(job);
 		calls.write(storing(replace, (session) -> tables.jobs().store(session, List.of(job), replace)));
 	}
 
