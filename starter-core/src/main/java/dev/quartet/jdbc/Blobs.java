@@ -3,7 +3,8 @@ package dev.quartet.jdbc;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.ObjectInputStream;
+import java.io.InvalidClassException;
+import java.io.ObjectInputFilter;
 import java.io.ObjectStreamClass;
 import java.util.Arrays;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 
+import dev.quartet.ConfigurationException;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobPersistenceException;
@@ -27,6 +29,9 @@ public final class Blobs {
 	/** The first bytes of Java serialization, which no properties file starts with. */
 	private static final byte[] SERIALIZED = { (byte) 0xAC, (byte) 0xED };
 
+	/** What a filter must allow for job data that has only strings, as every run has. */
+	private static final String JOB_DATA_PATTERN = "org.quartz.JobDataMap;org.quartz.utils.*;java.util.HashMap;java.util.Map$Entry";
+
 	private final boolean useProperties;
 
 	private final ClassLoader classLoader;
@@ -36,6 +41,9 @@ public final class Blobs {
 	public Blobs(boolean useProperties, ClassLoader classLoader) {
 		this.useProperties = useProperties;
 		this.classLoader = classLoader;
+		if (!useProperties) {
+			checkFilterAllowsRuns();
+		}
 	}
 
 	public byte @Nullable [] encodeData(JobDataMap data) throws JobPersistenceException {
@@ -92,10 +100,10 @@ public final class Blobs {
 	}
 
 	public <T> T decode(byte[] bytes, Class<T> type) throws JobPersistenceException {
-		try (ObjectInputStream in = new ApplicationObjects(bytes)) {
-			return Objects.requireNonNull(type.cast(in.readObject()));
+		try {
+			return Objects.requireNonNull(type.cast(fromBytes(bytes)));
 		}
-		catch (IOException | ClassNotFoundException | RuntimeException | LinkageError ex) {
+		catch (IOException | RuntimeException | LinkageError ex) {
 			throw new JobPersistenceException("A stored " + type.getSimpleName() + " can't be read: " + ex, ex);
 		}
 	}
@@ -122,8 +130,38 @@ public final class Blobs {
 		}
 	}
 
-	private static byte[] toBytes(Object value) throws IOException {
-		return new DefaultSerializer().serializeToByteArray(value);
+	/**
+	 * The filter is the operator's decision, so Quartet makes no exception for itself.
+	 */
+	private void checkFilterAllowsRuns() {
+		try {
+			fromBytes(toBytes(new JobDataMap(Map.of("key", "value"))));
+		}
+		catch (IOException ex) {
+			throw new ConfigurationException(
+					"The JVM's deserialization filter keeps the scheduler from reading job data.",
+					"Put '" + JOB_DATA_PATTERN + "' first in jdk.serialFilter, or store job data as text with "
+							+ "spring.quartz.properties.org.quartz.jobStore.useProperties=true.",
+					ex);
+		}
+	}
+
+	private byte[] toBytes(Object value) throws IOException {
+		byte[] bytes = new DefaultSerializer().serializeToByteArray(value);
+		if (ObjectInputFilter.Config.getSerialFilter() != null) {
+			// What the filter rejects would otherwise fail only when it is due.
+			fromBytes(bytes);
+		}
+		return bytes;
+	}
+
+	private Object fromBytes(byte[] bytes) throws IOException {
+		try (ApplicationObjects in = new ApplicationObjects(bytes)) {
+			return in.readValue();
+		}
+		catch (ClassNotFoundException ex) {
+			throw new IOException(ex);
+		}
 	}
 
 	private static byte[] toProperties(JobDataMap data) throws IOException {
@@ -141,13 +179,30 @@ public final class Blobs {
 
 	private final class ApplicationObjects extends ConfigurableObjectInputStream {
 
+		private String lastClass = "the start";
+
 		ApplicationObjects(byte[] bytes) throws IOException {
 			super(new ByteArrayInputStream(bytes), classLoader);
 		}
 
+		/** The JDK's own message names neither the setting nor a class. */
+		Object readValue() throws IOException, ClassNotFoundException {
+			try {
+				return readObject();
+			}
+			catch (InvalidClassException ex) {
+				if (String.valueOf(ex.getMessage()).startsWith("filter status")) {
+					throw new IOException("jdk.serialFilter rejects the data at " + lastClass
+							+ ". Allow that class and what it holds, within the filter's limits", ex);
+				}
+				throw ex;
+			}
+		}
+
 		@Override
 		protected Class<?> resolveClass(ObjectStreamClass description) throws ClassNotFoundException {
-			return load(description.getName());
+			lastClass = description.getName();
+			return load(lastClass);
 		}
 
 	}
