@@ -34,6 +34,9 @@ public final class Schema {
 
 	/** Checks the tables' version and, if allowed, applies the missing migrations. */
 	public void prepare(boolean migrate) throws SQLException, JobPersistenceException {
+		if (database.dialect() == Dialect.H2) {
+			database.statement(Patience.PATIENT, Work.of(H2Files::checkOutlivesInterrupts));
+		}
 		bringUpToDate(migrate);
 		if (database.dialect() == Dialect.MYSQL && database.statement(Patience.PATIENT, this::hasAscendingPriorities)) {
 			database.statements().addLayer("ascending");
