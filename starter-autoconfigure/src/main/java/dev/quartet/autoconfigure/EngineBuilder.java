@@ -8,6 +8,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -35,8 +36,6 @@ import org.springframework.boot.sql.init.DatabaseInitializationMode;
 import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.Environment;
-import org.springframework.core.task.VirtualThreadTaskExecutor;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.scheduling.quartz.ResourceLoaderClassLoadHelper;
 import org.springframework.scheduling.quartz.SchedulerFactoryBean;
 import org.springframework.util.StringUtils;
@@ -125,13 +124,13 @@ final class EngineBuilder {
 		String prefix = Objects.requireNonNullElse(quartz.text("threadPool.threadNamePrefix"),
 				schedulerName + "_Worker") + "-";
 		if (Threading.VIRTUAL.isActive(environment)) {
-			return new VirtualThreadTaskExecutor(prefix);
+			ThreadFactory virtual = WorkerThreads.virtual(prefix, classLoader);
+			return (task) -> virtual.newThread(task).start();
 		}
-		CustomizableThreadFactory factory = new CustomizableThreadFactory(prefix);
-		factory
-			.setThreadPriority(quartz.number("threadPool.threadPriority", Thread.NORM_PRIORITY, Thread.MAX_PRIORITY));
-		factory.setDaemon(quartz.flag("threadPool.makeThreadsDaemons"));
-		return Executors.newFixedThreadPool(threads(), factory);
+		return Executors.newFixedThreadPool(threads(),
+				WorkerThreads.platform(prefix,
+						quartz.number("threadPool.threadPriority", Thread.NORM_PRIORITY, Thread.MAX_PRIORITY),
+						quartz.flag("threadPool.makeThreadsDaemons"), classLoader));
 	}
 
 	private Retention retention() {

@@ -4,6 +4,7 @@ import java.util.Objects;
 import java.util.Properties;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.quartet.ContextPropagator;
 import dev.quartet.Jobs;
 import dev.quartet.engine.Engine;
 import dev.quartet.execution.Json;
@@ -11,6 +12,7 @@ import dev.quartet.execution.SpringJobFactory;
 import org.quartz.Scheduler;
 import tools.jackson.databind.JacksonModule;
 
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -34,6 +36,7 @@ import org.springframework.context.annotation.ConfigurationCondition;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
+import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.scheduling.quartz.SchedulerFactoryBean;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -65,6 +68,12 @@ public final class QuartetAutoConfiguration {
 	@Bean
 	static ScheduledMethodsPostProcessor quartetScheduledMethodsPostProcessor(Environment environment) {
 		return new ScheduledMethodsPostProcessor(environment);
+	}
+
+	@Bean
+	ApplicationRunHooks quartetRunHooks(ObjectProvider<TaskDecorator> decorators,
+			ObjectProvider<ContextPropagator> propagators, BeanFactory beans) {
+		return new ApplicationRunHooks(decorators, propagators, beans);
 	}
 
 	/**

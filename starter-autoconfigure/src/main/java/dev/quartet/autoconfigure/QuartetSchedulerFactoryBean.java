@@ -68,7 +68,7 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 	QuartetSchedulerFactoryBean(ConfigurableApplicationContext context, QuartetProperties properties, Json json) {
 		this.context = context;
 		this.properties = properties;
-		this.execution = new Execution(json, properties.isOneShot());
+		this.execution = new Execution(json, properties.isOneShot(), context.getBean(ApplicationRunHooks.class));
 		this.declarer = new Declarer(context, properties, execution.catalog(),
 				new PayloadTriggers(execution.catalog(), json));
 	}
@@ -206,6 +206,9 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 	@Override
 	public void destroy() throws SchedulerException {
 		super.destroy();
+		if (engine != null) {
+			engine.close();
+		}
 		if (ownExecutor instanceof ExecutorService threads) {
 			threads.shutdown();
 		}

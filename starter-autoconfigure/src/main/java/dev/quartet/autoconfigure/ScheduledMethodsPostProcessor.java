@@ -3,22 +3,35 @@ package dev.quartet.autoconfigure;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
 
 import dev.quartet.declaration.ScheduledMethods;
+import io.micrometer.observation.ObservationRegistry;
+import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.event.ApplicationContextEvent;
+import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.env.Environment;
+import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
+import org.springframework.scheduling.annotation.Schedules;
+import org.springframework.scheduling.annotation.SchedulingConfigurer;
+import org.springframework.scheduling.config.ScheduledTaskRegistrar;
 import org.springframework.scheduling.config.TaskManagementConfigUtils;
+import org.springframework.scheduling.config.TaskSchedulerRouter;
+import org.springframework.scheduling.support.ScheduledMethodRunnable;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -44,7 +57,7 @@ final class ScheduledMethodsPostProcessor implements BeanDefinitionRegistryPostP
 			.bind("quartet.scheduled.clustered", Boolean.class)
 			.orElseGet(() -> false);
 		RootBeanDefinition definition = new RootBeanDefinition(LocalOnly.class,
-				() -> new LocalOnly(clusterAll, OneShot.isRequested(environment)));
+				() -> new LocalOnly(new ScheduledTaskRegistrar(), clusterAll, OneShot.isRequested(environment)));
 		definition.setRole(BeanDefinition.ROLE_INFRASTRUCTURE);
 		registry.removeBeanDefinition(PROCESSOR);
 		registry.registerBeanDefinition(PROCESSOR, definition);
@@ -55,7 +68,48 @@ final class ScheduledMethodsPostProcessor implements BeanDefinitionRegistryPostP
 		beans.getBeanProvider(LocalOnly.class).ifAvailable((processor) -> processor.checkWith(check));
 	}
 
+	/** Returns the scheduler on which Spring would have run the method, if any. */
+	static @Nullable TaskScheduler schedulerOf(BeanFactory beans, Method method) throws InterruptedException {
+		Set<Scheduled> annotations = AnnotatedElementUtils.getMergedRepeatableAnnotations(method, Scheduled.class,
+				Schedules.class);
+		LocalOnly processor = annotations.isEmpty() ? null : beans.getBeanProvider(LocalOnly.class).getIfAvailable();
+		if (processor == null) {
+			return null;
+		}
+		// Spring asks the configurers only after Quartz has started.
+		if (beans.getBeanProvider(SchedulingConfigurer.class).stream().findAny().isPresent()) {
+			processor.configured.await();
+		}
+		TaskScheduler configured = processor.registrar.getScheduler();
+		return (configured == null || configured instanceof TaskSchedulerRouter)
+				? new Router(beans).schedulerOf(method, annotations.iterator().next().scheduler()) : configured;
+	}
+
+	/** Chooses among the application's schedulers by Spring's own rules. */
+	private static final class Router extends TaskSchedulerRouter {
+
+		Router(BeanFactory beans) {
+			setBeanFactory(beans);
+		}
+
+		@Nullable TaskScheduler schedulerOf(Method method, String qualifier) {
+			try {
+				return determineTargetScheduler(
+						new ScheduledMethodRunnable(this, method, qualifier, () -> ObservationRegistry.NOOP));
+			}
+			catch (NoSuchBeanDefinitionException ex) {
+				// The method runs on Quartz's threads, so it can do without.
+				return null;
+			}
+		}
+
+	}
+
 	private static final class LocalOnly extends ScheduledAnnotationBeanPostProcessor {
+
+		private final ScheduledTaskRegistrar registrar;
+
+		private final CountDownLatch configured = new CountDownLatch(1);
 
 		private final boolean clusterAll;
 
@@ -65,7 +119,9 @@ final class ScheduledMethodsPostProcessor implements BeanDefinitionRegistryPostP
 
 		private volatile BiConsumer<Class<?>, Method> check = (type, method) -> early.add(Map.entry(type, method));
 
-		LocalOnly(boolean clusterAll, boolean oneShot) {
+		LocalOnly(ScheduledTaskRegistrar registrar, boolean clusterAll, boolean oneShot) {
+			super(registrar);
+			this.registrar = registrar;
 			this.clusterAll = clusterAll;
 			this.oneShot = oneShot;
 		}
@@ -73,6 +129,14 @@ final class ScheduledMethodsPostProcessor implements BeanDefinitionRegistryPostP
 		void checkWith(BiConsumer<Class<?>, Method> check) {
 			this.check = check;
 			early.forEach((taken) -> check.accept(taken.getKey(), taken.getValue()));
+		}
+
+		@Override
+		public void onApplicationEvent(ApplicationContextEvent event) {
+			super.onApplicationEvent(event);
+			if (registrar.getScheduler() != null) {
+				configured.countDown();
+			}
 		}
 
 		@Override

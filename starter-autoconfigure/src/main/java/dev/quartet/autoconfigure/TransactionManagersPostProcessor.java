@@ -3,9 +3,15 @@ package dev.quartet.autoconfigure;
 import java.util.ArrayList;
 import java.util.List;
 
+import dev.quartet.execution.OpenTransactions;
 import dev.quartet.jdbc.InnerTransactions;
 import dev.quartet.jdbc.ReactiveTransactions;
 
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryAware;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.HierarchicalBeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.env.Environment;
 import org.springframework.transaction.ConfigurableTransactionManager;
@@ -13,14 +19,26 @@ import org.springframework.transaction.ReactiveTransactionManager;
 import org.springframework.transaction.TransactionExecutionListener;
 
 /**
- * Lets the scheduler tell which of the application's transactions a call is made in.
+ * Lets the scheduler tell which of the application's transactions a call is made in, and
+ * which of them a run has left open.
  */
-final class TransactionManagersPostProcessor implements BeanPostProcessor {
+final class TransactionManagersPostProcessor implements BeanPostProcessor, BeanFactoryAware {
 
 	private final Environment environment;
 
 	TransactionManagersPostProcessor(Environment environment) {
 		this.environment = environment;
+	}
+
+	/** The beans of a parent context exist already. */
+	@Override
+	public void setBeanFactory(BeanFactory beans) {
+		if (beans instanceof HierarchicalBeanFactory child
+				&& child.getParentBeanFactory() instanceof ListableBeanFactory parent) {
+			BeanFactoryUtils.beansOfTypeIncludingAncestors(parent, ConfigurableTransactionManager.class, false, false)
+				.values()
+				.forEach(OpenTransactions::watch);
+		}
 	}
 
 	@Override
@@ -36,6 +54,7 @@ final class TransactionManagersPostProcessor implements BeanPostProcessor {
 			List<TransactionExecutionListener> listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
 			listeners.add(new InnerTransactions());
 			manager.setTransactionExecutionListeners(listeners);
+			OpenTransactions.watch(manager);
 		}
 		return bean;
 	}

@@ -10,7 +10,9 @@ import java.util.function.Consumer;
 import dev.quartet.cluster.NodeSettings;
 import dev.quartet.execution.Execution;
 import dev.quartet.execution.JobThreads;
+import dev.quartet.execution.MethodJob;
 import dev.quartet.execution.PayloadTriggers;
+import dev.quartet.execution.Stop;
 import dev.quartet.history.Retention;
 import dev.quartet.jdbc.Connections;
 import dev.quartet.operations.Operations;
@@ -50,8 +52,6 @@ public final class Engine {
 
 	/** How long an interrupted job gets to return before the node goes on without it. */
 	public static final Duration STOP_TIME = Duration.ofSeconds(2);
-
-	private static final Duration FOREVER = Duration.ofDays(365);
 
 	private final Execution execution;
 
@@ -137,7 +137,7 @@ public final class Engine {
 				Scheduler scheduler = new ClusterScheduler(made, store,
 						new PayloadTriggers(execution.catalog(), execution.json()), beforeScheduling);
 				resources.setJobStore(store);
-				resources.setThreadPool(new JobThreads(threads, executor, Engine.this::windUp));
+				resources.setThreadPool(new JobThreads(threads, executor, (wait) -> windUp(wait, resources)));
 				shells = execution.shells(scheduler);
 				resources.setJobRunShellFactory(shells);
 				return scheduler;
@@ -162,6 +162,14 @@ public final class Engine {
 			made.shutdown();
 			throw ex;
 		}
+	}
+
+	/**
+	 * Interrupts the jobs that have outlasted the scheduler's shutdown, and returns once
+	 * the node has stopped. Call it before the database's connections are closed.
+	 */
+	public void close() {
+		execution.runs().completeShutdown(STOP_TIME);
 	}
 
 	/** Runs an attempt that the caller has taken from the store, as a worker would. */
@@ -196,8 +204,18 @@ public final class Engine {
 		return loops;
 	}
 
-	private void windUp(boolean waitForJobs) {
-		execution.runs().drain(waitForJobs ? FOREVER : Duration.ZERO, STOP_TIME);
+	/** Quartz itself has interrupted the jobs that are an {@code InterruptableJob}. */
+	private void windUp(boolean waitForJobs, QuartzSchedulerResources settings) {
+		if (waitForJobs ? settings.isInterruptJobsOnShutdownWithWait() : settings.isInterruptJobsOnShutdown()) {
+			execution.runs()
+				.all()
+				.stream()
+				.filter((run) -> run.bundle().getJobDetail().getJobClass() == MethodJob.class)
+				.forEach((run) -> run.stop(Stop.SHUTDOWN));
+		}
+		if (waitForJobs) {
+			execution.runs().awaitFinished();
+		}
 	}
 
 	/** A stand-in that, unlike its superclass, does not announce itself in the log. */

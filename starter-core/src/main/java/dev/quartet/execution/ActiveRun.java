@@ -12,17 +12,12 @@ import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.InterruptableJob;
 import org.quartz.Job;
-import org.quartz.UnableToInterruptJobException;
 import org.quartz.spi.TriggerFiredBundle;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * An attempt on this node, from its claim until its ending is stored.
  */
 public final class ActiveRun implements JobContext {
-
-	private static final Logger logger = LoggerFactory.getLogger(ActiveRun.class);
 
 	private static final int MAX_MESSAGE = 1_000;
 
@@ -255,12 +250,7 @@ public final class ActiveRun implements JobContext {
 	}
 
 	private void interrupt(InterruptableJob interruptable) {
-		try {
-			interruptable.interrupt();
-		}
-		catch (UnableToInterruptJobException | RuntimeException ex) {
-			logger.warn("Job {} could not be interrupted", Text.oneLine(job()), ex);
-		}
+		UserCode.call("Job " + Text.oneLine(job()) + " could not be interrupted", interruptable::interrupt);
 	}
 
 	private enum Phase {

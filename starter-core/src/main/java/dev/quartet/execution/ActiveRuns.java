@@ -5,6 +5,9 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 
 import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
@@ -20,12 +23,16 @@ public final class ActiveRuns {
 
 	private static final Duration SUPERVISION_INTERVAL = Duration.ofMillis(50);
 
+	private static final Duration STORE_TIME = Duration.ofSeconds(1);
+
 	private static final long DRAIN_POLL_MILLIS = 5;
 
 	private final Map<String, ActiveRun> runs = new ConcurrentHashMap<>();
 
 	@SuppressWarnings("ThreadLocalUsage") // Two schedulers in one JVM must not share it.
 	private final ThreadLocal<@Nullable ActiveRun> current = new ThreadLocal<>();
+
+	private volatile @Nullable FutureTask<?> lastStep;
 
 	public void add(ActiveRun run) {
 		runs.put(run.firing().id(), run);
@@ -75,6 +82,65 @@ public final class ActiveRuns {
 					run.leaveBehind();
 				}
 			}
+		}
+	}
+
+	/**
+	 * Waits until the runs of other threads have finished and are stored. As in Quartz,
+	 * an interrupt does not end the wait.
+	 */
+	public void awaitFinished() {
+		runs.values().forEach(ActiveRun::handBack);
+		boolean interrupted = false;
+		while (!awaitNone(Duration.ofDays(1))) {
+			interrupted |= Thread.interrupted();
+		}
+		if (interrupted) {
+			Thread.currentThread().interrupt();
+		}
+	}
+
+	/**
+	 * Takes the last step of a shutdown once every run is stored: now, or else in the
+	 * background. A node that left before that would have its peers repeat the runs.
+	 */
+	public void afterLastRun(Runnable step) {
+		runs.values().forEach(ActiveRun::handBack);
+		if (runs.values().stream().allMatch(ActiveRun::hasEnded) && awaitNone(STORE_TIME)) {
+			step.run();
+			return;
+		}
+		FutureTask<?> task = new FutureTask<>(() -> UserCode.call("The node could not stop", step::run), null);
+		lastStep = task;
+		Thread waiter = new Thread(() -> {
+			while (!runs.isEmpty() && !task.isDone()) {
+				LockSupport.parkNanos(SUPERVISION_INTERVAL.toNanos());
+			}
+			task.run();
+		}, "quartet-shutdown");
+		waiter.setDaemon(true);
+		waiter.start();
+	}
+
+	/**
+	 * Stops the runs that a shutdown has left running, and completes that shutdown.
+	 * @param toStop how long an interrupted job gets to return
+	 */
+	public void completeShutdown(Duration toStop) {
+		FutureTask<?> task = lastStep;
+		drain(Duration.ZERO, toStop);
+		if (task == null) {
+			return;
+		}
+		task.run();
+		try {
+			task.get();
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+		catch (ExecutionException ex) {
+			throw new IllegalStateException("The node could not stop", ex);
 		}
 	}
 

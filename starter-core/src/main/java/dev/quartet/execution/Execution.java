@@ -2,6 +2,7 @@ package dev.quartet.execution;
 
 import java.util.concurrent.atomic.AtomicReference;
 
+import org.quartz.JobDataMap;
 import org.quartz.JobDetail;
 import org.quartz.Scheduler;
 import org.quartz.Trigger;
@@ -17,13 +18,24 @@ import org.quartz.spi.TriggerFiredBundle;
  * @param pace how long its jobs take
  * @param json the mapping of payloads and results
  * @param single whether the process exists for one attempt, which nothing may follow
+ * @param hooks the application's beans that take part in runs
  * @param observer follows the runs
  */
-public record Execution(JobCatalog catalog, ActiveRuns runs, Pace pace, Json json, boolean single,
+public record Execution(JobCatalog catalog, ActiveRuns runs, Pace pace, Json json, boolean single, RunHooks hooks,
 		AtomicReference<RunObserver> observer) {
 
 	public Execution(Json json, boolean single) {
-		this(new JobCatalog(), new ActiveRuns(), new Pace(), json, single, new AtomicReference<>(RunObserver.NONE));
+		this(json, single, RunHooks.NONE);
+	}
+
+	public Execution(Json json, boolean single, RunHooks hooks) {
+		this(new JobCatalog(), new ActiveRuns(), new Pace(), json, single, hooks,
+				new AtomicReference<>(RunObserver.NONE));
+	}
+
+	/** Adds the calling thread's context to the data of a run that is being enqueued. */
+	public void captureContext(JobDataMap data) {
+		CarriedContext.capture(hooks.propagators(), data);
 	}
 
 	public Firing.Traits traitsOf(JobDetail job, Trigger fired) {

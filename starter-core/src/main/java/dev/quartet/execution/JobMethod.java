@@ -10,8 +10,10 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 
 import dev.quartet.JobContext;
+import dev.quartet.support.Throwables;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobExecutionContext;
+import org.quartz.JobExecutionException;
 
 import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ReflectionUtils;
@@ -43,7 +45,11 @@ public record JobMethod(Supplier<Object> bean, Method method, @Nullable Type pay
 			return (pending instanceof Future<?> future) ? await(future) : result;
 		}
 		catch (InvocationTargetException | ExecutionException ex) {
-			throw Objects.requireNonNullElse(ex.getCause(), ex);
+			Throwable cause = Objects.requireNonNullElse(ex.getCause(), ex);
+			// Without a message of its own, the wrapper would copy all of the cause's
+			// text.
+			throw (cause instanceof JobExecutionException) ? cause
+					: new JobExecutionException(Throwables.describe(cause), cause);
 		}
 	}
 

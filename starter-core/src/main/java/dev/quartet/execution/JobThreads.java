@@ -75,15 +75,24 @@ public final class JobThreads implements ThreadPool {
 
 	@Override
 	public boolean runInThread(Runnable shell) {
+		boolean late;
 		lock.lock();
 		try {
-			if (workers == size) {
-				return waiting.add(shell);
+			late = shutDown;
+			if (!late) {
+				if (workers == size) {
+					return waiting.add(shell);
+				}
+				workers++;
 			}
-			workers++;
 		}
 		finally {
 			lock.unlock();
+		}
+		if (late) {
+			// Quartz's loop had taken the run before it was told to halt.
+			((RunShell) shell).handBack();
+			return true;
 		}
 		try {
 			executor.execute(() -> work(shell));
@@ -129,12 +138,7 @@ public final class JobThreads implements ThreadPool {
 
 	private void work(Runnable first) {
 		for (Runnable shell = first; shell != null; shell = next()) {
-			try {
-				shell.run();
-			}
-			catch (Throwable ex) {
-				logger.error("A run could not be wound up", ex);
-			}
+			UserCode.call("A run could not be wound up", shell::run);
 		}
 	}
 

@@ -5,7 +5,9 @@ import java.util.Objects;
 
 import dev.quartet.Outcome;
 import dev.quartet.support.Text;
+import dev.quartet.support.Throwables;
 import org.jspecify.annotations.Nullable;
+import org.quartz.JobDataMap;
 import org.quartz.JobPersistenceException;
 import org.quartz.Trigger.CompletedExecutionInstruction;
 import org.slf4j.Logger;
@@ -18,6 +20,8 @@ final class Report {
 
 	private static final Logger logger = LoggerFactory.getLogger(Report.class);
 
+	private static final int MAX_RESULT_PROBLEM = 1_000;
+
 	CompletedExecutionInstruction instruction = CompletedExecutionInstruction.NOOP;
 
 	@Nullable Stop stop;
@@ -28,6 +32,51 @@ final class Report {
 
 	boolean vetoed;
 
+	private @Nullable String resultJson;
+
+	private @Nullable String resultProblem;
+
+	private @Nullable JobDataMap jobData;
+
+	private @Nullable Throwable unstorableRunData;
+
+	/** Fails the attempt, and keeps an earlier failure in its error text. */
+	void fail(Throwable cause) {
+		if (failure != null) {
+			cause.addSuppressed(failure);
+		}
+		failure = cause;
+	}
+
+	/**
+	 * Takes in the result and the data that the job has left. That calls the
+	 * application's code, so it belongs inside the run's context.
+	 */
+	void collect(ActiveRun run, @Nullable JobDefinition definition, Json json) {
+		try {
+			JobDataMap changed = Ending.Effects.of(instruction, run.bundle().getJobDetail(), null).jobData();
+			if (changed != null) {
+				run.host().checkStorable(changed);
+				jobData = changed;
+			}
+		}
+		catch (Throwable ex) {
+			String problem = "Job " + Text.oneLine(run.job()) + " left data that can't be stored";
+			UserCode.log(logger.atError(), problem, ex);
+			fail(new JobPersistenceException(problem + ": " + Throwables.describe(ex), ex));
+		}
+		if (outcome() != Outcome.SUCCEEDED) {
+			// The job shares these objects with the next attempt, and may have changed
+			// them.
+			unstorableRunData = UserCode.call("A trigger's job data can no longer be stored",
+					() -> run.host().checkStorable(run.firing().data()));
+		}
+		else if (definition != null && result != null) {
+			writeResult(run, result, json);
+		}
+	}
+
+	/** Calls none of the application's code that could throw. */
 	Ending toEnding(ActiveRun run, @Nullable JobDefinition definition, Execution execution) {
 		// A job that returns after its interrupt may have done only half of its work.
 		if (stop == Stop.SHUTDOWN || stop == Stop.CUT_OFF) {
@@ -35,43 +84,34 @@ final class Report {
 		}
 		Long startedAt = run.startedAt();
 		long now = Math.max(run.host().now(), (startedAt != null) ? startedAt : 0);
-		Ending.Effects effects = effects(run, definition, now);
+		Duration delay = (definition != null) ? definition.fixedDelay() : null;
+		Ending.Effects effects = new Ending.Effects(instruction, jobData,
+				(delay != null) ? now + delay.toMillis() : null);
 		Outcome outcome = outcome();
-		if (outcome != Outcome.SUCCEEDED) {
-			QueuedRun next = (definition != null && !execution.single()) ? retry(run, definition.retry(), now) : null;
-			return Ending.of(run.firing(), outcome, startedAt, now, error(), next).with(null, effects);
+		if (outcome == Outcome.SUCCEEDED) {
+			return Ending.of(run.firing(), outcome, startedAt, now, resultProblem, null).with(resultJson, effects);
 		}
-		String json = null;
-		String error = null;
-		if (definition != null && result != null) {
-			try {
-				json = execution.json().writeResult(result);
-			}
-			catch (RuntimeException | StackOverflowError ex) {
-				// The work is done, so a retry would only do it twice.
-				error = Text.storable(String.valueOf(ex.getMessage()), 1_000);
-				logger.warn("Job {} succeeded, but its result is not kept: {}", Text.oneLine(run.job()),
-						Text.oneLine(error));
-			}
-		}
-		return Ending.of(run.firing(), outcome, startedAt, now, error, null).with(json, effects);
+		QueuedRun next = (definition != null && !execution.single()) ? retry(run, definition.retry(), now) : null;
+		Ending ending = Ending.of(run.firing(), outcome, startedAt, now, error(), next).with(null, effects);
+		return (unstorableRunData != null)
+				? ending.withoutData(now, new JobPersistenceException(Throwables.describe(unstorableRunData))) : ending;
 	}
 
-	private Ending.Effects effects(ActiveRun run, @Nullable JobDefinition definition, long now) {
-		Duration delay = (definition != null) ? definition.fixedDelay() : null;
-		Ending.Effects effects = Ending.Effects.of(instruction, run.bundle().getJobDetail(),
-				(delay != null) ? now + delay.toMillis() : null);
+	/** Returns whether the job or a listener has asked that triggers fire no more. */
+	boolean unschedules() {
+		return instruction == CompletedExecutionInstruction.SET_TRIGGER_COMPLETE
+				|| instruction == CompletedExecutionInstruction.SET_ALL_JOB_TRIGGERS_COMPLETE;
+	}
+
+	private void writeResult(ActiveRun run, Object value, Json json) {
 		try {
-			if (effects.jobData() != null) {
-				run.host().checkStorable(effects.jobData());
-			}
-			return effects;
+			resultJson = json.writeResult(value);
 		}
-		catch (JobPersistenceException ex) {
-			logger.error("Job {} left data that can't be stored: {}", Text.oneLine(run.job()),
-					Text.oneLine(ex.getMessage()));
-			failure = ex;
-			return new Ending.Effects(instruction, null, effects.nextFireTime());
+		catch (Throwable ex) {
+			// The work is done, so a retry would only do it twice.
+			resultProblem = Text.storable(Throwables.describe(ex), MAX_RESULT_PROBLEM);
+			logger.warn("Job {} succeeded, but its result is not kept: {}", Text.oneLine(run.job()),
+					Text.oneLine(resultProblem));
 		}
 	}
 
@@ -92,9 +132,7 @@ final class Report {
 
 	private @Nullable QueuedRun retry(ActiveRun run, RetryPolicy policy, long now) {
 		Outcome outcome = outcome();
-		boolean unscheduled = instruction == CompletedExecutionInstruction.SET_TRIGGER_COMPLETE
-				|| instruction == CompletedExecutionInstruction.SET_ALL_JOB_TRIGGERS_COMPLETE;
-		if ((outcome != Outcome.FAILED && outcome != Outcome.TIMED_OUT) || unscheduled) {
+		if ((outcome != Outcome.FAILED && outcome != Outcome.TIMED_OUT) || unschedules()) {
 			return null;
 		}
 		int failures = run.firing().run().failures();

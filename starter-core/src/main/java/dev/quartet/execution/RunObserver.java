@@ -1,29 +1,36 @@
 package dev.quartet.execution;
 
-import java.util.function.BiConsumer;
+import java.util.Map;
 
 import org.jspecify.annotations.Nullable;
-import org.quartz.JobDataMap;
 
 /**
- * Follows runs for tracing and metrics.
+ * Follows attempts for tracing and metrics. What it throws is logged and changes nothing.
  */
+@FunctionalInterface
 public interface RunObserver {
 
-	RunObserver NONE = new RunObserver() {
-	};
-
-	/** Is called on the caller's thread, and may add text to the run's data. */
-	default void enqueuing(JobDataMap data) {
-	}
+	RunObserver NONE = (run, context) -> Observed.NONE;
 
 	/**
-	 * Is called on the job's thread before an attempt. What it returns is called on that
-	 * thread afterwards, with the ending and with what the job threw.
+	 * Is called on the job's thread before an attempt.
+	 * @param context what was captured when the run was enqueued
 	 */
-	default BiConsumer<Ending, @Nullable Throwable> begun(ActiveRun run) {
-		return (ending, failure) -> {
+	Observed begun(ActiveRun run, Map<String, String> context);
+
+	/** An attempt that is being followed. Both methods are called on its thread. */
+	interface Observed {
+
+		Observed NONE = new Observed() {
 		};
+
+		/** Takes off the thread what {@link RunObserver#begun} put there. */
+		default void closeScope() {
+		}
+
+		default void ended(Ending ending, @Nullable Throwable failure) {
+		}
+
 	}
 
 }

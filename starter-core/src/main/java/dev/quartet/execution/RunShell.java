@@ -1,52 +1,49 @@
 package dev.quartet.execution;
 
+import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 
-import dev.quartet.JobContext;
 import dev.quartet.support.Text;
+import dev.quartet.support.Throwables;
+import io.micrometer.observation.Observation;
 import org.jspecify.annotations.Nullable;
-import org.quartz.Job;
-import org.quartz.JobDetail;
-import org.quartz.JobExecutionContext;
-import org.quartz.JobExecutionException;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
-import org.quartz.Trigger.CompletedExecutionInstruction;
+import org.quartz.Trigger;
+import org.quartz.TriggerKey;
 import org.quartz.core.JobRunShell;
 import org.quartz.core.QuartzScheduler;
-import org.quartz.impl.JobExecutionContextImpl;
-import org.quartz.spi.OperableTrigger;
 import org.quartz.spi.TriggerFiredBundle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
 /**
- * Takes one attempt through Quartz's listeners and its job. Unlike Quartz's own shell, it
- * creates the job on the worker's thread, and it always tells the store how things ended.
+ * Takes one attempt from its claim to its ending. From the outside in, it sets up a clean
+ * thread, the application's decorators, the run's context and its observation. Unlike
+ * Quartz's own shell, it always tells the store how things ended.
  */
 final class RunShell extends JobRunShell {
 
 	private static final Logger logger = LoggerFactory.getLogger(RunShell.class);
 
+	private static final String OBSERVER_FAILED = "A run could not be observed";
+
 	private final Execution execution;
-
-	private final JobDetail detail;
-
-	private final OperableTrigger trigger;
 
 	private final @Nullable JobDefinition definition;
 
+	private final @Nullable ActiveRun claimed;
+
 	private final Report report = new Report();
+
+	private RunObserver.Observed observed = RunObserver.Observed.NONE;
 
 	RunShell(Scheduler scheduler, TriggerFiredBundle bundle, Execution execution) {
 		super(scheduler, bundle);
 		this.execution = execution;
-		this.detail = bundle.getJobDetail();
-		this.trigger = bundle.getTrigger();
-		this.definition = execution.catalog().definition(detail.getKey());
+		this.definition = execution.catalog().definition(bundle.getJobDetail().getKey());
+		this.claimed = execution.runs().get(bundle.getTrigger().getFireInstanceId());
 	}
 
 	@Override
@@ -55,142 +52,122 @@ final class RunShell extends JobRunShell {
 	}
 
 	void handBack() {
-		ActiveRun run = execution.runs().get(trigger.getFireInstanceId());
-		if (run != null) {
-			run.handBack();
+		if (claimed != null) {
+			claimed.handBack();
 		}
 	}
 
 	@Override
 	public void run() {
-		ActiveRun run = execution.runs().get(trigger.getFireInstanceId());
+		ActiveRun run = claimed;
 		if (run == null || !run.begin()) {
 			return;
 		}
 		long begunNanos = System.nanoTime();
-		execution.runs().setCurrent(run);
-		MDC.put("job", Text.oneLine(run.job()));
-		MDC.put("runId", run.runId());
-		BiConsumer<Ending, @Nullable Throwable> observed = RunObserver.NONE.begun(run);
+		ActiveRun outer = execution.runs().current();
+		RunThread thread = null;
 		try {
-			observed = Objects.requireNonNull(execution.observer().get()).begun(run);
-			JobExecutionContextImpl context = new JobExecutionContextImpl(scheduler, firedTriggerBundle, createJob());
-			context.put(JobContext.class, run);
-			while (attempt(run, context) == CompletedExecutionInstruction.RE_EXECUTE_JOB && report.stop == null) {
-				context.incrementRefireCount();
-			}
+			execution.runs().setCurrent(run);
+			thread = RunThread.prepare();
+			decorate(run, thread.transactions());
 		}
 		catch (Throwable ex) {
-			if (run.startedAt() == null) {
-				report.failure = ex;
-			}
-			qs.notifySchedulerListenersError(
-					"Job " + Text.oneLine(run.job()) + " could not be created, or one of its listeners failed",
-					(ex instanceof SchedulerException known) ? known : new SchedulerException(ex));
+			failedAroundJob(run, ex);
 		}
 		finally {
 			try {
-				end(run, observed);
-				execution.pace().record(detail, System.nanoTime() - begunNanos);
+				end(run);
+				execution.pace().record(firedTriggerBundle.getJobDetail(), System.nanoTime() - begunNanos);
 			}
 			finally {
-				MDC.remove("job");
-				MDC.remove("runId");
-				execution.runs().setCurrent(null);
-				Thread.interrupted();
+				if (thread != null) {
+					thread.restore();
+				}
+				execution.runs().setCurrent(outer);
 			}
 		}
 	}
 
-	private void end(ActiveRun run, BiConsumer<Ending, @Nullable Throwable> observed) {
-		Ending ending = report.toEnding(run, definition, execution);
+	private void decorate(ActiveRun run, OpenTransactions transactions) {
+		labelLog(run);
 		try {
-			run.end(ending);
+			DecoratedTask.run(execution.hooks().decorators(), () -> {
+				try {
+					// A decorator may have replaced the MDC.
+					labelLog(run);
+					Map<String, String> context = CarriedContext.read(run.firing().data());
+					CarriedContext.runWith(execution.hooks().propagators(), context,
+							() -> observe(run, context, transactions));
+				}
+				catch (Throwable ex) {
+					failedAroundJob(run, ex);
+				}
+			});
 		}
 		finally {
-			observed.accept(ending, report.failure);
+			// A pool may refuse to roll back for a thread that is interrupted.
+			Thread.interrupted();
+			if (transactions.rollBackAll()) {
+				report.fail(JobCall.leftOpen("The job, a listener or a TaskDecorator"));
+				logger.error("A run of job {} left a transaction open, which was rolled back", Text.oneLine(run.job()));
+			}
 		}
 	}
 
-	private Job createJob() throws SchedulerException {
-		if (definition != null && definition.method() != null) {
-			return new MethodJob(definition.method(), execution.json());
-		}
-		// If a plain job can't be created, Quartz stops its triggers. An annotated one
-		// retries.
-		if (definition == null) {
-			report.instruction = CompletedExecutionInstruction.SET_ALL_JOB_TRIGGERS_ERROR;
-		}
-		Job job = qs.getJobFactory().newJob(firedTriggerBundle, scheduler);
-		report.instruction = CompletedExecutionInstruction.NOOP;
-		return job;
-	}
-
-	private CompletedExecutionInstruction attempt(ActiveRun run, JobExecutionContextImpl context)
-			throws SchedulerException {
-		if (qs.notifyTriggerListenersFired(context)) {
-			report.vetoed = true;
-			report.instruction = trigger.executionComplete(context, null);
-			qs.notifyJobListenersWasVetoed(context);
-		}
-		else {
-			qs.notifyJobListenersToBeExecuted(context);
-			JobExecutionException failure = execute(run, context);
-			report.instruction = trigger.executionComplete(context, failure);
-			notifyExecuted(context, failure);
-			qs.notifyTriggerListenersComplete(context, report.instruction);
-		}
-		if (trigger.getNextFireTime() == null && report.instruction != CompletedExecutionInstruction.RE_EXECUTE_JOB) {
-			qs.notifySchedulerListenersFinalized(trigger);
-		}
-		return report.instruction;
-	}
-
-	private @Nullable JobExecutionException execute(ActiveRun run, JobExecutionContextImpl context) {
-		report.failure = null;
-		report.stop = run.enterJob(context.getJobInstance(), (definition != null) ? definition.timeout() : null);
-		if (report.stop != null) {
-			return new JobExecutionException(report.stop.explanation());
-		}
-		long startNanos = System.nanoTime();
-		Throwable thrown = null;
+	private void observe(ActiveRun run, Map<String, String> context, OpenTransactions transactions) {
+		UserCode.call(OBSERVER_FAILED,
+				() -> observed = Objects.requireNonNull(execution.observer().get()).begun(run, context));
+		Observation.Scope scope = RunThread.observationScope();
 		try {
-			context.getJobInstance().execute(context);
+			new JobCall(qs, scheduler, run, execution, transactions, report).perform();
 		}
 		catch (Throwable ex) {
-			thrown = ex;
+			failedAroundJob(run, ex);
 		}
-		report.stop = run.leaveJob();
-		context.setJobRunTime(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
-		report.result = context.getResult();
-		if (thrown == null) {
-			return null;
+		finally {
+			report.collect(run, definition, execution.json());
+			RunThread.closeScopesInside(scope);
+			UserCode.call(OBSERVER_FAILED, observed::closeScope);
 		}
-		if (thrown instanceof JobExecutionException failure) {
-			boolean wrapped = context.getJobInstance() instanceof MethodJob && failure.getCause() != null;
-			report.failure = wrapped ? failure.getCause() : failure;
-			if (report.stop == null) {
-				logger.warn("Attempt {} of job {} failed", run.attempt(), Text.oneLine(run.job()), report.failure);
-			}
-			return failure;
-		}
-		report.failure = thrown;
-		SchedulerException unhandled = new SchedulerException("Job threw an unhandled exception.", thrown);
-		qs.notifySchedulerListenersError("Job " + Text.oneLine(run.job()) + " threw an exception.", unhandled);
-		return new JobExecutionException(unhandled, false);
 	}
 
-	private void notifyExecuted(JobExecutionContext context, @Nullable JobExecutionException failure)
-			throws SchedulerException {
+	/** Before the job, a failure is the attempt's. After it, the outcome stands. */
+	private void failedAroundJob(ActiveRun run, Throwable failure) {
+		if (run.startedAt() == null && report.failure == null) {
+			report.failure = failure;
+		}
+		String message = "Job " + Text.oneLine(run.job()) + " could not be started, or one of its listeners failed";
+		new SchedulerEvents(qs).error(message, (failure instanceof SchedulerException known) ? known
+				: new SchedulerException(Throwables.describe(failure), failure), true);
+	}
+
+	private void end(ActiveRun run) {
+		Ending ending = report.toEnding(run, definition, execution);
 		try {
-			qs.notifyJobListenersWasExecuted(context, failure);
+			if (ending.next() == null && run.firing().traits().spent()) {
+				UserCode.call("Scheduler listeners could not be told that a trigger is finalized",
+						() -> new SchedulerEvents(qs).finalized(firedTriggerBundle.getTrigger(), () -> isFinal(run)));
+			}
 		}
-		catch (SchedulerException | Error ex) {
-			// Quartz's own listeners come last, and would list the job as executing for
-			// good.
-			qs.getInternalJobListeners().forEach((listener) -> listener.jobWasExecuted(context, failure));
-			throw ex;
+		finally {
+			Thread.interrupted();
+			run.end(ending);
 		}
+		Throwable failure = report.failure;
+		UserCode.call(OBSERVER_FAILED,
+				() -> observed.ended(ending, (failure != null) ? Throwables.printable(failure) : null));
+	}
+
+	/** A further attempt shows the key of the first one's trigger, which may live on. */
+	private boolean isFinal(ActiveRun run) throws SchedulerException {
+		TriggerKey origin = run.firing().run().origin();
+		Trigger stored = (origin != null) ? scheduler.getTrigger(origin) : null;
+		return stored == null || stored.getNextFireTime() == null;
+	}
+
+	private static void labelLog(ActiveRun run) {
+		MDC.put("job", Text.oneLine(run.job()));
+		MDC.put("runId", run.runId());
 	}
 
 }

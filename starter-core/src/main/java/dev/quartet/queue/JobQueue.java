@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
 
 import dev.quartet.Jobs;
 import dev.quartet.Run;
@@ -25,7 +24,6 @@ import dev.quartet.execution.Json;
 import dev.quartet.execution.QueuedRun;
 import dev.quartet.execution.RunData;
 import dev.quartet.execution.RunIds;
-import dev.quartet.execution.RunObserver;
 import dev.quartet.execution.RunStore;
 import dev.quartet.support.Text;
 import org.quartz.JobDataMap;
@@ -60,7 +58,7 @@ public final class JobQueue implements Jobs {
 	/** Of runs with unique keys, for as long as a transaction or a handle has them. */
 	private final Map<String, WeakReference<Rollback>> rollbacks = Collections.synchronizedMap(new WeakHashMap<>());
 
-	private final AtomicReference<RunObserver> observer;
+	private final Execution execution;
 
 	public JobQueue(RunStore store, JobStore jobStore, Execution execution, Waiters waiters) {
 		this.store = store;
@@ -68,7 +66,7 @@ public final class JobQueue implements Jobs {
 		this.catalog = execution.catalog();
 		this.json = execution.json();
 		this.waiters = waiters;
-		this.observer = execution.observer();
+		this.execution = execution;
 	}
 
 	@Override
@@ -164,7 +162,7 @@ public final class JobQueue implements Jobs {
 
 	private JobDataMap newData() {
 		JobDataMap data = new JobDataMap();
-		Objects.requireNonNull(observer.get()).enqueuing(data);
+		execution.captureContext(data);
 		return data;
 	}
 

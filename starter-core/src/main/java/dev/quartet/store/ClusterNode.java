@@ -124,11 +124,16 @@ public final class ClusterNode {
 		loops.start();
 	}
 
+	/** Stays a member, and stores endings, for as long as jobs are still running. */
+	void leave() {
+		node.execution().runs().afterLastRun(this::leaveNow);
+	}
+
 	/**
 	 * Stores the last endings and leaves. With runs still in its hands, the node lets its
 	 * membership run out instead, so that peers take them only once the process is gone.
 	 */
-	void leave() {
+	private void leaveNow() {
 		if (!joined) {
 			return;
 		}

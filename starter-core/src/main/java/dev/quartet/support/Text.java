@@ -16,23 +16,30 @@ public final class Text {
 
 	private static final int MAX_STACK_TRACE = 16_000;
 
+	private static final int MAX_LINE = 8_000;
+
 	private Text() {
 	}
 
-	/** Returns the value on one line, so that it can't pose as further log lines. */
+	/**
+	 * Returns the start of the value on one line, so that it can't pose as further log
+	 * lines.
+	 */
 	public static String oneLine(@Nullable Object value) {
-		return CONTROLS.matcher(String.valueOf(value)).replaceAll(" ");
+		return CONTROLS.matcher(storable(String.valueOf(value), MAX_LINE)).replaceAll(" ");
 	}
 
 	/** Returns the start of the text, without the character that SQL text can't hold. */
 	public static String storable(String text, int maxLength) {
-		return text.substring(0, Math.min(text.length(), maxLength)).replace('\0', ' ');
+		int end = Math.min(text.length(), maxLength);
+		boolean splitsPair = end > 0 && end < text.length() && Character.isHighSurrogate(text.charAt(end - 1));
+		return text.substring(0, splitsPair ? end - 1 : end).replace('\0', ' ');
 	}
 
 	/** Returns a stack trace of bounded length. A long one keeps its root cause. */
 	public static String stackTrace(Throwable failure) {
 		StringWriter out = new StringWriter();
-		failure.printStackTrace(new PrintWriter(out));
+		Throwables.copy(failure).printStackTrace(new PrintWriter(out));
 		String trace = out.toString();
 		if (trace.length() > MAX_STACK_TRACE) {
 			int half = MAX_STACK_TRACE / 2;

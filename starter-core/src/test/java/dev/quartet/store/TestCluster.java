@@ -45,6 +45,8 @@ final class TestCluster implements AutoCloseable {
 
 	private final Ledger ledger = new Ledger();
 
+	private final List<Engine> engines = new CopyOnWriteArrayList<>();
+
 	private final List<Scheduler> schedulers = new CopyOnWriteArrayList<>();
 
 	private final AtomicInteger nodes = new AtomicInteger();
@@ -118,6 +120,7 @@ final class TestCluster implements AutoCloseable {
 	private TestNode open(String id, Engine engine) throws SchedulerException {
 		Scheduler scheduler = adopt(engine.factory(identity(id), threads, (job) -> new Thread(job, id).start()));
 		engine.open();
+		engines.add(engine);
 		return new TestNode(engine, scheduler);
 	}
 
@@ -171,6 +174,7 @@ final class TestCluster implements AutoCloseable {
 		for (Scheduler scheduler : schedulers) {
 			scheduler.shutdown();
 		}
+		engines.forEach(Engine::close);
 	}
 
 }

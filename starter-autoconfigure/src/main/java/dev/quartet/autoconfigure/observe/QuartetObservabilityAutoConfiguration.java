@@ -7,7 +7,6 @@ import dev.quartet.engine.Engine;
 import dev.quartet.execution.JobCatalog;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
-import io.micrometer.tracing.Span;
 import io.micrometer.tracing.Tracer;
 import io.micrometer.tracing.propagation.Propagator;
 import org.jspecify.annotations.Nullable;
@@ -37,12 +36,10 @@ public final class QuartetObservabilityAutoConfiguration {
 	 */
 	@Bean
 	SmartInitializingSingleton quartetObservations(ListableBeanFactory beans,
-			ObjectProvider<ObservationRegistry> registries, ObjectProvider<RunObservations.CallerTrace> traces) {
+			ObjectProvider<ObservationRegistry> registries) {
 		return () -> registries.ifUnique((registry) -> engineIn(beans).ifPresent((engine) -> engine.execution()
 			.observer()
-			.set(new RunObservations(registry, new JobTags(engine.execution().catalog()),
-					traces.getIfAvailable(() -> (carrier) -> {
-					})))));
+			.set(new RunObservations(registry, new JobTags(engine.execution().catalog())))));
 	}
 
 	/** Returns nothing where a test has put a mock in the scheduler's place. */
@@ -89,16 +86,9 @@ public final class QuartetObservabilityAutoConfiguration {
 	static class TracingConfiguration {
 
 		@Bean
-		RunObservations.CallerTrace quartetCallerTrace(ObjectProvider<Tracer> tracers,
-				ObjectProvider<Propagator> propagators) {
-			Tracer tracer = tracers.getIfUnique(() -> Tracer.NOOP);
-			Propagator propagator = propagators.getIfUnique(() -> Propagator.NOOP);
-			return (carrier) -> {
-				Span span = tracer.currentSpan();
-				if (span != null) {
-					propagator.inject(span.context(), carrier, (ignored, name, value) -> carrier.accept(name, value));
-				}
-			};
+		TracePropagator quartetTracePropagator(ObjectProvider<Tracer> tracers, ObjectProvider<Propagator> propagators) {
+			return new TracePropagator(tracers.getIfUnique(() -> Tracer.NOOP),
+					propagators.getIfUnique(() -> Propagator.NOOP));
 		}
 
 	}

@@ -1,6 +1,6 @@
 package dev.quartet.autoconfigure.observe;
 
-import java.util.function.BiConsumer;
+import java.util.Map;
 
 import dev.quartet.execution.ActiveRun;
 import dev.quartet.execution.Ending;
@@ -13,33 +13,28 @@ import org.quartz.JobDataMap;
 
 /**
  * Makes an observation of each attempt. The trace of the caller that enqueued a run
- * travels in the run's data, so every attempt continues it, on whichever node.
+ * travels in the run's context, so every attempt continues it, on whichever node.
  */
 final class RunObservations implements RunObserver {
 
-	private static final String PREFIX = "QUARTET_TRACE_";
+	static final String TRACE_PREFIX = "trace.";
+
+	/** Runs that version 0.1 stored have each header under a key of their job data. */
+	private static final String STORED_PREFIX = "QUARTET_TRACE_";
 
 	private final ObservationRegistry registry;
 
 	private final JobTags tags;
 
-	private final CallerTrace trace;
-
-	RunObservations(ObservationRegistry registry, JobTags tags, CallerTrace trace) {
+	RunObservations(ObservationRegistry registry, JobTags tags) {
 		this.registry = registry;
 		this.tags = tags;
-		this.trace = trace;
 	}
 
 	@Override
-	public void enqueuing(JobDataMap data) {
-		trace.inject((name, value) -> data.put(PREFIX + name, value));
-	}
-
-	@Override
-	public BiConsumer<Ending, @Nullable Throwable> begun(ActiveRun run) {
+	public Observed begun(ActiveRun run, Map<String, String> context) {
 		String job = tags.of(run.firing().job());
-		Observation observation = Observation.createNotStarted("quartet.run", () -> contextOf(run), registry)
+		Observation observation = Observation.createNotStarted("quartet.run", () -> contextOf(run, context), registry)
 			.contextualName("run " + job)
 			.lowCardinalityKeyValue(JobTags.JOB, job)
 			.lowCardinalityKeyValue(JobTags.OUTCOME, "none")
@@ -48,31 +43,33 @@ final class RunObservations implements RunObserver {
 			.highCardinalityKeyValue("run.attempt", String.valueOf(run.attempt()))
 			.start();
 		Observation.Scope scope = observation.openScope();
-		return (ending, failure) -> {
-			scope.close();
-			if (failure != null) {
-				observation.error(failure);
+		return new Observed() {
+
+			@Override
+			public void closeScope() {
+				scope.close();
 			}
-			if (ending.attempt() != null) {
-				observation.lowCardinalityKeyValue(JobTags.OUTCOME, JobTags.of(ending.attempt().outcome()));
+
+			@Override
+			public void ended(Ending ending, @Nullable Throwable failure) {
+				if (failure != null) {
+					observation.error(failure);
+				}
+				if (ending.attempt() != null) {
+					observation.lowCardinalityKeyValue(JobTags.OUTCOME, JobTags.of(ending.attempt().outcome()));
+				}
+				observation.stop();
 			}
-			observation.stop();
+
 		};
 	}
 
-	private static ReceiverContext<JobDataMap> contextOf(ActiveRun run) {
+	private static ReceiverContext<JobDataMap> contextOf(ActiveRun run, Map<String, String> carried) {
 		ReceiverContext<JobDataMap> context = new ReceiverContext<>(
-				(data, name) -> (data.get(PREFIX + name) instanceof String value) ? value : null);
+				(data, name) -> (data.get(STORED_PREFIX + name) instanceof String value) ? value
+						: carried.get(TRACE_PREFIX + name));
 		context.setCarrier(run.firing().data());
 		return context;
-	}
-
-	/** Gives the headers of the current thread's trace, if it has one. */
-	@FunctionalInterface
-	interface CallerTrace {
-
-		void inject(BiConsumer<String, String> carrier);
-
 	}
 
 }

@@ -65,7 +65,7 @@ public final class Controls {
 		if (payload != null) {
 			data.put(RunData.PAYLOAD, payload);
 		}
-		engine.execution().observer().get().enqueuing(data);
+		engine.execution().captureContext(data);
 		Instant now = now();
 		QueuedRun run = new QueuedRun(RunIds.next(), job, now.toEpochMilli(),
 				(definition != null) ? definition.priority() : Trigger.DEFAULT_PRIORITY, data);

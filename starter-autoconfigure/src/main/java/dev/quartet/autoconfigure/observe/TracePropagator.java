@@ -1,0 +1,40 @@
+package dev.quartet.autoconfigure.observe;
+
+import java.util.Map;
+
+import dev.quartet.ContextPropagator;
+import io.micrometer.tracing.Span;
+import io.micrometer.tracing.Tracer;
+import io.micrometer.tracing.propagation.Propagator;
+
+/**
+ * Carries the headers of the caller's trace to a run.
+ */
+final class TracePropagator implements ContextPropagator {
+
+	private final Tracer tracer;
+
+	private final Propagator propagator;
+
+	TracePropagator(Tracer tracer, Propagator propagator) {
+		this.tracer = tracer;
+		this.propagator = propagator;
+	}
+
+	@Override
+	public void capture(Map<String, String> context) {
+		Span span = tracer.currentSpan();
+		if (span != null) {
+			propagator.inject(span.context(), context,
+					(ignored, name, value) -> context.put(RunObservations.TRACE_PREFIX + name, value));
+		}
+	}
+
+	/** The run's observation continues the trace. */
+	@Override
+	public AutoCloseable restore(Map<String, String> context) {
+		return () -> {
+		};
+	}
+
+}
