@@ -18,6 +18,7 @@ import dev.quartet.execution.JobNames;
 import dev.quartet.execution.PayloadTriggers;
 import dev.quartet.execution.SpringJobFactory;
 import dev.quartet.store.QuartetStore;
+import dev.quartet.support.MethodInvokingJobs;
 import dev.quartet.support.Text;
 import org.quartz.Calendar;
 import org.quartz.CronTrigger;
@@ -102,7 +103,7 @@ final class Declarer {
 	}
 
 	void storeFound(QuartetStore store) throws JobPersistenceException {
-		store.declare(checked(registry.take(false)));
+		store.declare(checked(registry.take(false), store));
 	}
 
 	void finish(QuartetStore store) throws JobPersistenceException {
@@ -110,14 +111,17 @@ final class Declarer {
 		scanner.verify();
 		ScheduledMethodsPostProcessor.checkTakenMethods(context, scanner::requireJob);
 		catalog.details().forEach((job) -> SpringJobFactory.verify(context, job));
-		store.declare(checked(registry.take(true)));
+		store.declare(checked(registry.take(true), store));
 		checkRole(store);
 		if (!properties.isOneShot()) {
 			registry.triggerKeys().forEach((key) -> log(store, key));
 		}
 	}
 
-	private Declarations checked(Declarations declarations) {
+	private Declarations checked(Declarations declarations, QuartetStore store) {
+		if (store.supportsPersistence()) {
+			declarations.jobs().forEach(MethodInvokingJobs::refuse);
+		}
 		List<String> problems = declarations.triggers()
 			.stream()
 			.map((trigger) -> payloads.problemOf(trigger, trigger.getJobKey()))
@@ -153,6 +157,12 @@ final class Declarer {
 				return;
 			}
 			Trigger.TriggerState state = store.getTriggerState(key);
+			if (state == Trigger.TriggerState.COMPLETE) {
+				logger.warn("Job {} does not run {} any more, because a run has unscheduled its trigger {}. "
+						+ "To start it again, reset the trigger in the dashboard, call Scheduler.rescheduleJob or change the schedule",
+						Text.oneLine(JobNames.of(trigger.getJobKey())), describe(trigger), Text.oneLine(key));
+				return;
+			}
 			ZoneId zone = (trigger instanceof CronTrigger cron) ? cron.getTimeZone().toZoneId()
 					: ZoneId.systemDefault();
 			logger.info("Job {} runs {}, next at {}{}", Text.oneLine(JobNames.of(trigger.getJobKey())),

@@ -13,6 +13,7 @@ import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 
 import dev.quartet.ConfigurationException;
+import dev.quartet.support.MethodInvokingJobs;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobPersistenceException;
@@ -60,7 +61,10 @@ public final class Blobs {
 				.map(Map.Entry::getKey)
 				.findFirst()
 				.orElse("?");
-			throw new JobPersistenceException("The job data under the key '" + key + "' can't be stored: " + ex, ex);
+			String reason = MethodInvokingJobs.madeData(data)
+					? MethodInvokingJobs.PROBLEM + " " + MethodInvokingJobs.FIX : ex.toString();
+			throw new JobPersistenceException("The job data under the key '" + key + "' can't be stored: " + reason,
+					ex);
 		}
 	}
 
