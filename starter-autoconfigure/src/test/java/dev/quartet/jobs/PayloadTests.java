@@ -40,6 +40,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 /** A job gets the payload that was sent, or the caller is told. */
+@SuppressWarnings("SameNameButDifferent") // Three versions of one class.
 class PayloadTests {
 
 	private static final JobKey CHARGE = JobKey.jobKey("charge");

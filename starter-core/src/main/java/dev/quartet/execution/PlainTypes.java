@@ -35,10 +35,6 @@ final class PlainTypes {
 
 	private static final Set<Class<?>> VALUES = Set.of(String.class, UUID.class, Instant.class, LocalDate.class);
 
-	private static final Predicate<Object> ALWAYS = (value) -> true;
-
-	private static final Predicate<Object> NEVER = (value) -> false;
-
 	private final JsonTypes types;
 
 	private final Map<Class<?>, Predicate<Object>> verdicts = new ConcurrentHashMap<>();
@@ -49,7 +45,8 @@ final class PlainTypes {
 
 	/** Returns true if the value is known to arrive, without reading its JSON. */
 	boolean vouchesFor(Object value) {
-		return verdicts.getOrDefault(value.getClass(), NEVER).test(value);
+		Predicate<Object> verdict = verdicts.get(value.getClass());
+		return verdict != null && verdict.test(value);
 	}
 
 	/**
@@ -58,19 +55,19 @@ final class PlainTypes {
 	 */
 	void arrived(Class<?> type) {
 		if (!verdicts.containsKey(type)) {
-			verdicts.put(type, Objects.requireNonNullElse(judge(type, Set.of()), NEVER));
+			verdicts.put(type, Objects.requireNonNullElse(judge(type, Set.of()), (value) -> false));
 		}
 	}
 
 	private @Nullable Predicate<Object> judge(Class<?> type, Set<Class<?>> enclosing) {
 		if (ClassUtils.isPrimitiveOrWrapper(type) || VALUES.contains(type)) {
-			return types.isMappedByJackson(type) ? ALWAYS : null;
+			return types.isMappedByJackson(type) ? (value) -> true : null;
 		}
 		if (!(type.isEnum() || type.isRecord()) || enclosing.contains(type) || isAnnotated(type)
 				|| !types.isMappedByJackson(type)) {
 			return null;
 		}
-		return type.isEnum() ? ALWAYS : judgeRecord(type, enclosing);
+		return type.isEnum() ? (value) -> true : judgeRecord(type, enclosing);
 	}
 
 	private @Nullable Predicate<Object> judgeRecord(Class<?> type, Set<Class<?>> enclosing) {

@@ -84,7 +84,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 /** A payload arrives as it was sent, or is refused with the path and the fix. */
-@SuppressWarnings({ "UnusedVariable", "UnusedMethod", "JavaUtilDate", "ArrayRecordComponent" })
+@SuppressWarnings({ "UnusedVariable", "UnusedMethod", "JavaUtilDate", "ArrayRecordComponent", "DistinctVarargsChecker",
+		"NullOptional", "UnnecessaryStringBuilder" })
 class JsonRoundTripTests {
 
 	private static final Json JSON = new Json(List.of());
