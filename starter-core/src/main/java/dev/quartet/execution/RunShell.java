@@ -93,8 +93,10 @@ final class RunShell extends JobRunShell {
 		try {
 			DecoratedTask.run(execution.hooks().decorators(), () -> {
 				try {
-					// A decorator may have replaced the MDC.
-					labelLog(run);
+					if (!execution.hooks().decorators().isEmpty()) {
+						// A decorator may have replaced the MDC.
+						labelLog(run);
+					}
 					Map<String, String> context = CarriedContext.read(run.firing().data());
 					CarriedContext.runWith(execution.hooks().propagators(), context,
 							() -> observe(run, context, transactions));

@@ -21,6 +21,11 @@ import org.quartz.spi.OperableTrigger;
 public record TriggerFacts(TriggerKey key, JobKey job, Trigger.TriggerState state, @Nullable OperableTrigger trigger,
 		@Nullable String unreadable) {
 
+	/** Returns whether a run has unscheduled it, though it has times left. */
+	public boolean stopped() {
+		return state == Trigger.TriggerState.COMPLETE && next() != null;
+	}
+
 	public @Nullable Instant next() {
 		Date next = (trigger != null) ? trigger.getNextFireTime() : null;
 		return (next != null) ? next.toInstant() : null;

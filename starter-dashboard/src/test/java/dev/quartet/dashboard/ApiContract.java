@@ -169,6 +169,36 @@ abstract class ApiContract {
 	}
 
 	@Test
+	void aTriggerThatItsJobUnscheduledShowsAsStoppedAndCanBeReset() throws Exception {
+		Shop.Plain.quitting = true;
+		try {
+			scheduler.scheduleJob(plain("quitter", "tools"),
+					TriggerBuilder.newTrigger()
+						.withIdentity("quitter", "tools")
+						.withSchedule(SimpleScheduleBuilder.repeatSecondlyForever())
+						.build());
+			await().until(
+					() -> operator.read("/jobs/tools.quitter").at("/triggers/0/state").asString().equals("COMPLETE"));
+		}
+		finally {
+			Shop.Plain.quitting = false;
+		}
+		try {
+			assertThat(operator.read("/jobs/tools.quitter").at("/triggers/0/next")).isEmpty();
+			assertThat(operator.read("/jobs/tools.quitter").at("/triggers/0/stopped").asBoolean()).isTrue();
+			assertThat(holds("tools.quitter")).containsExactly("STOPPED");
+			String trigger = operator.read("/jobs/tools.quitter").at("/triggers/0/id").asString();
+			assertThat(operator.post("/triggers/" + trigger + "/reset").status()).isEqualTo(204);
+			await().atMost(Duration.ofSeconds(15))
+				.until(() -> ids("/runs?status=succeeded&job=tools.quitter").size() > 1);
+			assertThat(holds("tools.quitter")).isEmpty();
+		}
+		finally {
+			scheduler.deleteJob(new JobKey("quitter", "tools"));
+		}
+	}
+
+	@Test
 	void aTriggerInErrorShowsItsCauseAndCanBeReset() throws Exception {
 		Shop.Plain.broken = true;
 		try {

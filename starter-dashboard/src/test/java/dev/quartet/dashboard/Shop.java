@@ -12,6 +12,7 @@ import dev.quartet.Overlap;
 import dev.quartet.QuartzJob;
 import org.quartz.Job;
 import org.quartz.JobExecutionContext;
+import org.quartz.JobExecutionException;
 import org.slf4j.MDC;
 
 import org.springframework.boot.WebApplicationType;
@@ -86,6 +87,8 @@ class Shop {
 
 		static volatile boolean broken;
 
+		static volatile boolean quitting;
+
 		public Plain() {
 			if (broken) {
 				throw new IllegalStateException("No licence");
@@ -93,7 +96,12 @@ class Shop {
 		}
 
 		@Override
-		public void execute(JobExecutionContext context) {
+		public void execute(JobExecutionContext context) throws JobExecutionException {
+			if (quitting && context.getJobDetail().getKey().getName().equals("quitter")) {
+				JobExecutionException failure = new JobExecutionException("No more");
+				failure.setUnscheduleFiringTrigger(true);
+				throw failure;
+			}
 		}
 
 	}

@@ -30,6 +30,7 @@ import org.quartz.JobPersistenceException;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
 import org.quartz.Trigger;
+import org.quartz.spi.OperableTrigger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -116,12 +117,16 @@ public final class Controls {
 	}
 
 	public void reset(TriggerFacts trigger, String actor) throws SchedulerException {
-		if (trigger.state() != Trigger.TriggerState.ERROR) {
-			throw Refusal
-				.conflict("Only a trigger in the state ERROR can be reset; this one is " + trigger.state() + ".");
+		if (trigger.stopped()) {
+			restart(Objects.requireNonNull(trigger.trigger()));
 		}
-		scheduler.resetTriggerFromErrorState(trigger.key());
-
+		else if (trigger.state() == Trigger.TriggerState.ERROR) {
+			scheduler.resetTriggerFromErrorState(trigger.key());
+		}
+		else {
+			throw Refusal.conflict("Only a trigger that is stopped or in the state ERROR can be reset; this one is "
+					+ trigger.state() + ".");
+		}
 		record(actor, Action.Kind.RESET, trigger);
 	}
 
@@ -158,6 +163,17 @@ public final class Controls {
 				.badRequest("The job '" + JobNames.of(job) + "' takes no payload, or this node does not declare it.");
 		}
 		return (type != null && body != null) ? payloads.normalize(body, type) : null;
+	}
+
+	/** Keeps the trigger's times and count, which rescheduleJob would start over. */
+	private void restart(OperableTrigger trigger) throws SchedulerException {
+		if (!engine.store().replaceTrigger(trigger.getKey(), trigger)) {
+			throw Refusal.conflict("The trigger has been deleted.");
+		}
+		if (scheduler.getTriggerState(trigger.getKey()) != Trigger.TriggerState.PAUSED) {
+			// This wakes Quartz's loop and tells the listeners.
+			scheduler.resumeTrigger(trigger.getKey());
+		}
 	}
 
 	private void record(String actor, Action.Kind kind, TriggerFacts trigger) throws JobPersistenceException {

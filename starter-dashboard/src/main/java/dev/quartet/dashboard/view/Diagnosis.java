@@ -65,6 +65,10 @@ final class Diagnosis {
 		if (count(job, Trigger.TriggerState.ERROR) > 0) {
 			holds.add(error(job));
 		}
+		if (job.schedules().stream().anyMatch(TriggerFacts::stopped)) {
+			holds.add(new Hold(Hold.Kind.STOPPED,
+					"A run has unscheduled a trigger, which fires again once it is reset."));
+		}
 		if (isPaused(job) || count(job, Trigger.TriggerState.PAUSED) > 0 || job.queue().paused() > 0) {
 			holds.add(paused(job));
 		}

@@ -54,8 +54,8 @@ public final class TriggerViews {
 				: facts.state();
 		OperableTrigger trigger = facts.trigger();
 		if (trigger == null) {
-			return new View(ref.id(), ref.name(), Ref.of(facts.job()), state, "Unreadable", null, List.of(), null,
-					facts.unreadable());
+			return new View(ref.id(), ref.name(), Ref.of(facts.job()), state, false, "Unreadable", null, List.of(),
+					null, facts.unreadable());
 		}
 		JobDefinition job = engine.execution().catalog().definition(facts.job());
 		Duration delay = (job != null && JobDefinition.SCHEDULES.equals(facts.key().getGroup())) ? job.fixedDelay()
@@ -63,13 +63,13 @@ public final class TriggerViews {
 		List<Instant> next = List.of();
 		String unreadable = null;
 		try {
-			next = nextTimes(trigger, (delay != null) ? 1 : NEXT_TIMES);
+			next = facts.stopped() ? List.of() : nextTimes(trigger, (delay != null) ? 1 : NEXT_TIMES);
 		}
 		catch (JobPersistenceException ex) {
 			unreadable = ex.getMessage();
 		}
 		Date previous = trigger.getPreviousFireTime();
-		return new View(ref.id(), ref.name(), Ref.of(facts.job()), state,
+		return new View(ref.id(), ref.name(), Ref.of(facts.job()), state, facts.stopped(),
 				(delay != null) ? ScheduleWords.ofDelay(delay) : ScheduleWords.of(trigger),
 				(trigger instanceof CronTrigger cron) ? cron.getCronExpression() : null, next,
 				(previous != null) ? previous.toInstant() : null, unreadable);
@@ -88,7 +88,7 @@ public final class TriggerViews {
 	}
 
 	/** A trigger, with its schedule in words and its next times. */
-	public record View(String id, String name, Ref job, Trigger.TriggerState state, String schedule,
+	public record View(String id, String name, Ref job, Trigger.TriggerState state, boolean stopped, String schedule,
 			@Nullable String cron, List<Instant> next, @Nullable Instant previous, @Nullable String unreadable) {
 	}
 

@@ -52,13 +52,13 @@ export function triggerTable(triggers, showJob) {
 	return table(triggers, (trigger) => trigger.id, {
 		Job: showJob && ((trigger) => jobLink(trigger.job)),
 		Schedule: (trigger) => [trigger.schedule, note(trigger.cron && [h('code', null, trigger.cron), ' · '], trigger.name), trigger.unreadable && note(trigger.unreadable)],
-		State: (trigger) => badge(trigger.state),
+		State: (trigger) => badge(trigger.stopped ? 'STOPPED' : trigger.state),
 		'Next times': !showJob && ((trigger) => trigger.state === 'NORMAL' && trigger.next.map((time) => h('div', null, date(time)))),
-		Actions: ({ id, state }) => ({
+		Actions: ({ id, state, stopped }) => ({
 			NORMAL: action('Pause', `triggers/${id}/pause`, 'Paused the trigger'),
 			PAUSED: action('Resume', `triggers/${id}/resume`, 'Resumed the trigger'),
 			ERROR: action('Reset', `triggers/${id}/reset`, 'Reset the trigger'),
-		})[state],
+		})[stopped ? 'ERROR' : state],
 	});
 }
 

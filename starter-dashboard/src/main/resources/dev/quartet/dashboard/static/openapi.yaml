@@ -119,7 +119,7 @@ paths:
   /triggers/{trigger}/reset:
     post:
       operationId: resetTrigger
-      summary: Take a trigger out of the state ERROR
+      summary: Start a trigger again that is stopped or in the state ERROR
       parameters:
         - {$ref: "#/components/parameters/trigger"}
       responses:
@@ -310,17 +310,18 @@ components:
       type: object
       required: [kind, message]
       properties:
-        kind: {type: string, enum: [ERROR, PAUSED, BLOCKED, ORPHANED, NO_NODE, STOCK_NODES, LATE]}
+        kind: {type: string, enum: [ERROR, STOPPED, PAUSED, BLOCKED, ORPHANED, NO_NODE, STOCK_NODES, LATE]}
         message: {type: string}
         run: {type: string}
     Trigger:
       type: object
-      required: [id, name, job, state, schedule, next]
+      required: [id, name, job, state, stopped, schedule, next]
       properties:
         id: {type: string}
         name: {type: string}
         job: {$ref: "#/components/schemas/Ref"}
         state: {$ref: "#/components/schemas/TriggerState"}
+        stopped: {type: boolean, description: A run has unscheduled it before its last time}
         schedule: {type: string}
         cron: {type: string}
         next: {type: array, items: {type: string, format: date-time}}
