@@ -19,6 +19,7 @@ import dev.quartet.RunHandle;
 import dev.quartet.dashboard.view.Ref;
 import io.micrometer.tracing.ScopedSpan;
 import io.micrometer.tracing.Tracer;
+import dev.quartet.execution.RunData;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -287,6 +288,7 @@ abstract class ApiContract {
 		scheduler.scheduleJob(TriggerBuilder.newTrigger()
 			.forJob(key)
 			.withIdentity("late", "z")
+			.usingJobData(RunData.PAYLOAD, "{}")
 			.withSchedule(CronScheduleBuilder.cronSchedule("0 0 2 1 1 ?"))
 			.build());
 		JsonNode job = operator.read("/jobs/render");
