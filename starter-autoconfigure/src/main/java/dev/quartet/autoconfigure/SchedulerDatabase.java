@@ -7,25 +7,23 @@ import java.util.Objects;
 
 import javax.sql.DataSource;
 
-import com.zaxxer.hikari.HikariConfigMXBean;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.util.Credentials;
 import dev.quartet.ConfigurationException;
+import dev.quartet.autoconfigure.pool.DataSources;
+import dev.quartet.autoconfigure.pool.SchedulerPool;
 import dev.quartet.engine.StoreFactory;
 import dev.quartet.jdbc.Connections;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.HierarchicalBeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.context.properties.PropertyMapper;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.jdbc.DataSourceBuilder;
-import org.springframework.boot.jdbc.DataSourceUnwrapper;
 import org.springframework.boot.jdbc.DatabaseDriver;
 import org.springframework.boot.quartz.autoconfigure.QuartzDataSource;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.Environment;
-import org.springframework.jdbc.datasource.DelegatingDataSource;
-import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.util.StringUtils;
 
 /**
@@ -41,8 +39,6 @@ final class SchedulerDatabase {
 	private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(1);
 
 	private static final Duration VALIDATION_TIMEOUT = Duration.ofMillis(500);
-
-	private static final Duration LOGIN_TIMEOUT = Duration.ofSeconds(3);
 
 	/** With one of these, the application's connections may not reach the tables. */
 	private static final String[] REDIRECTS = { "url", "username", "hikari.jdbc-url", "hikari.username",
@@ -67,35 +63,43 @@ final class SchedulerDatabase {
 		return firstOf(environment, "url", "hikari.jdbc-url");
 	}
 
-	/** Returns the names of the {@link QuartzDataSource} beans, without creating any. */
+	/**
+	 * Returns the names of the {@link QuartzDataSource} beans in the nearest context that
+	 * has any, without creating them.
+	 */
 	static List<String> beanNames(ListableBeanFactory beans) {
-		return Arrays.stream(beans.getBeanNamesForType(DataSource.class, true, false))
+		List<String> names = Arrays.stream(beans.getBeanNamesForType(DataSource.class, true, false))
 			.filter((name) -> beans.findAnnotationOnBean(name, QuartzDataSource.class, false) != null)
 			.toList();
+		return (names.isEmpty() && beans instanceof HierarchicalBeanFactory child
+				&& child.getParentBeanFactory() instanceof ListableBeanFactory parent) ? beanNames(parent) : names;
 	}
 
 	static HikariDataSource createPool(QuartetProperties.Datasource own, @Nullable DataSource application,
 			Environment environment) {
-		String url = ownUrl(environment);
-		HikariDataSource pool = (url != null) ? separate(url, environment) : derived(application);
-		PropertyMapper map = PropertyMapper.get();
-		map.from(own::username).whenHasText().to(pool::setUsername);
-		map.from(own::password).to(pool::setPassword);
-		map.from(own::driverClassName).whenHasText().to(pool::setDriverClassName);
+		HikariDataSource pool = (firstOf(environment, "hikari.data-source-class-name",
+				"hikari.data-source-j-n-d-i") != null) ? new HikariDataSource()
+						: new SchedulerPool(application, configuredLogin(environment));
 		pool.setPoolName("quartet");
 		pool.setMaximumPoolSize(POOL_SIZE);
 		pool.setMinimumIdle(1);
 		pool.setIdleTimeout(IDLE_TIMEOUT.toMillis());
 		pool.setValidationTimeout(VALIDATION_TIMEOUT.toMillis());
-		// Hikari's connection timeout would do this too, but for all pools in the JVM.
-		switch (DatabaseDriver.fromJdbcUrl(pool.getJdbcUrl())) {
-			case POSTGRESQL ->
-				pool.getDataSourceProperties().putIfAbsent("loginTimeout", String.valueOf(LOGIN_TIMEOUT.toSeconds()));
-			case MARIADB, MYSQL ->
-				pool.getDataSourceProperties().putIfAbsent("connectTimeout", String.valueOf(LOGIN_TIMEOUT.toMillis()));
-			default -> {
+		PropertyMapper map = PropertyMapper.get();
+		String url = ownUrl(environment);
+		if (url != null) {
+			pool.setJdbcUrl(url);
+			if (!StringUtils.hasText(own.driverClassName())) {
+				map.from(DatabaseDriver.fromJdbcUrl(url)::getDriverClassName).to(pool::setDriverClassName);
 			}
 		}
+		else if (pool instanceof SchedulerPool derived) {
+			checkCanBeFollowed(application);
+			derived.fitToApplication();
+		}
+		map.from(own::username).whenHasText().to(pool::setUsername);
+		map.from(own::password).to(pool::setPassword);
+		map.from(own::driverClassName).whenHasText().to(pool::setDriverClassName);
 		return pool;
 	}
 
@@ -106,7 +110,13 @@ final class SchedulerDatabase {
 					"Several beans are marked @QuartzDataSource: " + names + ".", "Keep the mark on one of them.");
 		}
 		DataSource pool = context.getBean(names.get(0), DataSource.class);
-		HikariDataSource hikari = hikariIn(pool);
+		if (DataSources.isRouting(pool)) {
+			throw new ConfigurationException(
+					"The @QuartzDataSource '" + names.get(0)
+							+ "' routes between databases, and the scheduler needs one.",
+					"Put @QuartzDataSource on the data source of that one database.");
+		}
+		HikariDataSource hikari = DataSources.hikariIn(pool);
 		int size = (hikari != null && hikari.getMaximumPoolSize() > 0) ? hikari.getMaximumPoolSize() : 10;
 		if (size < Connections.MIN_POOL_SIZE) {
 			throw new ConfigurationException(
@@ -116,16 +126,27 @@ final class SchedulerDatabase {
 		DataSource application = application(context);
 		boolean derived = names.get(0).equals(QuartetAutoConfiguration.POOL)
 				&& firstOf(context.getEnvironment(), REDIRECTS) == null;
-		return new Connections(pool, size, (derived || isSameLogin(hikari, application)) ? application : null);
+		DataSource shared = (derived || isSameLogin(hikari, application)) ? application : null;
+		if (DataSources.hasWallFilter(pool) || (shared != null && DataSources.hasWallFilter(shared))) {
+			throw new ConfigurationException(
+					"The scheduler's statements would pass through Druid's wall filter, which refuses them.",
+					"Take the filter off that data source, or set its throw-exception to false. Or give the scheduler "
+							+ "connections of its own with quartet.datasource.url and no @QuartzDataSource; what "
+							+ "you schedule then commits just after your transaction, not with it.");
+		}
+		return new Connections(pool, size, shared);
 	}
 
 	/** Returns the data source that the application's own code gets. */
 	static @Nullable DataSource application(ApplicationContext context) {
 		// When it is the only one, Spring offers even a bean that is no default
-		// candidate.
-		String[] names = BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, DataSource.class);
-		return List.of(names).equals(List.of(QuartetAutoConfiguration.POOL)) ? null
-				: context.getBeanProvider(DataSource.class).getIfUnique();
+		// candidate, and looks no further.
+		if (Arrays.stream(context.getBeanNamesForType(DataSource.class))
+			.allMatch(QuartetAutoConfiguration.POOL::equals)) {
+			ApplicationContext parent = context.getParent();
+			return (parent != null) ? application(parent) : null;
+		}
+		return context.getBeanProvider(DataSource.class).getIfUnique();
 	}
 
 	/**
@@ -153,74 +174,39 @@ final class SchedulerDatabase {
 			.orElse(null);
 	}
 
-	private static HikariDataSource separate(String url, Environment environment) {
-		HikariDataSource pool = DataSourceBuilder.create().type(HikariDataSource.class).url(url).build();
-		if (firstOf(environment, "username", "hikari.username") == null) {
-			pool.setUsername(environment.getProperty("spring.datasource.username"));
-			pool.setPassword(environment.getProperty("spring.datasource.password"));
-		}
-		return pool;
+	private static Credentials configuredLogin(Environment environment) {
+		return Credentials.of(applicationSetting(environment, "username"), applicationSetting(environment, "password"));
 	}
 
-	private static HikariDataSource derived(@Nullable DataSource application) {
+	private static @Nullable String applicationSetting(Environment environment, String key) {
+		String forHikari = environment.getProperty("spring.datasource.hikari." + key);
+		return (forHikari != null) ? forHikari : environment.getProperty("spring.datasource." + key);
+	}
+
+	private static void checkCanBeFollowed(@Nullable DataSource application) {
 		if (application == null) {
 			throw new ConfigurationException("The application has no data source, or several with none @Primary.",
 					"Set spring.datasource.url or quartet.datasource.url, mark one @Primary or @QuartzDataSource, or set "
 							+ "spring.quartz.job-store-type=memory.");
 		}
-		HikariDataSource source = hikariIn(application);
-		if (source != null) {
-			return copyOfLogin(source);
+		if (DataSources.isRouting(application)) {
+			throw new ConfigurationException(
+					"The application's data source routes between databases, and the scheduler needs one.",
+					"Set quartet.datasource.url, or mark the data source of that one database @QuartzDataSource.");
 		}
-		try {
-			return DataSourceBuilder.derivedFrom(withoutProxies(application)).type(HikariDataSource.class).build();
-		}
-		catch (RuntimeException ex) {
-			throw new ConfigurationException("Quartet can't tell how to connect from the application's "
-					+ application.getClass().getName() + ".",
-					"Set quartet.datasource.url, or mark a data source @QuartzDataSource.", ex);
-		}
-	}
-
-	/** Copies what decides where a connection leads, and none of the pool's tuning. */
-	private static HikariDataSource copyOfLogin(HikariDataSource source) {
-		HikariDataSource pool = new HikariDataSource();
-		PropertyMapper map = PropertyMapper.get();
-		map.from(source::getJdbcUrl).to(pool::setJdbcUrl);
-		map.from(source::getUsername).to(pool::setUsername);
-		map.from(source::getPassword).to(pool::setPassword);
-		map.from(source::getCredentialsProvider).to(pool::setCredentialsProvider);
-		map.from(source::getCredentialsProviderClassName).to(pool::setCredentialsProviderClassName);
-		map.from(source::getDriverClassName).to(pool::setDriverClassName);
-		map.from(source::getDataSource).to(pool::setDataSource);
-		map.from(source::getDataSourceClassName).to(pool::setDataSourceClassName);
-		map.from(source::getDataSourceJNDI).to(pool::setDataSourceJNDI);
-		map.from(source::getDataSourceProperties).to(pool::setDataSourceProperties);
-		map.from(source::getCatalog).to(pool::setCatalog);
-		map.from(source::getSchema).to(pool::setSchema);
-		map.from(source::getConnectionInitSql).to(pool::setConnectionInitSql);
-		map.from(source::getMaxLifetime).to(pool::setMaxLifetime);
-		map.from(source::getKeepaliveTime).to(pool::setKeepaliveTime);
-		return pool;
 	}
 
 	private static boolean isSameLogin(@Nullable HikariDataSource pool, @Nullable DataSource application) {
-		HikariDataSource other = (application != null) ? hikariIn(application) : null;
-		return pool != null && other != null && pool.getJdbcUrl() != null
-				&& pool.getJdbcUrl().equals(other.getJdbcUrl())
-				&& Objects.equals(pool.getUsername(), other.getUsername())
-				&& Objects.equals(pool.getCatalog(), other.getCatalog());
-	}
-
-	/** A routing data source leads to a different database from call to call. */
-	private static @Nullable HikariDataSource hikariIn(DataSource source) {
-		return (withoutProxies(source) instanceof AbstractRoutingDataSource) ? null
-				: DataSourceUnwrapper.unwrap(source, HikariConfigMXBean.class, HikariDataSource.class);
-	}
-
-	private static DataSource withoutProxies(DataSource source) {
-		return (source instanceof DelegatingDataSource proxy && proxy.getTargetDataSource() != null)
-				? withoutProxies(proxy.getTargetDataSource()) : source;
+		HikariDataSource other = (application != null) ? DataSources.hikariIn(application) : null;
+		if (pool == null || other == null || other.getJdbcUrl() == null) {
+			return false;
+		}
+		// What the scheduler's own pool leaves unset is the application's.
+		boolean inherits = pool instanceof SchedulerPool;
+		boolean derived = inherits && pool.getJdbcUrl() == null;
+		return (derived || other.getJdbcUrl().equals(pool.getJdbcUrl()))
+				&& ((inherits && pool.getUsername() == null) || Objects.equals(pool.getUsername(), other.getUsername()))
+				&& ((derived && pool.getCatalog() == null) || Objects.equals(pool.getCatalog(), other.getCatalog()));
 	}
 
 }

@@ -37,6 +37,12 @@ record Observer(JdbcTemplate sql) {
 		awaitCheckIn(node, System.currentTimeMillis() + TestCluster.TIMEOUT.toMillis() + 500);
 	}
 
+	/** Waits until no node has checked in for as long as an eviction takes. */
+	void awaitSilence() {
+		eventually().until(() -> count("qrtz_scheduler_state WHERE last_checkin_time > ?",
+				System.currentTimeMillis() - TestCluster.TIMEOUT.toMillis()) == 0);
+	}
+
 	void awaitRejoin(String node, Object formerToken) {
 		eventually().until(() -> !formerToken.equals(memberships().getOrDefault(node, formerToken)));
 	}

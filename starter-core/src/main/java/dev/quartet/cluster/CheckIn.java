@@ -20,7 +20,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Renews the node's membership and watches its peers. It keeps a connection to itself, so
- * it never waits behind jobs, calls or an exhausted pool.
+ * it never waits behind jobs, calls or an exhausted pool. It stops while the node can
+ * open no other connection, because peers must then take over the node's runs.
  */
 public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 
@@ -30,6 +31,8 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 
 	/** The longest that a peer's pool sleeps between attempts to connect. */
 	private static final Duration MAX_RECONNECT_DELAY = Duration.ofSeconds(5);
+
+	private static final Duration UNTIL_FURTHER_NOTICE = Duration.ofDays(365);
 
 	private final Database database;
 
@@ -43,9 +46,9 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 
 	private boolean reconnected;
 
-	private long lastSuccessNanos = System.nanoTime();
+	private boolean suspended;
 
-	private long steadySinceNanos = System.nanoTime();
+	private long lastSuccessNanos = System.nanoTime();
 
 	public CheckIn(Database database, Membership membership, Consumer<Roster> listener) {
 		this.database = database;
@@ -57,13 +60,19 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 	public Duration step() throws SQLException, JobPersistenceException, InterruptedException {
 		NodeSettings node = membership.node();
 		if (membership.lease().isLost()) {
+			// The connection may lead to another server than the one that is joined.
+			close();
 			membership.join();
 			logger.warn("This node was declared dead and has joined the cluster again");
-			steadySinceNanos = System.nanoTime();
+			membership.steadySince(System.nanoTime());
+		}
+		Borrowed held = hold();
+		if (database.cannotConnect()) {
+			awaitSecondConnection();
 		}
 		Lease lease = membership.lease();
 		long asked = System.nanoTime();
-		List<Row> rows = checkIn(lease);
+		List<Row> rows = checkIn(held, lease);
 		if (rows.isEmpty()) {
 			lease.lose();
 			return Duration.ZERO;
@@ -72,9 +81,10 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 		membership.clock().observe(rows.get(0).member().now(), asked);
 		long now = System.nanoTime();
 		long gap = now - lastSuccessNanos;
-		if (gap > node.stumble().toNanos()) {
-			steadySinceNanos = now + (reconnected ? Math.min(gap, MAX_RECONNECT_DELAY.toNanos()) : 0);
+		if (suspended || gap > node.stumble().toNanos()) {
+			membership.steadySince(now + (reconnected ? Math.min(gap, MAX_RECONNECT_DELAY.toNanos()) : 0));
 		}
+		suspended = false;
 		reconnected = false;
 		lastSuccessNanos = now;
 
@@ -111,14 +121,29 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 		}
 	}
 
-	private List<Row> checkIn(Lease lease) throws SQLException {
+	private Borrowed hold() throws SQLException {
+		Borrowed held = connection;
+		if (held == null) {
+			Duration wait = membership.node().grace().dividedBy(4);
+			held = database.hold((wait.compareTo(MIN_SOCKET_WAIT) > 0) ? wait : MIN_SOCKET_WAIT);
+			connection = held;
+		}
+		return held;
+	}
+
+	/** Peers may be in the same state, so none is evicted meanwhile. */
+	private void awaitSecondConnection() throws SQLException {
+		if (!suspended) {
+			logger.warn("This node can open no connection for its work, so it stops checking in until it can");
+		}
+		suspended = true;
+		reconnected = true;
+		membership.steadySince(System.nanoTime() + UNTIL_FURTHER_NOTICE.toNanos());
+		database.hold(MIN_SOCKET_WAIT).close();
+	}
+
+	private List<Row> checkIn(Borrowed held, Lease lease) throws SQLException {
 		try {
-			Borrowed held = connection;
-			if (held == null) {
-				Duration wait = membership.node().grace().dividedBy(4);
-				held = database.hold((wait.compareTo(MIN_SOCKET_WAIT) > 0) ? wait : MIN_SOCKET_WAIT);
-				connection = held;
-			}
 			return held.session()
 				.sql("check-in")
 				.with("node", membership.node().id())
@@ -127,8 +152,9 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 		}
 		catch (SQLException ex) {
 			reconnected = true;
+			SQLException failure = database.afterFailure(held, ex);
 			close();
-			throw ex;
+			throw failure;
 		}
 	}
 
@@ -147,7 +173,7 @@ public final class CheckIn implements BackgroundLoop.Duty, AutoCloseable {
 			sightings.put(member.id(), sighting);
 		}
 		return member.timeout()
-				- TimeUnit.NANOSECONDS.toMillis(Math.min(now - sighting.nanos(), now - steadySinceNanos));
+				- TimeUnit.NANOSECONDS.toMillis(Math.min(now - sighting.nanos(), now - membership.steadySinceNanos()));
 	}
 
 	/**

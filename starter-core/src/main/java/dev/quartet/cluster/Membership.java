@@ -35,6 +35,8 @@ public final class Membership {
 
 	private volatile Lease lease = new Lease("", System.nanoTime());
 
+	private volatile long steadySinceNanos = System.nanoTime();
+
 	private String lastToken = "";
 
 	public Membership(Database database, NodeSettings node) {
@@ -52,6 +54,17 @@ public final class Membership {
 
 	public NodeSettings node() {
 		return node;
+	}
+
+	/**
+	 * Returns since when this node's peers have had the same chance to check in as it.
+	 */
+	long steadySinceNanos() {
+		return steadySinceNanos;
+	}
+
+	void steadySince(long nanos) {
+		steadySinceNanos = nanos;
 	}
 
 	/**
@@ -133,6 +146,10 @@ public final class Membership {
 		boolean evicted = database.transaction(Patience.BRIEF, (session) -> {
 			if (judge != null) {
 				fence(session, judge);
+				// An outage may have come between the verdict and this connection.
+				if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - steadySinceNanos) < member.timeout()) {
+					return false;
+				}
 			}
 			int deleted = session.sql("delete-silent-check-in")
 				.with("node", member.id())

@@ -42,6 +42,8 @@ public final class NewsListener implements BackgroundLoop.Duty, AutoCloseable {
 
 	private long lastPingNanos;
 
+	private int epoch;
+
 	public NewsListener(Database database, Broadcaster broadcaster) {
 		this.database = database;
 		this.broadcaster = broadcaster;
@@ -56,6 +58,10 @@ public final class NewsListener implements BackgroundLoop.Duty, AutoCloseable {
 	public Duration step() throws SQLException {
 		if (!database.carriesNews()) {
 			return NEVER;
+		}
+		if (epoch != database.epoch()) {
+			epoch = database.epoch();
+			close();
 		}
 		try {
 			Borrowed held = (connection != null) ? connection : listen();
@@ -100,6 +106,9 @@ public final class NewsListener implements BackgroundLoop.Duty, AutoCloseable {
 				broadcaster.deliver(News.ANYTHING);
 			}
 			return connection;
+		}
+		catch (SQLException ex) {
+			throw database.afterFailure(held, ex);
 		}
 		finally {
 			if (connection == null) {

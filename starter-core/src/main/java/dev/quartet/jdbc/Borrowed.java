@@ -2,6 +2,7 @@ package dev.quartet.jdbc;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -50,6 +51,18 @@ public final class Borrowed implements AutoCloseable {
 		if (former != Connection.TRANSACTION_READ_COMMITTED) {
 			connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
 			beforeReturn(() -> connection.setTransactionIsolation(former));
+		}
+	}
+
+	/** Breaks the connection, so that the pool does not give it out again. */
+	void discard() {
+		try (Statement statement = connection.createStatement()) {
+			connection.abort(Runnable::run);
+			// Pools drop a connection when they see it fail.
+			statement.execute("SELECT 1");
+		}
+		catch (SQLException ex) {
+			logger.debug("A connection was discarded", ex);
 		}
 	}
 

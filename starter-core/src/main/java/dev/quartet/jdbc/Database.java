@@ -4,12 +4,19 @@ import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.sql.Savepoint;
+import java.sql.Statement;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
+import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.util.DigestUtils;
@@ -19,6 +26,8 @@ import org.springframework.util.DigestUtils;
  * and leaves no setting behind in its connection.
  */
 public final class Database {
+
+	private static final Logger logger = LoggerFactory.getLogger(Database.class);
 
 	private static final int MAX_DEADLOCKS = 5;
 
@@ -32,7 +41,19 @@ public final class Database {
 
 	private static final int H2_LOCK_TIMEOUT = 50200;
 
+	private static final String POSTGRES_READ_ONLY = "25006";
+
+	private static final Set<Integer> MYSQL_READ_ONLY = Set.of(1290, 1792, 1836);
+
+	private static final String POSTGRES_DENIED = "42501";
+
+	private static final Set<Integer> MYSQL_DENIED = Set.of(1044, 1142);
+
 	private final Connections connections;
+
+	private final PoolWatch pool;
+
+	private final AtomicInteger epoch = new AtomicInteger();
 
 	private final String schedulerName;
 
@@ -52,6 +73,7 @@ public final class Database {
 
 	public Database(Connections connections, String schedulerName, String tablePrefix) throws SQLException {
 		this.connections = connections;
+		this.pool = new PoolWatch(connections.pool());
 		this.schedulerName = schedulerName;
 		this.callSlots = new Semaphore(connections.forCalls(), true);
 		try (Connection connection = connections.pool().getConnection()) {
@@ -81,10 +103,59 @@ public final class Database {
 	/** Marks later transactions as those of a membership, so that peers can end them. */
 	public void actAs(String token) {
 		tag = tagOf(token);
+		epoch.incrementAndGet();
+	}
+
+	/**
+	 * Returns a number that changes whenever a connection that is being held may lead to
+	 * a former primary.
+	 */
+	public int epoch() {
+		return epoch.get();
+	}
+
+	/** Returns whether work is going without a connection because none can be opened. */
+	public boolean cannotConnect() {
+		return pool.cannotConnect();
+	}
+
+	/**
+	 * Discards a connection whose failure shows that a new one may do better: it leads to
+	 * a standby, or its login has been replaced.
+	 * @return what to throw
+	 */
+	public SQLException afterFailure(Borrowed borrowed, SQLException failure) {
+		if (POSTGRES_READ_ONLY.equals(failure.getSQLState()) || MYSQL_READ_ONLY.contains(failure.getErrorCode())) {
+			borrowed.discard();
+			epoch.incrementAndGet();
+			return new SQLTransientConnectionException("The database's server is read-only: " + failure.getMessage(),
+					failure.getSQLState(), failure.getErrorCode(), failure);
+		}
+		if (POSTGRES_DENIED.equals(failure.getSQLState()) || MYSQL_DENIED.contains(failure.getErrorCode())) {
+			borrowed.discard();
+		}
+		return failure;
 	}
 
 	public void endTransactionsOf(Session session, String token) throws SQLException {
-		session.sql("end-transactions").with("tag", tagOf(token)).number();
+		Query end = session.sql("end-transactions").with("tag", tagOf(token));
+		if (dialect != Dialect.POSTGRESQL) {
+			end.number();
+			return;
+		}
+		// A login may end its own sessions, but a role that it has switched to may not.
+		Savepoint asRole = session.connection().setSavepoint();
+		try (Statement statement = session.connection().createStatement()) {
+			statement.execute("SET LOCAL ROLE NONE");
+			end.number();
+		}
+		catch (SQLException ex) {
+			if (!POSTGRES_DENIED.equals(ex.getSQLState())) {
+				throw ex;
+			}
+			logger.warn("This login may not end the sessions of an evicted node: {}", Text.oneLine(ex));
+		}
+		session.connection().rollback(asRole);
 	}
 
 	/**
@@ -176,13 +247,18 @@ public final class Database {
 		return tables;
 	}
 
-	private static <T extends @Nullable Object> T complete(Borrowed borrowed, Work<T> work)
+	private <T extends @Nullable Object> T complete(Borrowed borrowed, Work<T> work)
 			throws SQLException, JobPersistenceException {
 		boolean committed = false;
 		try (borrowed) {
-			T result = work.apply(borrowed.session());
-			committed = true;
-			return result;
+			try {
+				T result = work.apply(borrowed.session());
+				committed = true;
+				return result;
+			}
+			catch (SQLException ex) {
+				throw afterFailure(borrowed, ex);
+			}
 		}
 		finally {
 			borrowed.session().settle(0, committed);
@@ -236,7 +312,7 @@ public final class Database {
 			throws SQLException {
 		Connection connection = null;
 		try {
-			connection = connections.pool().getConnection();
+			connection = pool.getConnection();
 			Borrowed borrowed = new Borrowed(session(connection, timeoutSeconds), autoCommit, socketMillis,
 					afterReturn);
 			if (dialect == Dialect.H2) {

@@ -2,10 +2,13 @@ package dev.quartet.jdbc;
 
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -29,6 +32,13 @@ enum Dialect {
 	/** MariaDB tells MySQL's driver that it is "5.5.5-", followed by the truth. */
 	private static final Pattern VERSION = Pattern.compile("(?:5\\.5\\.5-(?=\\d))?(\\d+\\.\\d+(?:\\.\\d+)?)");
 
+	/**
+	 * Other products that drivers take for PostgreSQL or MySQL, by their version's text.
+	 */
+	private static final Map<String, String> UNTESTED = Map.of("CockroachDB", "CockroachDB", "-YB-", "YugabyteDB",
+			"Redshift", "Redshift", "Greenplum", "Greenplum", "TiDB", "TiDB", "OceanBase", "OceanBase", "Vitess",
+			"Vitess");
+
 	private final String folders;
 
 	Dialect(String... folders) {
@@ -37,10 +47,25 @@ enum Dialect {
 
 	static Dialect of(Connection connection) throws SQLException {
 		DatabaseMetaData database = connection.getMetaData();
-		return of(database.getDatabaseProductName(), database.getDatabaseProductVersion());
+		String product = database.getDatabaseProductName();
+		if (!List.of("PostgreSQL", "MySQL", "MariaDB").contains(product)) {
+			return of(product, database.getDatabaseProductVersion());
+		}
+		// The driver knows only what it was told at login, perhaps by a proxy.
+		try (Statement statement = connection.createStatement();
+				ResultSet row = statement.executeQuery("SELECT version() AS server_version")) {
+			row.next();
+			return of(product, row.getString(1));
+		}
 	}
 
 	static Dialect of(String product, String version) {
+		UNTESTED.forEach((mark, name) -> {
+			if (version.contains(mark)) {
+				throw new ConfigurationException("Quartet does not support " + name + ". It speaks " + product
+						+ "'s protocol, but Quartet's locking has not been tested on it.", SUPPORTED);
+			}
+		});
 		return switch (version.contains("MariaDB") ? "MariaDB" : product) {
 			case "PostgreSQL" -> POSTGRESQL;
 			case "MariaDB" -> MYSQL.since("MariaDB", version, 10, 6);

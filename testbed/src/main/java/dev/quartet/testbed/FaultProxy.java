@@ -163,7 +163,8 @@ public final class FaultProxy implements AutoCloseable {
 				target.isPostgres() ? new PostgresProtocol(watch) : new MySqlProtocol(watch, reportedVersion));
 		links.add(link);
 		Database server = target;
-		CompletableFuture.delayedExecutor(loginDelay.toMillis(), TimeUnit.MILLISECONDS, (task) -> spawn("requests", task))
+		CompletableFuture
+			.delayedExecutor(loginDelay.toMillis(), TimeUnit.MILLISECONDS, (task) -> spawn("requests", task))
 			.execute(() -> link.serve(server));
 	}
 

@@ -49,6 +49,14 @@ final class PostgresBinaries implements PgBinaryResolver {
 			.findFirst();
 	}
 
+	/** Finds one of PostgreSQL's other programs, which the bundled binaries lack. */
+	static Optional<Path> findProgram(String name) {
+		return Stream.concat(Programs.path(), debianInstallations())
+			.map((directory) -> directory.resolve(name))
+			.filter(Files::isExecutable)
+			.findFirst();
+	}
+
 	private static Stream<Path> debianInstallations() {
 		File[] versions = new File("/usr/lib/postgresql").listFiles((parent, name) -> name.matches("\\d+"));
 		return Stream.ofNullable(versions)

@@ -3,7 +3,6 @@ package dev.quartet.testbed;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -57,7 +56,8 @@ public final class PostgresServer implements DatabaseServer {
 	}
 
 	static PostgresServer start(PostgresBinaries binaries, Map<String, String> serverSettings) {
-		PostgresServer server = AtExit.unlessExiting(() -> new PostgresServer(binaries, serverSettings, UUID.randomUUID().toString()));
+		PostgresServer server = AtExit
+			.unlessExiting(() -> new PostgresServer(binaries, serverSettings, UUID.randomUUID().toString()));
 		try {
 			server.startAgain();
 			server.requirePassword();
@@ -74,9 +74,7 @@ public final class PostgresServer implements DatabaseServer {
 	 * the test as {@link Prerequisites} does.
 	 */
 	public PostgresServer startStandby() {
-		Optional<Path> program = PostgresBinaries.findInstallation()
-			.map((directory) -> directory.resolve("pg_basebackup"))
-			.filter(Files::isExecutable);
+		Optional<Path> program = PostgresBinaries.findProgram("pg_basebackup");
 		Prerequisites.require(program.isPresent(), "pg_basebackup");
 		PostgresServer standby = AtExit
 			.unlessExiting(() -> new PostgresServer(PostgresBinaries.preferInstalled(), settings, admin.password()));

@@ -1,0 +1,26 @@
+package dev.quartet.autoconfigure.pool;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+
+import com.zaxxer.hikari.util.Credentials;
+
+/**
+ * The pool, or other data source, behind the application's proxies.
+ */
+interface ApplicationPool {
+
+	Credentials NO_LOGIN = Credentials.of(null, null);
+
+	/** Opens a connection as the pool would at this moment. */
+	Connection open(Overrides overrides) throws SQLException;
+
+	/** Returns the pool's present login, as far as it tells. */
+	Credentials login();
+
+	/** Returns whether the scheduler's connections may count against the pool's limit. */
+	default boolean lendsConnections() {
+		return false;
+	}
+
+}

@@ -1,0 +1,7 @@
+/**
+ * The scheduler's own pool, and how it connects as the application does. Not public API.
+ */
+@NullMarked
+package dev.quartet.autoconfigure.pool;
+
+import org.jspecify.annotations.NullMarked;
