@@ -46,6 +46,7 @@ class SerialFilterTests {
 	private String outputWith(String filter, String... properties) {
 		try (JavaProcess process = JavaProcess.of(App.class)
 			.lean()
+			.without("reactor|reactive-streams|r2dbc")
 			.jvmOptions("-Djdk.serialFilter=" + filter)
 			.properties(apps.database().properties())
 			.properties("spring.main.web-application-type=none")

@@ -44,7 +44,7 @@ final class CallersConnections {
 			if (key != null && TransactionSynchronizationManager.getResource(key) instanceof ConnectionHolder holder
 					&& willBeCommitted(key, holder) && InnerTransactions.currentResources().contains(holder)
 					&& !holder.getConnection().getAutoCommit()
-					&& identity.isReachedBy(holder.getConnection(), timeoutOf(holder))) {
+					&& identity.isReachedBy(holder.getConnection())) {
 				Session session = database.session(holder.getConnection(), 0);
 				session.join(timeoutOf(holder));
 				return session;

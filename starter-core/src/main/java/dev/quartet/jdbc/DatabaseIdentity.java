@@ -1,15 +1,14 @@
 package dev.quartet.jdbc;
 
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
-import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 
 import org.quartz.JobPersistenceException;
@@ -40,11 +39,13 @@ final class DatabaseIdentity {
 
 	DatabaseIdentity(Database database) throws SQLException, JobPersistenceException {
 		this.database = database;
-		this.product = database.transaction(Patience.PATIENT, (session) -> productOf(session.connection()));
+		try (Connection connection = database.connections().pool().getConnection()) {
+			this.product = productOf(connection);
+		}
 		this.ofScheduler = askScheduler();
 	}
 
-	boolean isReachedBy(Connection connection, IntSupplier timeout) throws SQLException, JobPersistenceException {
+	boolean isReachedBy(Connection connection) throws SQLException, JobPersistenceException {
 		Object physical = physical(connection);
 		Map<String, String> identity = ofConnections.get(physical);
 		if (identity == null) {
@@ -53,23 +54,35 @@ final class DatabaseIdentity {
 			if (!productOf(connection).equals(product)) {
 				return false;
 			}
-			identity = ask(new Sql.Target(connection, timeout, null));
+			identity = ask(connection);
 			if (!identity.equals(ofScheduler)) {
-				// A restart or a failover changes the scheduler's answer too.
-				ofScheduler = askScheduler();
+				askSchedulerAgain();
 			}
 			ofConnections.put(physical, identity);
 		}
 		return identity.equals(ofScheduler);
 	}
 
-	/** In a transaction, so that a proxy does not pass the question to a replica. */
-	private Map<String, String> askScheduler() throws SQLException, JobPersistenceException {
-		return database.transaction(Patience.PATIENT,
-				(session) -> ask(new Sql.Target(session.connection(), Session.NO_TIMEOUT, null)));
+	/** A restart or a failover changes the answers. */
+	private void askSchedulerAgain() throws SQLException, JobPersistenceException {
+		Map<String, String> latest = askScheduler();
+		if (!latest.equals(ofScheduler)) {
+			ofScheduler = latest;
+			// A connection to a pooler can outlive the server that it was answered by.
+			ofConnections.clear();
+		}
 	}
 
-	private Map<String, String> ask(Sql.Target target) throws SQLException {
+	/** In a transaction, so that a proxy does not pass the question to a replica. */
+	private Map<String, String> askScheduler() throws SQLException, JobPersistenceException {
+		return database.transaction(Patience.PATIENT, (session) -> {
+			// On MySQL, only a statement that reads a table begins the transaction.
+			session.sql("schema-version").number();
+			return ask(session.connection());
+		});
+	}
+
+	private Map<String, String> ask(Connection connection) throws SQLException {
 		String question = switch (database.dialect()) {
 			// Copies and standbys have their origin's system identifier, but not its
 			// start.
@@ -79,13 +92,10 @@ final class DatabaseIdentity {
 					+ "('server_uuid', 'server_uid', 'hostname', 'port', 'datadir')";
 			case H2 -> "SELECT database(), database_path()";
 		};
-		try (PreparedStatement statement = target.connection().prepareStatement(question)) {
-			target.bind(statement, List.of());
+		try (Statement statement = connection.createStatement(); ResultSet row = statement.executeQuery(question)) {
 			Map<String, String> answer = new HashMap<>();
-			try (ResultSet row = statement.executeQuery()) {
-				while (row.next()) {
-					answer.put(row.getString(1), row.getString(2));
-				}
+			while (row.next()) {
+				answer.put(row.getString(1), row.getString(2));
 			}
 			return answer;
 		}

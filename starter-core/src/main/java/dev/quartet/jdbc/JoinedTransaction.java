@@ -2,6 +2,7 @@ package dev.quartet.jdbc;
 
 import java.sql.SQLException;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.IdentityHashMap;
 import java.util.function.IntSupplier;
 
@@ -110,11 +111,29 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 		}
 	}
 
+	<T extends @Nullable Object> T run(Work<T> work, boolean refusable) throws SQLException, JobPersistenceException {
+		if (database.dialect() != Dialect.H2) {
+			return runOrUndo(work, refusable);
+		}
+		// On H2 a statement's timeout is the connection's, and would outlast the call.
+		try (Statement statement = session.connection().createStatement()) {
+			int former = statement.getQueryTimeout();
+			try {
+				return runOrUndo(work, refusable);
+			}
+			finally {
+				if (statement.getQueryTimeout() != former) {
+					statement.setQueryTimeout(former);
+				}
+			}
+		}
+	}
+
 	/**
-	 * Runs work. A side transaction always takes a savepoint: the caller can't see that
+	 * A side transaction always takes a savepoint: the caller can't see that
 	 * an error has spoilt it, and would commit in the belief that its runs are stored.
 	 */
-	<T extends @Nullable Object> T run(Work<T> work, boolean refusable) throws SQLException, JobPersistenceException {
+	private <T extends @Nullable Object> T runOrUndo(Work<T> work, boolean refusable) throws SQLException, JobPersistenceException {
 		if (!refusable && side == null) {
 			return work.apply(session);
 		}

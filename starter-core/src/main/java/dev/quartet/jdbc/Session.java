@@ -119,7 +119,7 @@ public final class Session {
 	}
 
 	/** Returns the timeout for a statement that starts now, or 0 for none. */
-	int timeoutSeconds() {
+	private int timeoutSeconds() {
 		int left = (callersTimeout != null) ? callersTimeout.getAsInt() : 0;
 		return (left > 0 && timeoutSeconds > 0) ? Math.min(left, timeoutSeconds) : Math.max(left, timeoutSeconds);
 	}
