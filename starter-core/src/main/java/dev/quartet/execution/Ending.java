@@ -88,7 +88,7 @@ public record Ending(Firing firing, @Nullable Attempt attempt, @Nullable String 
 
 	/** Returns about how many characters of payload, result and error it holds. */
 	public long size() {
-		return length(result) + length(firing.data().get(RunData.PAYLOAD))
+		return (long) length(result) + length(firing.data().get(RunData.PAYLOAD))
 				+ length((attempt != null) ? attempt.error() : null);
 	}
 
