@@ -43,8 +43,7 @@ final class CallersConnections {
 					: source;
 			if (key != null && TransactionSynchronizationManager.getResource(key) instanceof ConnectionHolder holder
 					&& willBeCommitted(key, holder) && InnerTransactions.currentResources().contains(holder)
-					&& !holder.getConnection().getAutoCommit()
-					&& identity.isReachedBy(holder.getConnection())) {
+					&& !holder.getConnection().getAutoCommit() && identity.isReachedBy(holder.getConnection())) {
 				Session session = database.session(holder.getConnection(), 0);
 				session.join(timeoutOf(holder));
 				return session;

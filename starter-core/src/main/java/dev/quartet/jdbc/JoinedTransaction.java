@@ -130,10 +130,11 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 	}
 
 	/**
-	 * A side transaction always takes a savepoint: the caller can't see that
-	 * an error has spoilt it, and would commit in the belief that its runs are stored.
+	 * A side transaction always takes a savepoint: the caller can't see that an error has
+	 * spoilt it, and would commit in the belief that its runs are stored.
 	 */
-	private <T extends @Nullable Object> T runOrUndo(Work<T> work, boolean refusable) throws SQLException, JobPersistenceException {
+	private <T extends @Nullable Object> T runOrUndo(Work<T> work, boolean refusable)
+			throws SQLException, JobPersistenceException {
 		if (!refusable && side == null) {
 			return work.apply(session);
 		}
