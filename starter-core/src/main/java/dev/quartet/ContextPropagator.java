@@ -2,6 +2,8 @@ package dev.quartet;
 
 import java.util.Map;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Carries context, such as a tenant, a user or a locale, from the thread that enqueues a
  * run to the thread that runs it. Every bean of this type takes part, in bean order.
@@ -14,9 +16,10 @@ public interface ContextPropagator {
 	/**
 	 * Adds the calling thread's context to a run that {@link Jobs} is about to store. An
 	 * exception goes to the caller, and nothing is stored.
-	 * @param context takes the entries, under names that no other propagator uses
+	 * @param context takes the entries, under names that no other propagator uses. A null
+	 * value is left out
 	 */
-	void capture(Map<String, String> context);
+	void capture(Map<String, @Nullable String> context);
 
 	/**
 	 * Puts a run's context on its thread, before listeners and the job are called. An

@@ -116,8 +116,7 @@ class TutorialBeansTests {
 			.with("spring.quartz.job-store-type=memory")
 			.start();
 		await().atMost(PATIENCE).until(() -> app.getBean(Guests.class).counted);
-		assertThatThrownBy(apps.app(Guests.class, MethodInvoking.class)::start)
-			.hasStackTraceContaining("methodInvoker");
+		assertThatThrownBy(apps.app(Guests.class, MethodInvoking.class)::start).hasStackTraceContaining("@QuartzJob");
 	}
 
 	static class OwnFactoryBean {

@@ -30,9 +30,11 @@ import org.quartz.listeners.JobListenerSupport;
 import org.slf4j.MDC;
 
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
 import org.springframework.context.i18n.LocaleContextHolder;
+import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.orm.jpa.JpaTransactionManager;
@@ -124,6 +126,29 @@ class CleanThreadTests {
 			return sql.update("INSERT INTO notes VALUES ('left open')");
 		}));
 		assertThat(attempt.outcome()).isEqualTo(Outcome.FAILED);
+		assertNextRunCommits();
+	}
+
+	@Test
+	void managerOfAParentContextRollsBackItsSuspendedTransaction() {
+		apps.sql().update("DELETE FROM notes");
+		JdbcTransactionManager manager = new JdbcTransactionManager(sql.getDataSource());
+		GenericApplicationContext parent = new GenericApplicationContext();
+		parent.registerBean(JdbcTransactionManager.class, () -> manager);
+		parent.refresh();
+		try (parent;
+				ConfigurableApplicationContext child = apps.withoutDatabase(Scripts.class)
+					.with(Support.MEMORY)
+					.customized((builder) -> builder.parent(parent))
+					.start()) {
+			assertThat(child.getBean(Scripts.class).attempt(() -> {
+				manager.getTransaction(null);
+				sql.update("INSERT INTO notes VALUES ('left open')");
+				return manager
+					.getTransaction(new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW))
+					.isNewTransaction();
+			}).outcome()).isEqualTo(Outcome.FAILED);
+		}
 		assertNextRunCommits();
 	}
 

@@ -1,6 +1,7 @@
 package dev.quartet.jobs;
 
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
@@ -13,6 +14,9 @@ import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.Jdks;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.context.annotation.Bean;
 
 import static dev.quartet.jobs.Support.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -44,6 +48,34 @@ class VirtualThreadTests {
 			assertThat(seen).containsEntry("asleep", THREADS).containsEntry("virtual", true);
 			assertThat((int) seen.get("platform")).isLessThan(200);
 		}
+	}
+
+	@Test
+	void virtualThreadsInheritNothingFromTheThreadThatStartedTheApplication() {
+		try (JavaProcess node = Support.process(Inheriting.class)
+			.javaHome(Jdks.require(21))
+			.properties(Support.MEMORY, "spring.threads.virtual.enabled=true", "spring.main.keep-alive=true")
+			.properties(apps.database().properties())
+			.start()) {
+			node.awaitOutput("The job inherited null", Duration.ofSeconds(40));
+		}
+	}
+
+	static class Inheriting {
+
+		private static final InheritableThreadLocal<String> INHERITED = new InheritableThreadLocal<>();
+
+		/** Runs before the scheduler's own thread is created. */
+		@Bean
+		static BeanFactoryPostProcessor setOnMainThread() {
+			return (beans) -> INHERITED.set("a value");
+		}
+
+		@QuartzJob(every = "1h")
+		void print() {
+			System.out.println("The job inherited " + INHERITED.get());
+		}
+
 	}
 
 	static class Sleepers {

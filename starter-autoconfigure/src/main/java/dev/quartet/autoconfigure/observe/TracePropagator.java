@@ -6,6 +6,7 @@ import dev.quartet.ContextPropagator;
 import io.micrometer.tracing.Span;
 import io.micrometer.tracing.Tracer;
 import io.micrometer.tracing.propagation.Propagator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries the headers of the caller's trace to a run.
@@ -22,7 +23,7 @@ final class TracePropagator implements ContextPropagator {
 	}
 
 	@Override
-	public void capture(Map<String, String> context) {
+	public void capture(Map<String, @Nullable String> context) {
 		Span span = tracer.currentSpan();
 		if (span != null) {
 			propagator.inject(span.context(), context,
