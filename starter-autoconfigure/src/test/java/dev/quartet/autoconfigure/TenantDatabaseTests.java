@@ -1,5 +1,8 @@
 package dev.quartet.autoconfigure;
 
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +35,7 @@ import org.springframework.boot.hibernate.autoconfigure.HibernatePropertiesCusto
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+import org.springframework.jdbc.datasource.AbstractDataSource;
 import org.springframework.transaction.support.TransactionTemplate;
 
 import static dev.quartet.autoconfigure.Notes.assertSucceeds;
@@ -165,6 +168,7 @@ class TenantDatabaseTests {
 			pool.setUsername(database.username());
 			pool.setPassword(database.password());
 			pool.setMinimumIdle(0);
+			pool.setMaximumPoolSize(20);
 			pools.put(tenant, pool);
 		}
 
@@ -174,20 +178,19 @@ class TenantDatabaseTests {
 
 		@Bean
 		DataSource dataSource(Tenants tenants) {
-			AbstractRoutingDataSource routing = new AbstractRoutingDataSource() {
+			// Unlike Spring's routing data source, this one can't be recognized at
+			// start-up.
+			DataSource routing = new AbstractDataSource() {
 				@Override
-				protected Object determineCurrentLookupKey() {
-					return tenants.current.get();
+				public Connection getConnection() throws SQLException {
+					return tenants.pools.get(tenants.current.get()).getConnection();
 				}
 
 				@Override
-				protected DataSource determineTargetDataSource() {
-					return tenants.pools.get(tenants.current.get());
+				public Connection getConnection(String username, String password) throws SQLException {
+					throw new SQLFeatureNotSupportedException();
 				}
 			};
-			routing.setTargetDataSources(new HashMap<>(tenants.pools));
-			routing.setDefaultTargetDataSource(tenants.pools.get(HOME));
-			routing.afterPropertiesSet();
 			Thread test = Thread.currentThread();
 			P6DataSource spy = new P6DataSource(routing);
 			spy.setJdbcEventListenerFactory(() -> new SimpleJdbcEventListener() {
