@@ -30,6 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.quartz.CronScheduleBuilder;
 import org.quartz.JobBuilder;
+import org.quartz.JobDataMap;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
 import org.quartz.Scheduler;
@@ -153,6 +154,19 @@ abstract class ApiContract {
 		span.end();
 		enqueued.completion().join();
 		assertThat(shop.traces).containsExactly(trace, trace, span.context().traceId(), span.context().traceId());
+	}
+
+	@Test
+	void aRunThatTheFirstVersionStoredContinuesItsTrace() throws Exception {
+		Shop shop = site.bean(Shop.class);
+		shop.carrierIsDown.set(false);
+		String trace = "4bf92f3577b34da6a3ce929d0e0e4737";
+		JobDataMap stored = new JobDataMap();
+		stored.put("QUARTET_PAYLOAD", "{}");
+		stored.put("QUARTET_TRACE_traceparent", "00-" + trace + "-b7ad6b7169203331-01");
+		scheduler.triggerJob(new JobKey("ship"), stored);
+		await().until(() -> shop.traces.contains(trace) && ids("/runs?status=queued&job=ship").isEmpty()
+				&& ids("/runs?status=running&job=ship").isEmpty());
 	}
 
 	@Test
