@@ -1,6 +1,7 @@
 package dev.quartet.autoconfigure.pool;
 
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -77,8 +78,8 @@ final class Connector extends AbstractDataSource {
 
 	/** Actuator reads this when it lists the pool's settings. */
 	@Override
-	public @Nullable PrintWriter getLogWriter() {
-		return null;
+	public PrintWriter getLogWriter() {
+		return new PrintWriter(Writer.nullWriter());
 	}
 
 	boolean isFailing() {
