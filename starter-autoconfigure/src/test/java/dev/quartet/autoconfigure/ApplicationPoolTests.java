@@ -49,6 +49,8 @@ class ApplicationPoolTests {
 
 	private static final String PASSWORD = "secret";
 
+	private static final ThreadLocal<DataSource> TENANT = new InheritableThreadLocal<>();
+
 	private final TestApps apps = new TestApps();
 
 	private final List<AutoCloseable> owned = new ArrayList<>();
@@ -247,19 +249,18 @@ class ApplicationPoolTests {
 
 	@Test
 	void tenantOfTheCallingThreadDoesNotChooseTheSchedulersDatabase() {
-		ThreadLocal<DataSource> tenant = new InheritableThreadLocal<>();
 		DataSource shared = pool(Pool.HIKARI, apps.database(), "ApplicationName", "shared");
-		tenant.set(pool(Pool.HIKARI, TestPostgres.newDatabase(), "ApplicationName", "tenant"));
+		TENANT.set(pool(Pool.HIKARI, TestPostgres.newDatabase(), "ApplicationName", "tenant"));
 		try {
 			Echo.runIn(appOn(new DelegatingDataSource(shared) {
 				@Override
 				public DataSource getTargetDataSource() {
-					return (tenant.get() != null) ? tenant.get() : shared;
+					return (TENANT.get() != null) ? TENANT.get() : shared;
 				}
 			}).start());
 		}
 		finally {
-			tenant.remove();
+			TENANT.remove();
 		}
 		assertThat(schemasWithTables()).containsExactly("public");
 	}

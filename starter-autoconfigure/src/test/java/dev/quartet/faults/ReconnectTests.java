@@ -120,7 +120,7 @@ class ReconnectTests {
 	void loginThatHangsDoesNotHoldUpTheNext() {
 		FaultProxy frozen = cluster.own(FaultProxy.start(database));
 		frozen.silence();
-		LocalNode node = cluster.embed("node", proxy.database().properties());
+		cluster.embed("node", proxy.database().properties());
 
 		proxy.redirect(frozen.database());
 		proxy.cut();
