@@ -25,6 +25,7 @@
 		<module>starter-autoconfigure</module>
 		<module>starter-test</module>
 		<module>starter-dashboard</module>
+		<module>classpath-tests</module>
 		<module>sample-app</module>
 		<module>benchmarks</module>
 	</modules>

@@ -1,6 +1,7 @@
 package dev.quartet.autoconfigure;
 
 import dev.quartet.ConfigurationException;
+import dev.quartet.support.Problems;
 
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
@@ -15,7 +16,9 @@ final class ConfigurationFailureAnalyzer extends AbstractFailureAnalyzer<Configu
 
 	@Override
 	protected FailureAnalysis analyze(Throwable rootFailure, ConfigurationException cause) {
-		return new FailureAnalysis(cause.problem(), cause.fix(), cause);
+		return (cause instanceof Problems.SeveralProblemsException)
+				? new FailureAnalysis(cause.getMessage(), "Apply the fix under each problem.", cause)
+				: new FailureAnalysis(cause.problem(), cause.fix(), cause);
 	}
 
 }

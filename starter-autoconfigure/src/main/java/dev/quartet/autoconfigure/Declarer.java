@@ -6,19 +6,21 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 
-import dev.quartet.ConfigurationException;
+import dev.quartet.declaration.CreatedBeans;
 import dev.quartet.declaration.Declarations;
 import dev.quartet.declaration.JobScanner;
 import dev.quartet.declaration.Registry;
 import dev.quartet.execution.JobCatalog;
 import dev.quartet.execution.JobNames;
+import dev.quartet.execution.JtaJobs;
 import dev.quartet.execution.PayloadTriggers;
 import dev.quartet.execution.SpringJobFactory;
 import dev.quartet.store.QuartetStore;
 import dev.quartet.support.MethodInvokingJobs;
+import dev.quartet.support.Problems;
 import dev.quartet.support.Text;
 import org.quartz.Calendar;
 import org.quartz.CronTrigger;
@@ -31,10 +33,12 @@ import org.quartz.TriggerKey;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.format.annotation.DurationFormat;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
-import org.springframework.scheduling.config.TaskManagementConfigUtils;
 
 /**
  * Brings the application's beans and annotations to the store. Most are stored with the
@@ -57,6 +61,8 @@ final class Declarer {
 
 	private final JobScanner scanner;
 
+	private final Problems problems;
+
 	private final Set<Object> added = Collections.newSetFromMap(new IdentityHashMap<>());
 
 	Declarer(ConfigurableApplicationContext context, QuartetProperties properties, JobCatalog catalog,
@@ -66,30 +72,30 @@ final class Declarer {
 		this.catalog = catalog;
 		this.payloads = payloads;
 		this.registry = new Registry(catalog);
-		boolean schedulingEnabled = context
-			.containsBean(TaskManagementConfigUtils.SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME);
-		this.scanner = new JobScanner(context.getBeanFactory(),
-				properties.jobSettings(JobOverrides.bind(context.getEnvironment()), schedulingEnabled), registry);
-		add(context.getBeansOfType(Calendar.class));
-		context.getBeansOfType(JobDetail.class).forEach(registry::add);
-		context.getBeansOfType(Trigger.class).forEach((name, trigger) -> {
+		this.problems = StartupChecks.problemsOf(context.getBeanFactory());
+		this.scanner = StartupChecks.scanner(context.getBeanFactory(), context.getEnvironment(), properties, registry);
+		add(beansOf(Calendar.class));
+		beansOf(JobDetail.class).forEach((name, job) -> problems.check(() -> registry.add(name, job)));
+		beansOf(Trigger.class).forEach((name, trigger) -> {
 			added.add(trigger);
-			registry.add(name, trigger);
+			problems.check(() -> registry.add(name, trigger));
 		});
 	}
 
 	/** Adds a customizer's jobs, which may be beans as well. */
 	void add(JobDetail... jobs) {
 		for (JobDetail job : jobs) {
-			registry.add(job.getJobClass().getSimpleName(), job);
+			problems.check(() -> registry.add(job.getJobClass().getSimpleName(), job));
 		}
 	}
 
 	/** Adds a customizer's triggers, which may be beans as well. */
 	void add(Trigger... triggers) {
 		for (int i = 0; i < triggers.length; i++) {
-			if (added.add(triggers[i])) {
-				registry.add("customizerTrigger" + (i + 1), triggers[i]);
+			Trigger trigger = triggers[i];
+			String name = "customizerTrigger" + (i + 1);
+			if (added.add(trigger)) {
+				problems.check(() -> registry.add(name, trigger));
 			}
 		}
 	}
@@ -98,55 +104,89 @@ final class Declarer {
 		calendars.forEach(registry::add);
 	}
 
-	void scan() {
-		scanner.scan(false);
+	/**
+	 * Finds and checks the declarations that need no job's bean.
+	 * @param persistent whether they will be stored in a database
+	 */
+	void scan(boolean persistent) {
+		scanner.scanDeclaredTypes();
+		checkPending(persistent);
+		// A role may name a job that is stored at run time, so by itself an undeclared
+		// name must wait for the store's answer.
+		if (!problems.isEmpty()) {
+			undeclaredRoleJobs().forEach((name) -> refuseRole(name, "which this application does not declare."));
+		}
 	}
 
 	void storeFound(QuartetStore store) throws JobPersistenceException {
-		store.declare(checked(registry.take(false), store));
+		store.declare(registry.take(false));
 	}
 
 	void finish(QuartetStore store) throws JobPersistenceException {
-		scanner.scan(true);
-		scanner.verify();
+		scanner.scanInstances(context.getBean(CreatedBeans.class));
 		ScheduledMethodsPostProcessor.checkTakenMethods(context, scanner::requireJob);
-		catalog.details().forEach((job) -> SpringJobFactory.verify(context, job));
-		store.declare(checked(registry.take(true), store));
+		catalog.details().forEach((job) -> problems.check(() -> SpringJobFactory.verify(context, job)));
+		checkPending(store.supportsPersistence());
 		checkRole(store);
+		problems.finish();
+		store.declare(registry.take(true));
+		context.addApplicationListener(new ChildContextListener());
 		if (!properties.isOneShot()) {
 			registry.triggerKeys().forEach((key) -> log(store, key));
 		}
 	}
 
-	private Declarations checked(Declarations declarations, QuartetStore store) {
-		if (store.supportsPersistence()) {
-			declarations.jobs().forEach(MethodInvokingJobs::refuse);
+	private void checkPending(boolean persistent) {
+		Declarations pending = registry.pending();
+		pending.jobs().forEach((job) -> problems.check(() -> JtaJobs.refuseToRun(job)));
+		if (persistent) {
+			pending.jobs().forEach((job) -> problems.check(() -> MethodInvokingJobs.refuse(job)));
 		}
-		List<String> problems = declarations.triggers()
-			.stream()
-			.map((trigger) -> payloads.problemOf(trigger, trigger.getJobKey()))
-			.filter(Objects::nonNull)
-			.toList();
-		if (!problems.isEmpty()) {
-			throw new ConfigurationException(String.join(" ", problems), "Remove the trigger. " + PayloadTriggers.FIX);
+		for (Trigger trigger : pending.triggers()) {
+			String problem = payloads.problemOf(trigger, trigger.getJobKey());
+			if (problem != null) {
+				problems.add(problem, "Remove the trigger. " + PayloadTriggers.FIX);
+			}
 		}
-		return declarations;
 	}
 
 	/** A misspelt name would leave the node idle without a word. */
 	private void checkRole(QuartetStore store) throws JobPersistenceException {
-		List<String> declared = catalog.details().stream().map((job) -> JobNames.of(job.getKey())).sorted().toList();
-		for (String name : properties.node().onlyJobs()) {
-			boolean exists = name.isBlank();
-			for (JobKey key : JobNames.candidates(name.strip())) {
-				exists = exists || store.checkExists(key);
+		for (String name : undeclaredRoleJobs()) {
+			boolean exists = false;
+			for (JobKey key : JobNames.candidates(name)) {
+				exists = exists || catalog.detail(key) != null || store.checkExists(key);
 			}
 			if (!exists) {
-				throw new ConfigurationException(
-						"quartet.node.only-jobs names '" + Text.oneLine(name) + "', which is no job.",
-						"Use one of: " + String.join(", ", declared));
+				refuseRole(name, "which is no job.");
 			}
 		}
+	}
+
+	private List<String> undeclaredRoleJobs() {
+		Set<String> declared = declaredNames();
+		return properties.node()
+			.onlyJobs()
+			.stream()
+			.map(String::strip)
+			.filter((name) -> !name.isEmpty() && !declared.contains(name))
+			.toList();
+	}
+
+	private void refuseRole(String name, String reason) {
+		problems.add("quartet.node.only-jobs names '" + Text.oneLine(name) + "', " + reason,
+				"Use one of: " + String.join(", ", declaredNames()));
+	}
+
+	private Set<String> declaredNames() {
+		Set<String> names = new TreeSet<>(scanner.names());
+		catalog.details().forEach((job) -> names.add(JobNames.of(job.getKey())));
+		return names;
+	}
+
+	/** Like Boot's own Quartz configuration, this includes parent contexts. */
+	private <T> Map<String, T> beansOf(Class<T> type) {
+		return BeanFactoryUtils.beansOfTypeIncludingAncestors(context, type);
 	}
 
 	private static void log(QuartetStore store, TriggerKey key) {
@@ -184,6 +224,19 @@ final class Declarer {
 				.print(Duration.ofMillis(simple.getRepeatInterval()), DurationFormat.Style.COMPOSITE);
 		}
 		return "by trigger " + Text.oneLine(trigger.getKey());
+	}
+
+	/** A context also receives the events of its children. */
+	private final class ChildContextListener implements ApplicationListener<ContextRefreshedEvent> {
+
+		@Override
+		public void onApplicationEvent(ContextRefreshedEvent event) {
+			if (event.getApplicationContext() instanceof ConfigurableApplicationContext child && !child.equals(context)
+					&& !child.containsLocalBean(QuartetAutoConfiguration.SCHEDULER)) {
+				scanner.refuseJobsOf(child.getBeanFactory());
+			}
+		}
+
 	}
 
 }

@@ -9,12 +9,11 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 import javax.sql.DataSource;
 
-import dev.quartet.ConfigurationException;
+import dev.quartet.cluster.ApplicationName;
 import dev.quartet.cluster.NodeSettings;
 import dev.quartet.deploy.DeploySettings;
 import dev.quartet.engine.Engine;
@@ -24,6 +23,7 @@ import dev.quartet.firing.FiringSettings;
 import dev.quartet.history.Retention;
 import dev.quartet.jdbc.Connections;
 import dev.quartet.store.StoreSettings;
+import dev.quartet.support.Problems;
 import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.SchedulerException;
@@ -47,8 +47,6 @@ final class EngineBuilder {
 
 	private static final int DEFAULT_THREADS = SchedulerFactoryBean.DEFAULT_THREAD_COUNT;
 
-	private static final int MAX_THREADS = 1_000_000;
-
 	private static final int MAX_NAME_LENGTH = 120;
 
 	private static final Duration DEFAULT_CHECK_IN = Duration.ofSeconds(1);
@@ -67,38 +65,53 @@ final class EngineBuilder {
 
 	private final String schedulerName;
 
+	private final boolean namesScheduler;
+
 	private final String instanceId;
 
-	EngineBuilder(ApplicationContext context, QuartetProperties properties, QuartzSettings quartz, String schedulerName)
-			throws SchedulerException {
+	/**
+	 * Creates a builder, and records what is wrong with the names.
+	 * @param givenName the scheduler's name from Boot's property or a customizer
+	 */
+	EngineBuilder(ApplicationContext context, QuartetProperties properties, QuartzSettings quartz,
+			@Nullable String givenName, Problems problems) {
 		this.environment = context.getEnvironment();
 		this.stores = context.getBeanProvider(StoreFactory.class).getIfAvailable();
 		this.properties = properties;
 		this.quartz = quartz;
 		this.classLoader = Objects.requireNonNull(context.getClassLoader());
-		this.schedulerName = schedulerName;
+		String chosenName = StringUtils.hasText(givenName) ? givenName : quartz.text("scheduler.instanceName");
+		this.schedulerName = Objects.requireNonNullElse(chosenName, QuartetAutoConfiguration.SCHEDULER);
+		this.namesScheduler = chosenName != null;
 		// A process for one run may share its configuration with a live node.
 		this.instanceId = quartz.instanceId(classLoader)
 				+ (properties.isOneShot() ? "-once-" + QuartzSettings.randomSuffix().substring(0, 4) : "");
 		String misfit = Text.misfit("The scheduler's name", schedulerName, MAX_NAME_LENGTH);
 		if (misfit != null) {
-			throw new ConfigurationException(misfit, "Shorten spring.quartz.scheduler-name.");
+			problems.add(misfit, "Shorten spring.quartz.scheduler-name.");
 		}
 	}
 
-	Engine build(Execution execution, Supplier<Connections> connections, boolean overwrite) throws SchedulerException {
+	String schedulerName() {
+		return schedulerName;
+	}
+
+	boolean needsDatabase() {
+		return stores == null && !quartz.isInMemory(environment);
+	}
+
+	Engine build(Execution execution, @Nullable Connections database, boolean overwrite) throws SchedulerException {
 		Duration misfireThreshold = quartz.duration("jobStore.misfireThreshold");
 		if (stores != null) {
 			return Engine.withStore(stores, node(), execution);
 		}
-		if (quartz.isInMemory(environment)) {
+		if (database == null) {
 			return Engine.inMemory(node(), misfireThreshold, retention(), execution);
 		}
-		Connections database = connections.get();
 		QuartetProperties.Cluster cluster = properties.cluster();
 		Duration poll = Collections.min(List.of(cluster.pollInterval(),
 				Objects.requireNonNullElse(quartz.duration("scheduler.idleWaitTime"), cluster.pollInterval())));
-		StoreSettings settings = new StoreSettings(schedulerName,
+		StoreSettings settings = new StoreSettings(schedulerName, application(),
 				Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX),
 				quartz.flag("jobStore.useProperties"), mayMigrate(database.pool()), node(),
 				new FiringSettings(Objects.requireNonNullElse(misfireThreshold, DEFAULT_MISFIRE_THRESHOLD), poll,
@@ -117,7 +130,7 @@ final class EngineBuilder {
 	}
 
 	int threads() {
-		return quartz.number("threadPool.threadCount", DEFAULT_THREADS, MAX_THREADS);
+		return quartz.number("threadPool.threadCount", DEFAULT_THREADS);
 	}
 
 	Executor executor() {
@@ -128,9 +141,15 @@ final class EngineBuilder {
 			return (task) -> virtual.newThread(task).start();
 		}
 		return Executors.newFixedThreadPool(threads(),
-				WorkerThreads.platform(prefix,
-						quartz.number("threadPool.threadPriority", Thread.NORM_PRIORITY, Thread.MAX_PRIORITY),
+				WorkerThreads.platform(prefix, quartz.number("threadPool.threadPriority", Thread.NORM_PRIORITY),
 						quartz.flag("threadPool.makeThreadsDaemons"), classLoader));
+	}
+
+	/** Only the default scheduler name can be shared by accident. */
+	private @Nullable ApplicationName application() {
+		String name = environment.getProperty("spring.application.name", "").strip();
+		return (name.isEmpty() || !schedulerName.equals(QuartetAutoConfiguration.SCHEDULER)) ? null
+				: new ApplicationName(name, namesScheduler);
 	}
 
 	private Retention retention() {
@@ -153,7 +172,7 @@ final class EngineBuilder {
 	/** Boot's default is "embedded", which leaves a real database without tables. */
 	private boolean mayMigrate(DataSource pool) {
 		DatabaseInitializationMode mode = Binder.get(environment)
-			.bind("spring.quartz.jdbc.initialize-schema", DatabaseInitializationMode.class)
+			.bind(StartupChecks.INITIALIZE_SCHEMA, DatabaseInitializationMode.class)
 			.orElseGet(() -> DatabaseInitializationMode.ALWAYS);
 		return mode == DatabaseInitializationMode.ALWAYS
 				|| (mode == DatabaseInitializationMode.EMBEDDED && EmbeddedDatabaseConnection.isEmbedded(pool));

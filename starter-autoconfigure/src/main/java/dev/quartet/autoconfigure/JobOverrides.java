@@ -12,12 +12,16 @@ import java.util.regex.Pattern;
 
 import dev.quartet.ConfigurationException;
 import dev.quartet.declaration.JobOptions;
+import dev.quartet.support.Problems;
 import dev.quartet.support.Text;
+import org.jspecify.annotations.Nullable;
 
-import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindContext;
+import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.core.env.Environment;
 
@@ -39,14 +43,14 @@ final class JobOverrides {
 	}
 
 	/** Returns the settings by job name as it was written, strongest source first. */
-	static Map<String, JobOptions> bind(Environment environment) {
+	static Map<String, JobOptions> bind(Environment environment, Problems problems) {
 		Map<String, Map<String, String>> byJob = new LinkedHashMap<>();
-		Binder.get(environment)
+		SettingsBindHandler.binder(environment, problems)
 			.bind(PREFIX, Bindable.mapOf(String.class, String.class))
 			.orElseGet(Map::of)
-			.forEach((key, value) -> add(key, value, byJob));
+			.forEach((key, value) -> problems.check(() -> add(key, value, byJob)));
 		Map<String, JobOptions> overrides = new LinkedHashMap<>();
-		byJob.forEach((job, settings) -> overrides.put(job, convert(job, settings)));
+		byJob.forEach((job, settings) -> overrides.put(job, convert(job, settings, problems)));
 		return overrides;
 	}
 
@@ -66,17 +70,20 @@ final class JobOverrides {
 		}
 	}
 
-	private static JobOptions convert(String job, Map<String, String> settings) {
-		try {
-			return new Binder(new MapConfigurationPropertySource(settings)).bindOrCreate("", JobOptions.class);
-		}
-		catch (BindException ex) {
-			throw new ConfigurationException(
-					PREFIX + "." + Text.oneLine(job) + "." + ex.getName() + " can't be '"
-							+ Text.oneLine(settings.get(ex.getName().toString())) + "'.",
-					"Use true or false for enabled, a whole number for priority and retries, run-once, skip or catch-up for misfire, and allow or forbid for overlap.",
-					ex);
-		}
+	private static JobOptions convert(String job, Map<String, String> settings, Problems problems) {
+		BindHandler recorder = new BindHandler() {
+
+			@Override
+			public @Nullable Object onFailure(ConfigurationPropertyName name, Bindable<?> target, BindContext context,
+					Exception error) {
+				problems.add(SettingsBindHandler.badValue(PREFIX + "." + job + "." + name,
+						settings.get(name.toString()), target, error));
+				return null;
+			}
+
+		};
+		return new Binder(new MapConfigurationPropertySource(settings)).bindOrCreate("", Bindable.of(JobOptions.class),
+				recorder);
 	}
 
 }

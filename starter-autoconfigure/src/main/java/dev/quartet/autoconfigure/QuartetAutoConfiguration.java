@@ -6,18 +6,23 @@ import java.util.Properties;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.quartet.ContextPropagator;
 import dev.quartet.Jobs;
+import dev.quartet.declaration.CreatedBeans;
 import dev.quartet.engine.Engine;
 import dev.quartet.execution.Json;
 import dev.quartet.execution.SpringJobFactory;
+import dev.quartet.support.Problems;
 import org.quartz.Scheduler;
 import tools.jackson.databind.JacksonModule;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.context.properties.PropertyMapper;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -35,6 +40,7 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.ConfigurationCondition;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.type.AnnotatedTypeMetadata;
@@ -63,6 +69,28 @@ public final class QuartetAutoConfiguration {
 	@Bean
 	static TransactionManagersPostProcessor quartetTransactionManagersPostProcessor(Environment environment) {
 		return new TransactionManagersPostProcessor(environment);
+	}
+
+	@Bean
+	static ClassicFlywayPostProcessor quartetClassicFlywayPostProcessor(Environment environment) {
+		return new ClassicFlywayPostProcessor(environment);
+	}
+
+	@Bean
+	static StartupChecks quartetStartupChecks(Environment environment) {
+		return new StartupChecks(environment);
+	}
+
+	@Bean
+	@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+	static ConfigurationPropertiesBindHandlerAdvisor quartetBindHandlerAdvisor(ConfigurableApplicationContext context) {
+		Problems problems = StartupChecks.problemsOf(context.getBeanFactory());
+		return (handler) -> new SettingsBindHandler(handler, context.getEnvironment(), problems);
+	}
+
+	@Bean
+	static CreatedBeans quartetCreatedBeans() {
+		return new CreatedBeans();
 	}
 
 	@Bean
@@ -96,12 +124,11 @@ public final class QuartetAutoConfiguration {
 			QuartzProperties quartz, ObjectProvider<JacksonModule> modules,
 			ObjectProvider<SchedulerFactoryBeanCustomizer> customizers,
 			@QuartzTransactionManager ObjectProvider<PlatformTransactionManager> transactionManager) {
-		UnknownKeys.refuse(context.getEnvironment());
 		// So that they are closed only after the node has left the cluster.
 		SchedulerDatabase.beanNames(context)
 			.forEach((pool) -> context.getBeanFactory().registerDependentBean(pool, SCHEDULER));
 		QuartetSchedulerFactoryBean bean = new QuartetSchedulerFactoryBean(context, properties,
-				new Json(modules.orderedStream().toList()));
+				new Json(() -> modules.orderedStream().toList()));
 		bean.setJobFactory(new SpringJobFactory(context));
 		PropertyMapper.get().from(quartz::getSchedulerName).whenHasText().to(bean::setSchedulerName);
 		transactionManager.ifAvailable(bean::setTransactionManager);
@@ -109,7 +136,8 @@ public final class QuartetAutoConfiguration {
 		bean.setStartupDelay((int) quartz.getStartupDelay().toSeconds());
 		// Boot's defaults for these two are unsafe in a cluster, so only explicit values
 		// count.
-		Binder binder = Binder.get(context.getEnvironment());
+		Binder binder = SettingsBindHandler.binder(context.getEnvironment(),
+				StartupChecks.problemsOf(context.getBeanFactory()));
 		binder.bind("spring.quartz.overwrite-existing-jobs", Boolean.class).ifBound(bean::setOverwriteExistingJobs);
 		binder.bind("spring.quartz.wait-for-jobs-to-complete-on-shutdown", Boolean.class)
 			.ifBound(bean::setWaitForJobsToCompleteOnShutdown);
@@ -138,6 +166,12 @@ public final class QuartetAutoConfiguration {
 	@Conditional(OneShot.IsRequested.class)
 	OneShot quartetOneShot(QuartetProperties properties, Engine engine, Scheduler scheduler) {
 		return new OneShot(Objects.requireNonNull(properties.run()), engine, scheduler);
+	}
+
+	@Bean
+	@Conditional(OneShot.IsRequested.class)
+	OneShotWebServerRemover quartetOneShotWebServerRemover(DefaultListableBeanFactory beans) {
+		return new OneShotWebServerRemover(beans);
 	}
 
 	/**

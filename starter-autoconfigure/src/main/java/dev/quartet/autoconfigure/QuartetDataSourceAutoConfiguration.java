@@ -3,7 +3,7 @@ package dev.quartet.autoconfigure;
 import java.util.List;
 
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.jdbc.EmbeddedDatabaseConnection;
@@ -38,12 +38,12 @@ public final class QuartetDataSourceAutoConfiguration {
 
 		private final ClassLoader classLoader;
 
-		private final ListableBeanFactory beans;
+		private final ConfigurableListableBeanFactory beans;
 
 		Registrar(Environment environment, ClassLoader classLoader, BeanFactory beans) {
 			this.environment = environment;
 			this.classLoader = classLoader;
-			this.beans = (ListableBeanFactory) beans;
+			this.beans = (ConfigurableListableBeanFactory) beans;
 		}
 
 		@Override
@@ -55,7 +55,7 @@ public final class QuartetDataSourceAutoConfiguration {
 			}
 			if (SchedulerDatabase.isNeeded(environment, beans) && SchedulerDatabase.beanNames(beans).isEmpty()
 					&& SchedulerDatabase.ownUrl(environment) == null) {
-				throw SchedulerDatabase.missing();
+				StartupChecks.problemsOf(beans).add(SchedulerDatabase.missing());
 			}
 			registry.removeBeanDefinition(DATA_SOURCE);
 		}

@@ -9,12 +9,14 @@ import dev.quartet.Misfire;
 import dev.quartet.Overlap;
 import dev.quartet.declaration.JobOptions;
 import dev.quartet.declaration.JobSettings;
+import dev.quartet.support.Problems;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.convert.DurationUnit;
-import org.springframework.util.Assert;
+import org.springframework.format.annotation.DurationFormat;
+import org.springframework.format.datetime.standard.DurationFormatterUtils;
 import org.springframework.util.StringUtils;
 
 /**
@@ -39,15 +41,34 @@ public record QuartetProperties(@Nullable String run, @DefaultValue Defaults def
 		return StringUtils.hasText(run);
 	}
 
+	void check(Problems problems) {
+		requireAtLeast("cluster.grace", cluster.grace(), Duration.ofMillis(200), problems);
+		requireAtLeast("cluster.poll-interval", cluster.pollInterval(), Duration.ofMillis(10), problems);
+		requireAtLeast("cluster.keep-orphans", cluster.keepOrphans(), Duration.ofSeconds(1), problems);
+		// Waiting callers read their results from the history.
+		requireAtLeast("history.keep-successes", history.keepSuccesses(), Duration.ofSeconds(1), problems);
+		requireAtLeast("history.keep-failures", history.keepFailures(), Duration.ofSeconds(1), problems);
+		if (cluster.maxRecoveries() < 0) {
+			problems.add("quartet.cluster.max-recoveries is negative.", "Use 0 or more.");
+		}
+	}
+
+	private static void requireAtLeast(String key, Duration value, Duration least, Problems problems) {
+		if (value.compareTo(least) < 0) {
+			problems.add("quartet." + key + " is too short.",
+					"Use at least " + DurationFormatterUtils.print(least, DurationFormat.Style.COMPOSITE) + ".");
+		}
+	}
+
 	/**
 	 * The overrides come from {@link JobOverrides}, which reads more names than
 	 * {@code jobs}.
 	 */
-	JobSettings jobSettings(Map<String, JobOptions> overrides, boolean schedulingEnabled) {
+	JobSettings jobSettings(Map<String, JobOptions> overrides) {
 		return new JobSettings(
 				new JobOptions(null, null, null, null, defaults.zone(), null, defaults.misfire(), null,
 						defaults.retries(), defaults.backoff(), defaults.maxBackoff(), defaults.timeout()),
-				overrides, scheduled.clustered() && schedulingEnabled);
+				overrides, scheduled.clustered());
 	}
 
 	/**
@@ -122,13 +143,6 @@ public record QuartetProperties(@Nullable String run, @DefaultValue Defaults def
 			@DefaultValue("5") int maxRecoveries,
 			@DefaultValue("14d") @DurationUnit(ChronoUnit.DAYS) Duration keepOrphans) {
 
-		public Cluster {
-			Assert.isTrue(grace.toMillis() >= 200, "quartet.cluster.grace must be at least 200ms");
-			Assert.isTrue(pollInterval.toMillis() >= 10, "quartet.cluster.poll-interval must be at least 10ms");
-			Assert.isTrue(maxRecoveries >= 0, "quartet.cluster.max-recoveries must not be negative");
-			Assert.isTrue(keepOrphans.toSeconds() >= 1, "quartet.cluster.keep-orphans must be at least 1s");
-		}
-
 	}
 
 	/**
@@ -139,11 +153,6 @@ public record QuartetProperties(@Nullable String run, @DefaultValue Defaults def
 	 */
 	public record History(@DefaultValue("7d") @DurationUnit(ChronoUnit.DAYS) Duration keepSuccesses,
 			@DefaultValue("30d") @DurationUnit(ChronoUnit.DAYS) Duration keepFailures) {
-
-		public History {
-			Assert.isTrue(keepSuccesses.toSeconds() >= 1 && keepFailures.toSeconds() >= 1,
-					"quartet.history must keep attempts for at least 1s, since waiting callers read their results there");
-		}
 
 	}
 

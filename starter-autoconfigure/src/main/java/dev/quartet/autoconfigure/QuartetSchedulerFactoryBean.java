@@ -10,7 +10,6 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.stream.Stream;
 
 import javax.sql.DataSource;
 
@@ -19,6 +18,8 @@ import dev.quartet.engine.Engine;
 import dev.quartet.execution.Execution;
 import dev.quartet.execution.Json;
 import dev.quartet.execution.PayloadTriggers;
+import dev.quartet.jdbc.Connections;
+import dev.quartet.support.Problems;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
 import org.quartz.JobDetail;
@@ -35,7 +36,6 @@ import org.springframework.core.io.support.PropertiesLoaderUtils;
 import org.springframework.scheduling.SchedulingException;
 import org.springframework.scheduling.quartz.SchedulerFactoryBean;
 import org.springframework.util.CollectionUtils;
-import org.springframework.util.StringUtils;
 
 /**
  * The {@link SchedulerFactoryBean} that customizers see. It builds Quartet's engine in
@@ -50,6 +50,8 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 	private final QuartetProperties properties;
 
 	private final Execution execution;
+
+	private final Problems problems;
 
 	private final Declarer declarer;
 
@@ -69,6 +71,7 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 		this.context = context;
 		this.properties = properties;
 		this.execution = new Execution(json, properties.isOneShot(), context.getBean(ApplicationRunHooks.class));
+		this.problems = StartupChecks.problemsOf(context.getBeanFactory());
 		this.declarer = new Declarer(context, properties, execution.catalog(),
 				new PayloadTriggers(execution.catalog(), json));
 	}
@@ -82,7 +85,8 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 	public void setQuartzProperties(Properties added) {
 		Properties flat = new Properties();
 		CollectionUtils.mergePropertiesIntoMap(added, flat);
-		flat.forEach((key, value) -> quartzProperties.put(QuartzKeys.canonical(key.toString()), value));
+		flat.forEach((key, value) -> problems
+			.check(() -> quartzProperties.put(QuartzKeys.canonical(key.toString()), value)));
 	}
 
 	@Override
@@ -104,22 +108,22 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 
 	@Override
 	public void setSchedulerFactory(SchedulerFactory factory) {
-		throw ownFactory();
+		problems.add(ownFactory());
 	}
 
 	@Override
 	public void setSchedulerFactoryClass(Class<? extends SchedulerFactory> type) {
-		throw ownFactory();
+		problems.add(ownFactory());
 	}
 
 	@Override
 	public void setDataSource(DataSource dataSource) {
-		SchedulerDatabase.checkIsKnown(context, dataSource);
+		problems.check(() -> SchedulerDatabase.checkIsKnown(context, dataSource));
 	}
 
 	@Override
 	public void setNonTransactionalDataSource(DataSource dataSource) {
-		SchedulerDatabase.checkIsKnown(context, dataSource);
+		problems.check(() -> SchedulerDatabase.checkIsKnown(context, dataSource));
 	}
 
 	@Override
@@ -150,21 +154,22 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 
 	@Override
 	protected Scheduler createScheduler(SchedulerFactory unused, @Nullable String beanName) throws SchedulerException {
-		QuartzSettings quartz = new QuartzSettings(quartzProperties);
-		String name = Stream.of(schedulerName, quartz.text("scheduler.instanceName"), beanName)
-			.filter(StringUtils::hasText)
-			.findFirst()
-			.orElseThrow();
-		EngineBuilder builder = new EngineBuilder(context, properties, quartz, name);
-		declarer.scan();
-		Engine built = builder.build(execution, () -> SchedulerDatabase.connections(context), overwrite);
+		QuartzSettings quartz = new QuartzSettings(quartzProperties, problems);
+		StartupChecks.checkSettings(context.getBeanFactory(), context.getEnvironment(), properties, quartz);
+		StartupChecks.bindModules(context.getBeanFactory());
+		EngineBuilder builder = new EngineBuilder(context, properties, quartz, schedulerName, problems);
+		Connections database = builder.needsDatabase() ? problems.attempt(() -> SchedulerDatabase.connections(context))
+				: null;
+		declarer.scan(builder.needsDatabase());
+		problems.throwIfAny();
+		Engine built = builder.build(execution, database, overwrite);
 		Executor executor = getConfigTimeTaskExecutor();
 		if (executor == null) {
 			executor = builder.executor();
 			ownExecutor = executor;
 		}
 		Scheduler scheduler = super.createScheduler(
-				built.factory(builder.quartzProperties(), builder.threads(), executor), name);
+				built.factory(builder.quartzProperties(), builder.threads(), executor), builder.schedulerName());
 		built.open();
 		engine = built;
 		return scheduler;
@@ -179,6 +184,8 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 
 	@Override
 	public void afterSingletonsInstantiated() {
+		// A module that fails should stop start-up, not the first run.
+		execution.json().mapper();
 		try {
 			declarer.finish(engine().store());
 		}

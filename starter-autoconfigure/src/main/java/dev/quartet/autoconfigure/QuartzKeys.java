@@ -1,10 +1,6 @@
 package dev.quartet.autoconfigure;
 
-import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import dev.quartet.ConfigurationException;
@@ -53,8 +49,6 @@ final class QuartzKeys {
 	private static final List<String> PASSED_GROUPS = List.of("plugin.", "jobListener.", "triggerListener.",
 			"context.key.", "threadExecutor.");
 
-	private static final int NEAR = 3;
-
 	private QuartzKeys() {
 	}
 
@@ -64,9 +58,9 @@ final class QuartzKeys {
 		if (bare.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
 			bare = bare.substring(PREFIX.length());
 		}
-		String relaxed = relax(bare);
+		String relaxed = Spelling.relax(bare);
 		for (String known : all()) {
-			if (relax(known).equals(relaxed)) {
+			if (Spelling.relax(known).equals(relaxed)) {
 				return known;
 			}
 		}
@@ -96,18 +90,9 @@ final class QuartzKeys {
 			return "Remove the org.quartz.dataSource.* keys. The scheduler uses the application's database, "
 					+ "or the one in quartet.datasource.url.";
 		}
-		Map<String, String> byRelaxed = all().stream().collect(Collectors.toMap(QuartzKeys::relax, (known) -> known));
-		return byRelaxed.keySet()
-			.stream()
-			.min(Comparator.comparingInt((String known) -> Text.editDistance(known, relaxed))
-				.thenComparing((known) -> known))
-			.filter((known) -> Text.editDistance(known, relaxed) <= NEAR)
-			.map((known) -> "Did you mean '" + PREFIX + byRelaxed.get(known) + "'?")
+		return Spelling.nearest(relaxed, all())
+			.map((known) -> "Did you mean '" + PREFIX + known + "'?")
 			.orElse("Remove it from spring.quartz.properties.");
-	}
-
-	private static String relax(String key) {
-		return key.replace("-", "").replace("_", "").toLowerCase(Locale.ROOT);
 	}
 
 }

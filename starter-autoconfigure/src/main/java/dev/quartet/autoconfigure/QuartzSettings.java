@@ -1,15 +1,19 @@
 package dev.quartet.autoconfigure;
 
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 import dev.quartet.ConfigurationException;
+import dev.quartet.jdbc.TablePrefix;
+import dev.quartet.support.Problems;
 import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.SchedulerException;
@@ -18,9 +22,9 @@ import org.quartz.simpl.SystemPropertyInstanceIdGenerator;
 import org.quartz.spi.InstanceIdGenerator;
 
 import org.springframework.beans.BeanUtils;
+import org.springframework.beans.BeansException;
 import org.springframework.boot.context.properties.bind.BindResult;
 import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.quartz.autoconfigure.JobStoreType;
 import org.springframework.core.convert.ConversionException;
@@ -29,61 +33,76 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * The values of the {@code org.quartz.*} properties, checked.
+ * The values of the {@code org.quartz.*} properties. One that can't work is recorded as a
+ * problem, and counts as not set.
  */
 final class QuartzSettings {
 
 	private static final Set<String> JDBC_STORES = Set.of("JobStoreTX", "JobStoreCMT", "LocalDataSourceJobStore");
 
+	private static final String MEMORY_STORE = "RAMJobStore";
+
 	private static final Set<String> THREAD_POOLS = Set.of("SimpleThreadPool", "LocalTaskExecutorThreadPool",
 			"SimpleThreadPoolTaskExecutor");
 
+	private static final List<String> UNSUPPORTED_FLAGS = List.of("scheduler.wrapJobExecutionInUserTransaction",
+			"scheduler.rmi.proxy", "scheduler.jmx.proxy");
+
+	private static final List<String> FLAGS = List.of("threadPool.makeThreadsDaemons", "jobStore.useProperties",
+			"scheduler.makeSchedulerThreadDaemon", "scheduler.threadsInheritContextClassLoaderOfInitializer",
+			"scheduler.interruptJobsOnShutdown", "scheduler.interruptJobsOnShutdownWithWait", "scheduler.jmx.export",
+			"scheduler.rmi.export");
+
+	private static final List<String> DURATIONS = List.of("scheduler.idleWaitTime", "jobStore.misfireThreshold",
+			"jobStore.clusterCheckinInterval");
+
+	private static final String GENERATOR = "scheduler.instanceIdGenerator.class";
+
+	private static final int MAX_THREADS = 1_000_000;
+
+	private static final int MAX_PORT = 65_535;
+
 	private static final int MAX_ID_LENGTH = 180;
 
-	private final Map<String, String> values = new HashMap<>();
+	private final Map<String, String> values = new TreeMap<>();
 
-	QuartzSettings(Map<?, ?> properties) {
-		properties.forEach((key, value) -> values.put(QuartzKeys.canonical(key.toString()), value.toString().strip()));
+	private final Problems problems;
+
+	QuartzSettings(Map<?, ?> properties, Problems problems) {
+		this.problems = problems;
+		properties.forEach((key, value) -> problems
+			.check(() -> values.put(QuartzKeys.canonical(key.toString()), value.toString().strip())));
 		// A key without a value, as from "${X:}", is not set. Only a prefix can be empty.
 		values.entrySet()
 			.removeIf((entry) -> entry.getValue().isEmpty() && !entry.getKey().equals("jobStore.tablePrefix")
 					&& !QuartzKeys.isPassed(entry.getKey()));
-		for (String key : List.of("scheduler.wrapJobExecutionInUserTransaction", "scheduler.rmi.proxy",
-				"scheduler.jmx.proxy")) {
-			if (flag(key)) {
-				throw refusal(key, "Quartet does not support that.", "Remove the property.");
-			}
-		}
-		String pool = values.get("threadPool.class");
-		if (pool != null && !THREAD_POOLS.contains(StringUtils.unqualify(pool))) {
-			throw refusal("threadPool.class", "Quartet has its own thread pool.",
-					"Remove the property. To supply threads, call setTaskExecutor in a SchedulerFactoryBeanCustomizer.");
-		}
+		checkValues();
 	}
 
 	/** Reads the settings before any bean exists. */
-	static QuartzSettings of(Environment environment) {
-		return new QuartzSettings(Binder.get(environment)
+	static QuartzSettings of(Environment environment, Problems problems) {
+		return new QuartzSettings(SettingsBindHandler.binder(environment, problems)
 			.bind("spring.quartz.properties", Bindable.mapOf(String.class, String.class))
-			.orElseGet(Map::of));
+			.orElseGet(Map::of), problems);
+	}
+
+	/** For conditions, which leave the reporting of problems to the scheduler. */
+	static QuartzSettings of(Environment environment) {
+		return of(environment, new Problems());
 	}
 
 	/** Unlike Boot, Quartet takes the database unless it is told otherwise. */
 	boolean isInMemory(Environment environment) {
-		BindResult<JobStoreType> type = Binder.get(environment)
+		BindResult<JobStoreType> type = SettingsBindHandler.binder(environment, problems)
 			.bind("spring.quartz.job-store-type", JobStoreType.class);
+		boolean typeIsMemory = type.orElse(JobStoreType.JDBC) == JobStoreType.MEMORY;
 		String store = values.get("jobStore.class");
-		if (store == null) {
-			return type.orElse(JobStoreType.JDBC) == JobStoreType.MEMORY;
+		boolean classIsMemory = store != null && StringUtils.unqualify(store).equals(MEMORY_STORE);
+		if (store != null && type.isBound() && classIsMemory != typeIsMemory) {
+			problems.add(problem("jobStore.class", "spring.quartz.job-store-type says otherwise."),
+					"Remove one of the two.");
 		}
-		boolean memory = StringUtils.unqualify(store).equals("RAMJobStore");
-		if (!memory && !JDBC_STORES.contains(StringUtils.unqualify(store))) {
-			throw refusal("jobStore.class", "Quartet has its own job store.", "Remove the property.");
-		}
-		if (type.isBound() && memory != (type.get() == JobStoreType.MEMORY)) {
-			throw refusal("jobStore.class", "spring.quartz.job-store-type says otherwise.", "Remove one of the two.");
-		}
-		return memory;
+		return typeIsMemory || classIsMemory;
 	}
 
 	@Nullable String text(String key) {
@@ -91,26 +110,16 @@ final class QuartzSettings {
 	}
 
 	boolean flag(String key) {
-		return Boolean.TRUE.equals(convert(key, Boolean.class, "Use true or false."));
+		return Boolean.TRUE.equals(convert(key, Boolean.class));
 	}
 
-	int number(String key, int fallback, int max) {
-		String fix = "Use a whole number from 1 to " + max + ".";
-		int number = Objects.requireNonNullElse(convert(key, Integer.class, fix), fallback);
-		if (number < 1 || number > max) {
-			throw refusal(key, "that is out of range.", fix);
-		}
-		return number;
+	int number(String key, int fallback) {
+		return Objects.requireNonNullElse(convert(key, Integer.class), fallback);
 	}
 
 	/** Quartz takes milliseconds; a unit may be given as well. */
 	@Nullable Duration duration(String key) {
-		String fix = "Use a positive number of milliseconds, or a duration such as 5s.";
-		Duration duration = convert(key, Duration.class, fix);
-		if (duration != null && duration.toMillis() < 1) {
-			throw refusal(key, "that is too short.", fix);
-		}
-		return duration;
+		return convert(key, Duration.class);
 	}
 
 	/** Returns the properties that Quartz's own factory reads. */
@@ -125,16 +134,13 @@ final class QuartzSettings {
 	}
 
 	/** Returns the configured instance id, or else one that is unique to this process. */
-	String instanceId(ClassLoader classLoader) throws SchedulerException {
+	String instanceId(ClassLoader classLoader) {
 		String id = values.getOrDefault("scheduler.instanceId", "");
-		String generator = values.get("scheduler.instanceIdGenerator.class");
 		if (id.equalsIgnoreCase(StdSchedulerFactory.SYSTEM_PROPERTY_AS_INSTANCE_ID)) {
-			id = new SystemPropertyInstanceIdGenerator().generateInstanceId();
+			id = generateId("scheduler.instanceId", SystemPropertyInstanceIdGenerator.class.getName(), classLoader);
 		}
-		else if (id.equalsIgnoreCase(StdSchedulerFactory.AUTO_GENERATE_INSTANCE_ID) && generator != null) {
-			id = BeanUtils
-				.instantiateClass(ClassUtils.resolveClassName(generator, classLoader), InstanceIdGenerator.class)
-				.generateInstanceId();
+		else if (id.equalsIgnoreCase(StdSchedulerFactory.AUTO_GENERATE_INSTANCE_ID) && values.containsKey(GENERATOR)) {
+			id = generateId(GENERATOR, values.get(GENERATOR), classLoader);
 		}
 		else if (id.isEmpty() || id.equalsIgnoreCase(StdSchedulerFactory.AUTO_GENERATE_INSTANCE_ID)
 				|| id.equalsIgnoreCase(StdSchedulerFactory.DEFAULT_INSTANCE_ID)) {
@@ -145,7 +151,7 @@ final class QuartzSettings {
 		}
 		String misfit = Text.misfit("the id", id, MAX_ID_LENGTH);
 		if (misfit != null) {
-			throw refusal("scheduler.instanceId", misfit, "Use a shorter one.");
+			problems.add(problem("scheduler.instanceId", misfit), "Use a shorter one.");
 		}
 		return id;
 	}
@@ -154,18 +160,80 @@ final class QuartzSettings {
 		return UUID.randomUUID().toString().substring(0, 8);
 	}
 
-	private <T> @Nullable T convert(String key, Class<T> type, String fix) {
+	private String generateId(String key, String generator, ClassLoader classLoader) {
 		try {
-			return ApplicationConversionService.getSharedInstance().convert(values.get(key), type);
+			return BeanUtils
+				.instantiateClass(ClassUtils.resolveClassName(generator, classLoader), InstanceIdGenerator.class)
+				.generateInstanceId();
 		}
-		catch (ConversionException ex) {
-			throw refusal(key, "that can't be read.", fix);
+		catch (SchedulerException | IllegalArgumentException | BeansException ex) {
+			problems.add(new ConfigurationException(problem(key, "that gives no id: " + ex.getMessage()),
+					"Correct it, or remove it to get an id that is unique to the process.", ex));
+			return "";
 		}
 	}
 
-	private ConfigurationException refusal(String key, String reason, String fix) {
-		return new ConfigurationException(
-				QuartzKeys.PREFIX + key + " is '" + Text.oneLine(values.get(key)) + "', but " + reason, fix);
+	private void checkValues() {
+		Stream.concat(FLAGS.stream(), UNSUPPORTED_FLAGS.stream()).forEach(this::checkFlag);
+		UNSUPPORTED_FLAGS.stream()
+			.filter(this::flag)
+			.forEach((key) -> refuse(key, "Quartet does not support that.", "Remove the property."));
+		for (String key : DURATIONS) {
+			check(key, Duration.class, (duration) -> duration.compareTo(Duration.ofMillis(1)) >= 0,
+					"Use a positive number of milliseconds, or a duration such as 5s.");
+		}
+		checkNumber("threadPool.threadCount", 1, MAX_THREADS);
+		checkNumber("threadPool.threadPriority", Thread.MIN_PRIORITY, Thread.MAX_PRIORITY);
+		checkNumber("scheduler.rmi.registryPort", 0, MAX_PORT);
+		checkNumber("scheduler.rmi.serverPort", -1, MAX_PORT);
+		String pool = values.get("threadPool.class");
+		if (pool != null && !THREAD_POOLS.contains(StringUtils.unqualify(pool))) {
+			refuse("threadPool.class", "Quartet has its own thread pool.",
+					"Remove the property. To supply threads, call setTaskExecutor in a SchedulerFactoryBeanCustomizer.");
+		}
+		String store = StringUtils.unqualify(values.getOrDefault("jobStore.class", MEMORY_STORE));
+		if (!store.equals(MEMORY_STORE) && !JDBC_STORES.contains(store)) {
+			refuse("jobStore.class", "Quartet has its own job store.", "Remove the property.");
+		}
+		problems.check(() -> TablePrefix.parse(values.getOrDefault("jobStore.tablePrefix", "")));
+	}
+
+	/** Quartz would read "yes" and "on" as false. */
+	private void checkFlag(String key) {
+		check(key, Boolean.class, (flag) -> true, "Use true or false.");
+		if (flag(key)) {
+			values.put(key, "true");
+		}
+	}
+
+	private void checkNumber(String key, int min, int max) {
+		check(key, Integer.class, (number) -> number >= min && number <= max,
+				"Use a whole number from " + min + " to " + max + ".");
+	}
+
+	private <T> void check(String key, Class<T> type, Predicate<T> inRange, String fix) {
+		try {
+			T value = convert(key, type);
+			if (value != null && !inRange.test(value)) {
+				refuse(key, "that is out of range.", fix);
+			}
+		}
+		catch (ConversionException ex) {
+			refuse(key, "that can't be read.", fix);
+		}
+	}
+
+	private <T> @Nullable T convert(String key, Class<T> type) {
+		return ApplicationConversionService.getSharedInstance().convert(values.get(key), type);
+	}
+
+	private void refuse(String key, String reason, String fix) {
+		problems.add(problem(key, reason), fix);
+		values.remove(key);
+	}
+
+	private String problem(String key, String reason) {
+		return QuartzKeys.PREFIX + key + " is '" + Text.oneLine(values.get(key)) + "', but " + reason;
 	}
 
 }

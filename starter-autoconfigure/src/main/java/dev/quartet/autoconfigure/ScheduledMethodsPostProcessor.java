@@ -9,6 +9,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
 
 import dev.quartet.declaration.ScheduledMethods;
+import dev.quartet.support.Problems;
 import io.micrometer.observation.ObservationRegistry;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,6 @@ import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
-import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.event.ApplicationContextEvent;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.env.Environment;
@@ -53,7 +53,8 @@ final class ScheduledMethodsPostProcessor implements BeanDefinitionRegistryPostP
 		if (!registry.containsBeanDefinition(PROCESSOR)) {
 			return;
 		}
-		boolean clusterAll = Binder.get(environment)
+		// The binding of QuartetProperties reports a bad value.
+		boolean clusterAll = SettingsBindHandler.binder(environment, new Problems())
 			.bind("quartet.scheduled.clustered", Boolean.class)
 			.orElseGet(() -> false);
 		RootBeanDefinition definition = new RootBeanDefinition(LocalOnly.class,

@@ -1,8 +1,10 @@
 package dev.quartet.autoconfigure;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
-import dev.quartet.ConfigurationException;
+import dev.quartet.support.Problems;
 import org.quartz.Scheduler;
 
 import org.springframework.beans.factory.BeanFactoryUtils;
@@ -40,11 +42,15 @@ final class StockQuartzPostProcessor implements BeanDefinitionRegistryPostProces
 
 	@Override
 	public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+		Problems problems = StartupChecks.problemsOf(beans);
+		// A factory bean is found under both types.
+		Set<String> seen = new HashSet<>();
 		for (Class<?> type : List.of(SchedulerFactoryBean.class, Scheduler.class)) {
 			for (String found : beans.getBeanNamesForType(type, true, false)) {
 				String name = BeanFactoryUtils.transformedBeanName(found);
-				if (!isDefinedIn((BeanDefinitionRegistry) beans, name, QuartetAutoConfiguration.class.getName())) {
-					throw new ConfigurationException(
+				if (seen.add(name) && !isDefinedIn((BeanDefinitionRegistry) beans, name,
+						QuartetAutoConfiguration.class.getName())) {
+					problems.add(
 							"The application defines its own " + type.getSimpleName() + " bean '" + name
 									+ "', and Quartet defines the scheduler itself.",
 							"Remove that bean. Move its settings to spring.quartz.* or to a "
@@ -54,8 +60,7 @@ final class StockQuartzPostProcessor implements BeanDefinitionRegistryPostProces
 		}
 		String[] initializers = beans.getBeanNamesForType(QuartzDataSourceScriptDatabaseInitializer.class, true, false);
 		if (initializers.length > 0) {
-			throw new ConfigurationException(
-					"The bean '" + initializers[0] + "' would run a script over Quartz's tables.",
+			problems.add("The bean '" + initializers[0] + "' would run a script over Quartz's tables.",
 					"Remove it. Quartet creates and migrates the tables itself.");
 		}
 	}

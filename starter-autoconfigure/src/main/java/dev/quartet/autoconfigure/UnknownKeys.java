@@ -1,18 +1,16 @@
 package dev.quartet.autoconfigure;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
-import java.util.stream.StreamSupport;
 
 import dev.quartet.ConfigurationException;
+import dev.quartet.support.Problems;
 import dev.quartet.support.Text;
+import org.jspecify.annotations.Nullable;
 
-import org.springframework.boot.context.properties.bind.BindHandler;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
-import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
@@ -40,60 +38,75 @@ final class UnknownKeys {
 
 	private static final ConfigurationPropertyName HIKARI = ConfigurationPropertyName.of("quartet.datasource.hikari");
 
-	private static final Map<String, Bindable<?>> SECTIONS = Map.of("jobs",
-			Bindable.mapOf(String.class, QuartetProperties.Job.class), "defaults",
-			Bindable.of(QuartetProperties.Defaults.class), "scheduled", Bindable.of(QuartetProperties.Scheduled.class),
-			"node", Bindable.of(QuartetProperties.Node.class), "cluster", Bindable.of(QuartetProperties.Cluster.class),
-			"history", Bindable.of(QuartetProperties.History.class), "datasource",
-			Bindable.of(QuartetProperties.Datasource.class));
+	private static final Map<String, Class<?>> SECTIONS = Map.of("jobs", QuartetProperties.Job.class, "defaults",
+			QuartetProperties.Defaults.class, "scheduled", QuartetProperties.Scheduled.class, "node",
+			QuartetProperties.Node.class, "cluster", QuartetProperties.Cluster.class, "history",
+			QuartetProperties.History.class, "datasource", QuartetProperties.Datasource.class);
 
 	private UnknownKeys() {
 	}
 
-	static void refuse(Environment environment) {
+	static void check(Environment environment, Problems problems) {
 		// Environment variables are left out: Kubernetes makes QUARTET_* ones for a
 		// service of that name.
-		List<ConfigurationPropertySource> files = StreamSupport
-			.stream(ConfigurationPropertySources.get(environment).spliterator(), false)
-			.filter(new UnboundElementsSourceFilter()::apply)
-			.map((source) -> source.filter((name) -> !HIKARI.isAncestorOf(name) && !JOBS.isAncestorOf(name)))
-			.toList();
-		for (ConfigurationPropertySource file : files) {
-			if (file instanceof IterableConfigurationPropertySource names) {
-				names.filter(UNDER_SPRING::isAncestorOf).forEach(UnknownKeys::refuseUnderSpring);
-				names.filter(ROOT::isAncestorOf).forEach((name) -> refuseOutsideSections(name, names));
+		for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+			if (source instanceof IterableConfigurationPropertySource file
+					&& new UnboundElementsSourceFilter().apply(file)) {
+				file.forEach((name) -> problems.check(() -> check(name, file)));
 			}
 		}
-		Binder binder = new Binder(files, new PropertySourcesPlaceholdersResolver(environment));
-		SECTIONS.forEach((name, type) -> binder.bind("quartet." + name, type,
-				new NoUnboundElementsBindHandler(BindHandler.DEFAULT)));
 	}
 
-	private static void refuseUnderSpring(ConfigurationPropertyName name) {
-		throw unknown(name, "Quartet's own properties start with 'quartet', and Boot's with 'spring.quartz'.");
+	static ConfigurationException unknown(ConfigurationPropertyName name, String fix) {
+		return new ConfigurationException("Quartet has no property '" + Text.oneLine(name) + "'.", fix);
 	}
 
-	/** Other modules have sections too, so of those only near misses are refused. */
-	private static void refuseOutsideSections(ConfigurationPropertyName name, ConfigurationPropertySource source) {
-		String written = name.getElement(1, ConfigurationPropertyName.Form.UNIFORM);
-		for (String section : SECTIONS.keySet()) {
-			if (Text.editDistance(section, written) == 1) {
-				throw unknown(name, "Did you mean 'quartet." + section + "'?");
+	private static void check(ConfigurationPropertyName name, ConfigurationPropertySource file) {
+		if (UNDER_SPRING.isAncestorOf(name)) {
+			throw unknown(name, "Quartet's own properties start with 'quartet', and Boot's with 'spring.quartz'.");
+		}
+		if (!ROOT.isAncestorOf(name) || HIKARI.isAncestorOf(name) || JOBS.isAncestorOf(name)) {
+			return;
+		}
+		String section = name.getElement(1, ConfigurationPropertyName.Form.UNIFORM);
+		// Other modules have sections too, so of those only near misses are refused.
+		for (String known : SECTIONS.keySet()) {
+			if (Text.editDistance(known, section) == 1) {
+				throw unknown(name, "Did you mean 'quartet." + known + "'?");
 			}
 		}
+		Class<?> type = SECTIONS.get(section);
+		if (ROOT.isParentOf(name)) {
+			checkOutsideSections(name, file.getConfigurationProperty(name));
+		}
+		else if (type != null) {
+			checkInSection(name, type);
+		}
+	}
+
+	private static void checkOutsideSections(ConfigurationPropertyName name, @Nullable ConfigurationProperty property) {
 		// A section whose lines are all commented out arrives as an empty value.
-		ConfigurationProperty property = source.getConfigurationProperty(name);
-		if (ROOT.isParentOf(name) && !RUN.equals(name) && property != null
-				&& !ObjectUtils.isEmpty(property.getValue())) {
+		if (!RUN.equals(name) && property != null && !ObjectUtils.isEmpty(property.getValue())) {
 			throw unknown(name,
-					written.equals("enabled") ? "Set quartet.node.runs-jobs=false for a node that runs no jobs."
+					name.getLastElement(ConfigurationPropertyName.Form.UNIFORM).equals("enabled")
+							? "Set quartet.node.runs-jobs=false for a node that runs no jobs."
 							: "Put it under spring.quartz, or under one of: quartet."
 									+ String.join(", quartet.", new TreeSet<>(SECTIONS.keySet())));
 		}
 	}
 
-	private static ConfigurationException unknown(ConfigurationPropertyName name, String fix) {
-		return new ConfigurationException("Quartet has no property '" + Text.oneLine(name) + "'.", fix);
+	private static void checkInSection(ConfigurationPropertyName name, Class<?> type) {
+		ConfigurationPropertyName section = name.chop(2);
+		ConfigurationPropertyName key = name.isLastElementIndexed() ? name.getParent() : name;
+		List<String> settings = Arrays.stream(type.getRecordComponents())
+			.map((component) -> DataObjectPropertyName.toDashedForm(component.getName()))
+			.toList();
+		if (!HIKARI.equals(name) && settings.stream().map(section::append).noneMatch(key::equals)) {
+			throw unknown(name,
+					Spelling.nearest(name.subName(2).toString(), settings)
+						.map((setting) -> "Did you mean '" + section.append(setting) + "'?")
+						.orElse("Follow " + section + " with one of: " + String.join(", ", settings)));
+		}
 	}
 
 }

@@ -88,10 +88,9 @@ class ScheduledMethodTests {
 	}
 
 	@Test
-	void methodThatNeitherSchedulerWouldRunIsRefused() {
-		assertThat(
-				apps.withoutDatabase(Disguised.class, Disguised.User.class).with(CLUSTERED, Support.MEMORY).refusal())
-			.hasMessageContaining("Chore.run()");
+	void methodOfAFactoryBeansProductMovesToTheCluster() throws Exception {
+		var app = apps.withoutDatabase(Disguised.class, Disguised.User.class).with(CLUSTERED, Support.MEMORY).start();
+		assertThat(Support.scheduler(app).checkExists(Support.scheduleOf("Chore.run"))).isTrue();
 	}
 
 	private Calls twoNodes(String... properties) {

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -19,7 +20,6 @@ import dev.quartet.support.Text;
 import org.quartz.Job;
 import org.quartz.Trigger;
 
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.util.Assert;
 
 /**
@@ -32,9 +32,12 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 
 	private static final int MAX_DESCRIPTION = 250;
 
-	/** Throws {@link IllegalArgumentException} with the reason if the job can't work. */
+	/**
+	 * Throws {@link IllegalArgumentException} with the reason if the job can't work.
+	 * @param badValues is told of each setting whose value can't work
+	 */
 	static AnnotatedJob resolve(Candidate candidate, String name, JobOptions overrides, JobOptions defaults,
-			UnaryOperator<String> placeholders, BeanFactory beans) {
+			UnaryOperator<String> placeholders, BiConsumer<String, IllegalArgumentException> badValues) {
 		JobOptions annotated = (candidate.annotation() != null) ? JobOptions.of(candidate.annotation(), placeholders)
 				: JobOptions.NONE;
 		boolean spring = !candidate.scheduled().isEmpty();
@@ -45,12 +48,13 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 		JobOptions options = overrides.over(annotated)
 			.over(spring ? new JobOptions(null, null, null, null,
 					ScheduledMethods.zoneOf(candidate.scheduled(), placeholders), null, null, null, 0,
-					defaults.backoff(), defaults.maxBackoff(), null) : defaults);
+					defaults.backoff(), defaults.maxBackoff(), null) : defaults)
+			.checked(badValues);
 		List<Timetable> timetables = (spring && !options.hasSchedule()) ? candidate.scheduled()
 			.stream()
 			.flatMap((one) -> ScheduledMethods.timetable(one, overrides.over(annotated).zone(), placeholders).stream())
 			.toList() : Timetable.of(options).stream().toList();
-		JobDefinition job = define(candidate, name, options, timetables, beans);
+		JobDefinition job = define(candidate, name, options, timetables);
 		List<Trigger> triggers = new ArrayList<>();
 		for (Timetable timetable : job.enabled() ? timetables : List.<Timetable>of()) {
 			Misfire usual = (spring && timetable.cron() != null) ? Misfire.SKIP : Misfire.RUN_ONCE;
@@ -63,14 +67,15 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 	}
 
 	private static JobDefinition define(Candidate candidate, String name, JobOptions options,
-			List<Timetable> timetables, BeanFactory beans) {
+			List<Timetable> timetables) {
 		Stream
 			.of(Text.misfit("its name", name, MAX_NAME),
 					Text.misfit("its description", options.description(), MAX_DESCRIPTION))
 			.forEach((misfit) -> Assert.isNull(misfit, String.valueOf(misfit)));
 		Method annotated = candidate.method();
-		JobMethod method = (annotated == null) ? null : new JobMethod(() -> beans.getBean(candidate.beanName()),
-				annotated, Signatures.payloadOf(annotated, candidate.type()));
+		JobMethod method = (annotated == null) ? null
+				: new JobMethod(() -> candidate.beans().getBean(candidate.beanName()), annotated,
+						Signatures.payloadOf(annotated, candidate.type()));
 		Assert.isTrue(method != null || Job.class.isAssignableFrom(candidate.type()),
 				"an annotated class must implement org.quartz.Job; otherwise annotate one of its methods");
 		boolean takesPayload = method != null && method.payloadType() != null;
@@ -85,9 +90,8 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 		boolean exclusive = options.overlap() == Overlap.FORBID
 				|| (options.overlap() != Overlap.ALLOW && !takesPayload);
 		Assert.isTrue(fixedDelay == null || exclusive, "runs with a fixedDelay between them can't overlap");
-		int retries = Objects.requireNonNull(options.retries());
-		Assert.isTrue(retries >= 0, "'retries' must not be negative");
-		RetryPolicy retry = new RetryPolicy(retries, Durations.parse(Objects.requireNonNull(options.backoff())),
+		RetryPolicy retry = new RetryPolicy(Objects.requireNonNull(options.retries()),
+				Durations.parse(Objects.requireNonNull(options.backoff())),
 				Durations.parse(Objects.requireNonNull(options.maxBackoff())));
 		String timeout = Timetable.active(options.timeout());
 		return new JobDefinition(name, candidate.source(),

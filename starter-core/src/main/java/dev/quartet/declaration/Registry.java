@@ -110,6 +110,11 @@ public final class Registry {
 		return taken;
 	}
 
+	/** Returns what has not been taken yet. */
+	public Declarations pending() {
+		return new Declarations(List.copyOf(jobs), List.copyOf(triggers), Map.copyOf(calendars));
+	}
+
 	public Set<TriggerKey> triggerKeys() {
 		return Collections.unmodifiableSet(triggerSources.keySet());
 	}

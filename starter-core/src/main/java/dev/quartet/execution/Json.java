@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import dev.quartet.support.Text;
@@ -25,6 +26,8 @@ import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 
+import org.springframework.util.function.SingletonSupplier;
+
 /**
  * Maps payloads and results. It does not follow the application's web settings, because
  * what one version stored must be readable by the next.
@@ -34,53 +37,32 @@ public final class Json {
 	/** The limit of a payload or result. */
 	static final int MAX_BYTES = 1024 * 1024;
 
-	private final JsonMapper mapper;
-
-	private final JsonMapper everyField;
+	private final SingletonSupplier<Mappers> mappers;
 
 	private final Map<Type, ObjectWriter> writers = new ConcurrentHashMap<>();
 
-	private final JsonTypes types;
-
-	private final PlainTypes plainTypes;
-
-	private final StoredJsonReader reader;
-
 	public Json(Collection<? extends JacksonModule> modules) {
-		this.mapper = JsonMapper.builder()
-			.annotationIntrospector(new EnumNames())
-			.addModule(new SimpleModule("quartet-defaults").addDeserializer(Number.class, UntypedNumbers.deserializer())
-				.addAbstractTypeMapping(Set.class, LinkedHashSet.class))
-			.findAndAddModules()
-			.addModules(modules)
-			// A field without a getter would otherwise be dropped without a word.
-			.changeDefaultVisibility((visible) -> visible.withFieldVisibility(JsonAutoDetect.Visibility.ANY))
-			.enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS, MapperFeature.PROPAGATE_TRANSIENT_MARKER)
-			.enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
-			.disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
-			.disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING, EnumFeature.READ_ENUMS_USING_TO_STRING)
-			.disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT,
-					DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-			.build();
-		this.everyField = mapper.rebuild().addModule(new EveryField()).build();
-		this.types = new JsonTypes(mapper);
-		this.plainTypes = new PlainTypes(types);
-		this.reader = new StoredJsonReader(mapper, types);
+		this(() -> modules);
+	}
+
+	/** Asks for the modules at first use, because their beans may need the scheduler. */
+	public Json(Supplier<Collection<? extends JacksonModule>> modules) {
+		this.mappers = SingletonSupplier.of(() -> Mappers.with(modules.get()));
 	}
 
 	public JsonMapper mapper() {
-		return mapper;
+		return mappers.obtain().mapper();
 	}
 
 	/** Writes a payload, and makes sure that its job will get the same. */
 	public String writePayload(Object payload, Type type) {
 		try {
-			return writeChecked(payload, type,
-					writers.computeIfAbsent(type, (key) -> everyField.writerFor(mapper.constructType(key))));
+			return writeChecked(payload, type, writers.computeIfAbsent(type,
+					(key) -> mappers.obtain().everyField().writerFor(mapper().constructType(key))));
 		}
 		catch (IllegalArgumentException refused) {
 			// A setter or builder may rely on @JsonInclude to spare it a null.
-			return writeChecked(payload, type, mapper.writerFor(mapper.constructType(type)));
+			return writeChecked(payload, type, mapper().writerFor(mapper().constructType(type)));
 		}
 	}
 
@@ -89,7 +71,7 @@ public final class Json {
 	 * one change that is refused is the one that no reader could notice: a lost subtype.
 	 */
 	String writeResult(Object result) {
-		String text = write(result, mapper.writer(), "result");
+		String text = write(result, mapper().writer(), "result");
 		Difference difference = lostSubtypeIn(result, text);
 		if (difference != null) {
 			throw new IllegalArgumentException("The result of type " + result.getClass().getName()
@@ -100,7 +82,7 @@ public final class Json {
 
 	public @Nullable Object read(String text, Type type) {
 		try {
-			return reader.read(text, type);
+			return mappers.obtain().reader().read(text, type);
 		}
 		catch (JacksonException ex) {
 			throw new IllegalArgumentException(
@@ -112,29 +94,29 @@ public final class Json {
 	private String writeChecked(Object payload, Type type, ObjectWriter writer) {
 		String text = write(payload, writer, "payload");
 		boolean exactType = payload.getClass() == type;
-		if (exactType && plainTypes.vouchesFor(payload)) {
+		if (exactType && mappers.obtain().plainTypes().vouchesFor(payload)) {
 			return text;
 		}
 		Object copy = read(text, type);
-		JavaType declared = mapper.constructType(type);
-		Difference difference = Comparison.firstDifference(payload, copy, declared, types);
+		JavaType declared = mapper().constructType(type);
+		Difference difference = Comparison.firstDifference(payload, copy, declared, mappers.obtain().types());
 		if (difference != null && payload.getClass().isInstance(copy)) {
 			// Writing may have filled caches in the payload. Fill the copy's as well.
 			write(Objects.requireNonNull(copy), writer, "payload");
-			difference = Comparison.firstDifference(payload, copy, declared, types);
+			difference = Comparison.firstDifference(payload, copy, declared, mappers.obtain().types());
 		}
 		if (difference != null) {
 			throw new IllegalArgumentException("The payload of type " + payload.getClass().getName()
 					+ " would not arrive as it was sent: " + difference.describe());
 		}
 		if (exactType) {
-			plainTypes.arrived(payload.getClass());
+			mappers.obtain().plainTypes().arrived(payload.getClass());
 		}
 		return text;
 	}
 
 	private @Nullable Difference lostSubtypeIn(@Nullable Object result, @Nullable String written) {
-		if (result == null || plainTypes.vouchesFor(result)) {
+		if (result == null || mappers.obtain().plainTypes().vouchesFor(result)) {
 			return null;
 		}
 		// A container's type arguments are erased, so each element is read as its own
@@ -157,10 +139,13 @@ public final class Json {
 			return null;
 		}
 		try {
-			Object copy = reader.read((written != null) ? written : mapper.writeValueAsString(result), type);
-			Difference difference = Comparison.firstLostSubtype(result, copy, mapper.constructType(type), types);
+			Object copy = mappers.obtain()
+				.reader()
+				.read((written != null) ? written : mapper().writeValueAsString(result), type);
+			Difference difference = Comparison.firstLostSubtype(result, copy, mapper().constructType(type),
+					mappers.obtain().types());
 			if (difference == null) {
-				plainTypes.arrived(type);
+				mappers.obtain().plainTypes().arrived(type);
 			}
 			return difference;
 		}
@@ -205,6 +190,33 @@ public final class Json {
 				throw new IllegalStateException("Over " + MAX_BYTES + " bytes");
 			}
 			super.write(bytes, offset, length);
+		}
+
+	}
+
+	private record Mappers(JsonMapper mapper, JsonMapper everyField, JsonTypes types, PlainTypes plainTypes,
+			StoredJsonReader reader) {
+
+		static Mappers with(Collection<? extends JacksonModule> modules) {
+			JsonMapper mapper = JsonMapper.builder()
+				.annotationIntrospector(new EnumNames())
+				.addModule(new SimpleModule("quartet-defaults")
+					.addDeserializer(Number.class, UntypedNumbers.deserializer())
+					.addAbstractTypeMapping(Set.class, LinkedHashSet.class))
+				.findAndAddModules()
+				.addModules(modules)
+				// A field without a getter would otherwise be dropped without a word.
+				.changeDefaultVisibility((visible) -> visible.withFieldVisibility(JsonAutoDetect.Visibility.ANY))
+				.enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS, MapperFeature.PROPAGATE_TRANSIENT_MARKER)
+				.enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
+				.disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
+				.disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING, EnumFeature.READ_ENUMS_USING_TO_STRING)
+				.disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, DeserializationFeature.ACCEPT_FLOAT_AS_INT,
+						DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+				.build();
+			JsonTypes types = new JsonTypes(mapper);
+			return new Mappers(mapper, mapper.rebuild().addModule(new EveryField()).build(), types,
+					new PlainTypes(types), new StoredJsonReader(mapper, types));
 		}
 
 	}

@@ -22,7 +22,7 @@ public final class JtaJobs {
 		}
 	}
 
-	static void refuseToRun(JobDetail job) {
+	public static void refuseToRun(JobDetail job) {
 		if (asksForJta(job)) {
 			throw new ConfigurationException(problem(job), FIX);
 		}

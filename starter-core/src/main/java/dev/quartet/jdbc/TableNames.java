@@ -10,7 +10,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.support.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,26 +23,18 @@ import org.jspecify.annotations.Nullable;
  */
 record TableNames(String schema, String prefix, String quote) {
 
-	private static final Pattern SETTING = Pattern
-		.compile("(?:(?<plain>[A-Za-z_]\\w*)\\.|([\"`])(?<quoted>[\\w -]+)\\2\\.)?(?<prefix>(?:[A-Za-z_]\\w{0,31})?)");
-
 	private static final Pattern NAME = Pattern.compile("\\b(IDX_)?QRTZ_");
 
 	static TableNames of(String tablePrefix, Dialect dialect, Connection connection) throws SQLException {
-		Matcher setting = SETTING.matcher(tablePrefix.strip());
-		if (!setting.matches()) {
-			throw new ConfigurationException(
-					"org.quartz.jobStore.tablePrefix is '" + Text.oneLine(tablePrefix) + "', which is no table prefix.",
-					"Use up to 32 letters, digits and underscores, with an optional schema: 'QRTZ_' or 'jobs.QRTZ_'.");
-		}
+		TablePrefix setting = TablePrefix.parse(tablePrefix);
 		DatabaseMetaData database = connection.getMetaData();
-		String schema = (setting.group("plain") != null) ? fold(setting.group("plain"), database)
-				: (setting.group("quoted") != null) ? setting.group("quoted") : defaultSchema(dialect, connection);
+		String schema = (setting.plainSchema() != null) ? fold(setting.plainSchema(), database)
+				: (setting.quotedSchema() != null) ? setting.quotedSchema() : defaultSchema(dialect, connection);
 		if (schema == null) {
 			throw new ConfigurationException("The scheduler's connection has no default schema.",
 					"Create the schema that the URL names, or name one in org.quartz.jobStore.tablePrefix.");
 		}
-		return new TableNames(schema, fold(setting.group("prefix"), database), (dialect == Dialect.MYSQL) ? "`" : "\"");
+		return new TableNames(schema, fold(setting.prefix(), database), (dialect == Dialect.MYSQL) ? "`" : "\"");
 	}
 
 	String apply(String sql) {

@@ -67,6 +67,9 @@ public final class ClusterNode {
 			ClassLoader classLoader) throws SQLException, JobPersistenceException {
 		Database database = new Database(connections, settings.schedulerName(), settings.tablePrefix());
 		new Schema(database).prepare(settings.migrate());
+		if (settings.application() != null) {
+			settings.application().register(database);
+		}
 		Membership membership = new Membership(database, settings.node());
 		Broadcaster broadcaster = new Broadcaster(database, loops);
 		Signals signals = new Signals();

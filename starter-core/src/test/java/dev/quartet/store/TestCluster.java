@@ -103,7 +103,7 @@ final class TestCluster implements AutoCloseable {
 	/** Returns a member that fires nothing until it is started. */
 	TestNode node() throws SchedulerException {
 		String id = "node-" + nodes.incrementAndGet();
-		StoreSettings settings = new StoreSettings(name, tablePrefix, useProperties, migrate,
+		StoreSettings settings = new StoreSettings(name, null, tablePrefix, useProperties, migrate,
 				new NodeSettings(id, checkIn, GRACE, threads, Set.of()),
 				new FiringSettings(MISFIRE_THRESHOLD, Duration.ofSeconds(5), 3), new DeploySettings(true, keepOrphans),
 				retention);

@@ -1,0 +1,33 @@
+package dev.quartet.autoconfigure;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+
+import dev.quartet.support.Text;
+
+/**
+ * Compares keys without their letter case, dashes and underscores.
+ */
+final class Spelling {
+
+	private static final int NEAR = 3;
+
+	private Spelling() {
+	}
+
+	static String relax(String key) {
+		return key.replace("-", "").replace("_", "").toLowerCase(Locale.ROOT);
+	}
+
+	/** Returns the known key that a misspelt one probably stands for. */
+	static Optional<String> nearest(String written, Collection<String> known) {
+		ToIntFunction<String> distance = (key) -> Text.editDistance(relax(key), relax(written));
+		return known.stream()
+			.filter((key) -> distance.applyAsInt(key) <= NEAR)
+			.min(Comparator.comparingInt(distance).thenComparing(Comparator.naturalOrder()));
+	}
+
+}

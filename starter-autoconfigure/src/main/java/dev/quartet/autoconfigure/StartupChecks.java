@@ -1,0 +1,96 @@
+package dev.quartet.autoconfigure;
+
+import java.util.List;
+import java.util.Objects;
+
+import dev.quartet.declaration.JobScanner;
+import dev.quartet.declaration.Registry;
+import dev.quartet.execution.JobCatalog;
+import dev.quartet.support.Problems;
+
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.quartz.autoconfigure.QuartzProperties;
+import org.springframework.boot.sql.init.DatabaseInitializationMode;
+import org.springframework.core.Ordered;
+import org.springframework.core.env.Environment;
+
+/**
+ * Gathers a context's problems. The scheduler reports them before it touches the
+ * database. If one forbids creating any bean, this post-processor reports it, with all
+ * others that can be found without beans.
+ */
+final class StartupChecks implements BeanFactoryPostProcessor, Ordered {
+
+	static final String INITIALIZE_SCHEMA = "spring.quartz.jdbc.initialize-schema";
+
+	private static final String PROBLEMS = "quartetProblems";
+
+	private final Environment environment;
+
+	StartupChecks(Environment environment) {
+		this.environment = environment;
+	}
+
+	/** Returns the context's one collector, which is needed before there are beans. */
+	static Problems problemsOf(ConfigurableBeanFactory beans) {
+		if (!beans.containsSingleton(PROBLEMS)) {
+			beans.registerSingleton(PROBLEMS, new Problems());
+		}
+		return beans.getBean(PROBLEMS, Problems.class);
+	}
+
+	static JobScanner scanner(ConfigurableListableBeanFactory beans, Environment environment,
+			QuartetProperties properties, Registry registry) {
+		Problems problems = problemsOf(beans);
+		List<String> packages = AutoConfigurationPackages.has(beans) ? AutoConfigurationPackages.get(beans) : List.of();
+		return new JobScanner(beans, packages, properties.jobSettings(JobOverrides.bind(environment, problems)),
+				registry, problems);
+	}
+
+	/** Checks what binding and {@link QuartzSettings} do not. */
+	static void checkSettings(ConfigurableListableBeanFactory beans, Environment environment,
+			QuartetProperties properties, QuartzSettings quartz) {
+		Problems problems = problemsOf(beans);
+		UnknownKeys.check(environment, problems);
+		properties.check(problems);
+		SettingsBindHandler.binder(environment, problems).bind(INITIALIZE_SCHEMA, DatabaseInitializationMode.class);
+		quartz.isInMemory(environment);
+		QuartzComponents.check(quartz.passed(), Objects.requireNonNull(beans.getBeanClassLoader()), problems);
+	}
+
+	/** Binds the properties of Quartet's other modules, which would come too late. */
+	static void bindModules(ConfigurableListableBeanFactory beans) {
+		for (String bean : beans.getBeanNamesForType(Record.class, false, false)) {
+			ConfigurationProperties bound = beans.findAnnotationOnBean(bean, ConfigurationProperties.class, false);
+			if (bound != null && bound.prefix().startsWith("quartet.")) {
+				problemsOf(beans).check(() -> beans.getBean(bean));
+			}
+		}
+	}
+
+	/** After placeholders are set up, and before others can fail over the same cause. */
+	@Override
+	public int getOrder() {
+		return Ordered.HIGHEST_PRECEDENCE;
+	}
+
+	@Override
+	public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+		Problems problems = problemsOf(beans);
+		if (problems.isEmpty()) {
+			return;
+		}
+		Binder binder = SettingsBindHandler.binder(environment, problems);
+		binder.bind("spring.quartz", QuartzProperties.class);
+		QuartetProperties properties = binder.bindOrCreate("quartet", QuartetProperties.class);
+		checkSettings(beans, environment, properties, QuartzSettings.of(environment, problems));
+		scanner(beans, environment, properties, new Registry(new JobCatalog())).scanDeclaredTypes();
+		problems.throwIfAny();
+	}
+
+}
