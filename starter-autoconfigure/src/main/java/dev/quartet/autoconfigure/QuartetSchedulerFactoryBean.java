@@ -85,8 +85,10 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 	public void setQuartzProperties(Properties added) {
 		Properties flat = new Properties();
 		CollectionUtils.mergePropertiesIntoMap(added, flat);
-		flat.forEach((key, value) -> problems
-			.check(() -> quartzProperties.put(QuartzKeys.canonical(key.toString()), value)));
+		flat.forEach((key, value) -> problems.check(() -> {
+			TriggerDelegates.refuse(key.toString(), value.toString().strip(), context.getClassLoader());
+			quartzProperties.put(QuartzKeys.canonical(key.toString()), value);
+		}));
 	}
 
 	@Override

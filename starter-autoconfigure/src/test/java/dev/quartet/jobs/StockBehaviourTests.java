@@ -39,6 +39,8 @@ import org.quartz.TriggerBuilder;
 import org.quartz.TriggerKey;
 import org.quartz.core.JobExecutionProcessException;
 import org.quartz.impl.StdSchedulerFactory;
+import org.quartz.impl.jdbcjobstore.PostgreSQLDelegate;
+import org.quartz.impl.jdbcjobstore.SimpleTriggerPersistenceDelegate;
 import org.quartz.impl.triggers.SimpleTriggerImpl;
 import org.quartz.listeners.JobListenerSupport;
 import org.quartz.listeners.SchedulerListenerSupport;
@@ -247,6 +249,19 @@ class StockBehaviourTests {
 			.hasMessageContaining("@QuartzJob");
 	}
 
+	@Test
+	void customTriggerPersistenceDelegatesAreRefusedWithTheFixNamed() {
+		String store = "spring.quartz.properties.org.quartz.jobStore.";
+		for (String setting : List.of("driverDelegateClass=" + AddingDriverDelegate.class.getName(),
+				"driverDelegateInitString=triggerPersistenceDelegateClasses=" + OwnDelegate.class.getName())) {
+			assertThat(apps.app().with(store + setting).refusal()).hasMessageContainingAll(OwnDelegate.class.getName(),
+					"Serializable");
+		}
+		assertThat(Support
+			.scheduler(apps.app().with(store + "driverDelegateClass=" + PlainDriverDelegate.class.getName()).start()))
+			.isNotNull();
+	}
+
 	private Scheduler scheduler(String kind, String... settings) throws SchedulerException {
 		if (kind.equals("quartet")) {
 			return Support.scheduler(apps.app()
@@ -341,6 +356,24 @@ class StockBehaviourTests {
 		public Trigger.CompletedExecutionInstruction executionComplete(JobExecutionContext context,
 				JobExecutionException failure) {
 			throw new IllegalStateException("broken trigger");
+		}
+
+	}
+
+	public static class OwnDelegate extends SimpleTriggerPersistenceDelegate {
+
+	}
+
+	public static class PlainDriverDelegate extends PostgreSQLDelegate {
+
+	}
+
+	public static class AddingDriverDelegate extends PostgreSQLDelegate {
+
+		@Override
+		protected void addDefaultTriggerPersistenceDelegates() {
+			super.addDefaultTriggerPersistenceDelegates();
+			addTriggerPersistenceDelegate(new OwnDelegate());
 		}
 
 	}
