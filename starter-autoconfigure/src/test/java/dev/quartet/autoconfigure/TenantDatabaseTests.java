@@ -155,6 +155,7 @@ class TenantDatabaseTests {
 
 	static class Tenants {
 
+		@SuppressWarnings("ThreadLocalUsage")
 		final ThreadLocal<String> current = ThreadLocal.withInitial(() -> HOME);
 
 		final Map<String, HikariDataSource> pools = new HashMap<>();
