@@ -6,12 +6,14 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 
 import dev.quartet.declaration.CreatedBeans;
 import dev.quartet.declaration.Declarations;
 import dev.quartet.declaration.JobScanner;
+import dev.quartet.declaration.JobSettings;
 import dev.quartet.declaration.Registry;
 import dev.quartet.execution.JobCatalog;
 import dev.quartet.execution.JobNames;
@@ -111,10 +113,14 @@ final class Declarer {
 	void scan(boolean persistent) {
 		scanner.scanDeclaredTypes();
 		checkPending(persistent);
-		// A role may name a job that is stored at run time, so by itself an undeclared
-		// name must wait for the store's answer.
+		// These may name a job that is stored at run time. Unless start-up fails anyway,
+		// they wait for the store's answer.
 		if (!problems.isEmpty()) {
 			undeclaredRoleJobs().forEach((name) -> refuseRole(name, "which this application does not declare."));
+			if (properties.isOneShot()) {
+				problems.check(() -> JobSettings.resolve("quartet.run",
+						Objects.requireNonNull(properties.run()).strip(), declaredNames()));
+			}
 		}
 	}
 

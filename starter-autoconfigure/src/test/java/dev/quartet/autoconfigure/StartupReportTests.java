@@ -11,11 +11,15 @@ import org.quartz.Job;
 import org.quartz.JobBuilder;
 import org.quartz.JobDetail;
 import org.quartz.JobExecutionContext;
+import org.quartz.Scheduler;
 import org.quartz.Trigger;
 import org.quartz.TriggerBuilder;
 import org.quartz.impl.StdSchedulerFactory;
 import org.quartz.plugins.history.LoggingJobHistoryPlugin;
 
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.quartz.autoconfigure.SchedulerFactoryBeanCustomizer;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -70,6 +74,14 @@ class StartupReportTests {
 		assertReportsEachOnce(refusal, "threadCount", "\"61 * * * *\"", "\"30\"", "'retries'", "static",
 				"both named 'twin'", "both take a java.lang.String", "declare the job DEFAULT.same", "'jobless'",
 				"sets a SchedulerFactory");
+		assertThat(tables()).isEmpty();
+	}
+
+	@Test
+	void settingsOfOtherModulesAndOfASingleRunJoinTheReport() {
+		assertReportsEachOnce(apps.app(Echo.class, OtherModule.class)
+			.with("quartet.other.size=large", "quartet.other.colour=red", "quartet.run=eko")
+			.refusal(), "quartet.other.size", "quartet.other.colour", "quartet.run names 'eko'");
 		assertThat(tables()).isEmpty();
 	}
 
@@ -182,6 +194,15 @@ class StartupReportTests {
 		void run() {
 		}
 
+	}
+
+	/** As with the dashboard, the scheduler is created before the properties. */
+	@EnableConfigurationProperties(OtherProperties.class)
+	record OtherModule(Scheduler scheduler) {
+	}
+
+	@ConfigurationProperties(prefix = "quartet.other", ignoreUnknownFields = false)
+	record OtherProperties(@DefaultValue("1") int size) {
 	}
 
 	static class NeedyJobs {

@@ -13,6 +13,9 @@ import dev.quartet.ConfigurationException;
 import dev.quartet.Jobs;
 import dev.quartet.support.Problems;
 import org.jspecify.annotations.Nullable;
+import org.quartz.JobDetail;
+import org.quartz.Scheduler;
+import org.quartz.Trigger;
 
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
@@ -31,6 +34,10 @@ import org.springframework.util.ClassUtils;
 final class BeanScanner {
 
 	private static final String SCHEDULING = TaskManagementConfigUtils.SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME;
+
+	/** These are lazy or come from factory beans, and are not worth a search. */
+	private static final List<Class<?>> SCHEDULER_TYPES = List.of(Jobs.class, Scheduler.class, JobDetail.class,
+			Trigger.class);
 
 	private final ConfigurableListableBeanFactory beans;
 
@@ -124,7 +131,8 @@ final class BeanScanner {
 	private List<Candidate> possibleJobsOf(String bean, SubclassFinder classes, boolean inLibraries) {
 		Class<?> declared = Objects.requireNonNullElse(beans.getType(bean, false), Object.class);
 		Class<?> maker = makerOf(bean);
-		if (maker == null || maker.getName().startsWith("org.springframework.") || declared == Jobs.class
+		if (maker == null || maker.getName().startsWith("org.springframework.")
+				|| SCHEDULER_TYPES.stream().anyMatch((type) -> type.isAssignableFrom(declared))
 				|| Modifier.isFinal(declared.getModifiers())) {
 			return List.of();
 		}
