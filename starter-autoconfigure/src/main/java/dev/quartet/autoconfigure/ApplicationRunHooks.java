@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import dev.quartet.ContextPropagator;
-import dev.quartet.execution.RunHooks;
+import dev.quartet.internal.execution.RunHooks;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.aop.framework.AopProxyUtils;

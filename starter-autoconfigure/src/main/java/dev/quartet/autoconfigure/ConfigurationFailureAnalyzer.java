@@ -1,7 +1,7 @@
 package dev.quartet.autoconfigure;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.support.Problems;
+import dev.quartet.internal.support.Problems;
 
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;

@@ -10,20 +10,20 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 
-import dev.quartet.declaration.CreatedBeans;
-import dev.quartet.declaration.Declarations;
-import dev.quartet.declaration.JobScanner;
-import dev.quartet.declaration.JobSettings;
-import dev.quartet.declaration.Registry;
-import dev.quartet.execution.JobCatalog;
-import dev.quartet.execution.JobNames;
-import dev.quartet.execution.JtaJobs;
-import dev.quartet.execution.PayloadTriggers;
-import dev.quartet.execution.SpringJobFactory;
-import dev.quartet.store.QuartetStore;
-import dev.quartet.support.MethodInvokingJobs;
-import dev.quartet.support.Problems;
-import dev.quartet.support.Text;
+import dev.quartet.internal.definition.CreatedBeans;
+import dev.quartet.internal.definition.Declarations;
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.definition.JobNames;
+import dev.quartet.internal.definition.JobScanner;
+import dev.quartet.internal.definition.JobSettings;
+import dev.quartet.internal.definition.JtaJobs;
+import dev.quartet.internal.definition.PayloadTriggers;
+import dev.quartet.internal.definition.Registry;
+import dev.quartet.internal.definition.SpringJobFactory;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.support.MethodInvokingJobs;
+import dev.quartet.internal.support.Problems;
+import dev.quartet.internal.support.Text;
 import org.quartz.Calendar;
 import org.quartz.CronTrigger;
 import org.quartz.JobDetail;
@@ -32,6 +32,7 @@ import org.quartz.JobPersistenceException;
 import org.quartz.SimpleTrigger;
 import org.quartz.Trigger;
 import org.quartz.TriggerKey;
+import org.quartz.spi.JobStore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -124,21 +125,21 @@ final class Declarer {
 		}
 	}
 
-	void storeFound(QuartetStore store) throws JobPersistenceException {
-		store.declare(registry.take(false));
+	void storeFound(Engine engine) throws JobPersistenceException {
+		engine.declare(registry.take(false));
 	}
 
-	void finish(QuartetStore store) throws JobPersistenceException {
+	void finish(Engine engine) throws JobPersistenceException {
 		scanner.scanInstances(context.getBean(CreatedBeans.class));
 		ScheduledMethodsPostProcessor.checkTakenMethods(context, scanner::requireJob);
 		catalog.details().forEach((job) -> problems.check(() -> SpringJobFactory.verify(context, job)));
-		checkPending(store.supportsPersistence());
-		checkRole(store);
+		checkPending(engine.store().supportsPersistence());
+		checkRole(engine.store());
 		problems.finish();
-		store.declare(registry.take(true));
+		engine.declare(registry.take(true));
 		context.addApplicationListener(new ChildContextListener());
 		if (!properties.isOneShot()) {
-			registry.triggerKeys().forEach((key) -> log(store, key));
+			registry.triggerKeys().forEach((key) -> log(engine.store(), key));
 		}
 	}
 
@@ -157,7 +158,7 @@ final class Declarer {
 	}
 
 	/** A misspelt name would leave the node idle without a word. */
-	private void checkRole(QuartetStore store) throws JobPersistenceException {
+	private void checkRole(JobStore store) throws JobPersistenceException {
 		for (String name : undeclaredRoleJobs()) {
 			boolean exists = false;
 			for (JobKey key : JobNames.candidates(name)) {
@@ -195,7 +196,7 @@ final class Declarer {
 		return BeanFactoryUtils.beansOfTypeIncludingAncestors(context, type);
 	}
 
-	private static void log(QuartetStore store, TriggerKey key) {
+	private static void log(JobStore store, TriggerKey key) {
 		try {
 			Trigger trigger = store.retrieveTrigger(key);
 			if (trigger == null || trigger.getNextFireTime() == null) {

@@ -13,20 +13,14 @@ import java.util.stream.Collectors;
 
 import javax.sql.DataSource;
 
-import dev.quartet.cluster.ApplicationName;
-import dev.quartet.cluster.NodeSettings;
-import dev.quartet.deploy.DeploySettings;
-import dev.quartet.engine.Engine;
-import dev.quartet.engine.StoreFactory;
-import dev.quartet.execution.Execution;
-import dev.quartet.firing.FiringSettings;
-import dev.quartet.history.Retention;
-import dev.quartet.jdbc.Connections;
-import dev.quartet.store.StoreSettings;
-import dev.quartet.support.Problems;
-import dev.quartet.support.Text;
+import dev.quartet.internal.cluster.NodeSettings;
+import dev.quartet.internal.deploy.ApplicationName;
+import dev.quartet.internal.engine.EngineSettings;
+import dev.quartet.internal.history.Retention;
+import dev.quartet.internal.jdbc.Connections;
+import dev.quartet.internal.support.Problems;
+import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
-import org.quartz.SchedulerException;
 import org.quartz.impl.StdSchedulerFactory;
 import org.quartz.impl.jdbcjobstore.Constants;
 
@@ -55,8 +49,6 @@ final class EngineBuilder {
 
 	private final Environment environment;
 
-	private final @Nullable StoreFactory stores;
-
 	private final QuartetProperties properties;
 
 	private final QuartzSettings quartz;
@@ -76,7 +68,7 @@ final class EngineBuilder {
 	EngineBuilder(ApplicationContext context, QuartetProperties properties, QuartzSettings quartz,
 			@Nullable String givenName, Problems problems) {
 		this.environment = context.getEnvironment();
-		this.stores = context.getBeanProvider(StoreFactory.class).getIfAvailable();
+
 		this.properties = properties;
 		this.quartz = quartz;
 		this.classLoader = Objects.requireNonNull(context.getClassLoader());
@@ -97,27 +89,24 @@ final class EngineBuilder {
 	}
 
 	boolean needsDatabase() {
-		return stores == null && !quartz.isInMemory(environment);
+		return !quartz.isInMemory(environment);
 	}
 
-	Engine build(Execution execution, @Nullable Connections database, boolean overwrite) throws SchedulerException {
-		Duration misfireThreshold = quartz.duration("jobStore.misfireThreshold");
-		if (stores != null) {
-			return Engine.withStore(stores, node(), execution);
-		}
-		if (database == null) {
-			return Engine.inMemory(node(), misfireThreshold, retention(), execution);
-		}
+	EngineSettings settings(Connections database) {
 		QuartetProperties.Cluster cluster = properties.cluster();
 		Duration poll = Collections.min(List.of(cluster.pollInterval(),
 				Objects.requireNonNullElse(quartz.duration("scheduler.idleWaitTime"), cluster.pollInterval())));
-		StoreSettings settings = new StoreSettings(schedulerName, application(),
-				Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX),
-				quartz.flag("jobStore.useProperties"), mayMigrate(database.pool()), node(),
-				new FiringSettings(Objects.requireNonNullElse(misfireThreshold, DEFAULT_MISFIRE_THRESHOLD), poll,
-						cluster.maxRecoveries()),
-				new DeploySettings(overwrite, cluster.keepOrphans()), retention());
-		return Engine.clustered(database, settings, execution, classLoader);
+		return new EngineSettings(schedulerName, node()).application(application())
+			.tablePrefix(
+					Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX))
+			.useProperties(quartz.flag("jobStore.useProperties"))
+			.migrate(mayMigrate(database.pool()))
+			.misfireThreshold(
+					Objects.requireNonNullElse(quartz.duration("jobStore.misfireThreshold"), DEFAULT_MISFIRE_THRESHOLD))
+			.pollInterval(poll)
+			.keepOrphans(cluster.keepOrphans())
+			.retention(retention())
+			.classLoader(classLoader);
 	}
 
 	Properties quartzProperties() {
@@ -163,10 +152,13 @@ final class EngineBuilder {
 			.map(String::strip)
 			.filter(StringUtils::hasText)
 			.collect(Collectors.toSet());
-		return new NodeSettings(instanceId,
-				Objects.requireNonNullElse(quartz.duration("jobStore.clusterCheckinInterval"), DEFAULT_CHECK_IN),
-				properties.cluster().grace(), (properties.node().runsJobs() && !properties.isOneShot()) ? threads() : 0,
-				onlyJobs);
+		return NodeSettings.of(instanceId, properties.node().runsJobs() ? threads() : 0)
+			.withTimings(
+					Objects.requireNonNullElse(quartz.duration("jobStore.clusterCheckinInterval"), DEFAULT_CHECK_IN),
+					properties.cluster().grace())
+			.withOnlyJobs(onlyJobs)
+			.withMaxRecoveries(properties.cluster().maxRecoveries())
+			.withOneShot(properties.isOneShot());
 	}
 
 	/** Boot's default is "embedded", which leaves a real database without tables. */

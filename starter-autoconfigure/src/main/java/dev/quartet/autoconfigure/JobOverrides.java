@@ -11,9 +11,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.declaration.JobOptions;
-import dev.quartet.support.Problems;
-import dev.quartet.support.Text;
+import dev.quartet.internal.definition.JobOptions;
+import dev.quartet.internal.support.Problems;
+import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.bind.BindContext;

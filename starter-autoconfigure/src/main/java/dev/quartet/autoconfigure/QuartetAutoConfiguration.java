@@ -6,11 +6,11 @@ import java.util.Properties;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.quartet.ContextPropagator;
 import dev.quartet.Jobs;
-import dev.quartet.declaration.CreatedBeans;
-import dev.quartet.engine.Engine;
-import dev.quartet.execution.Json;
-import dev.quartet.execution.SpringJobFactory;
-import dev.quartet.support.Problems;
+import dev.quartet.internal.definition.CreatedBeans;
+import dev.quartet.internal.definition.SpringJobFactory;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.payload.Json;
+import dev.quartet.internal.support.Problems;
 import org.quartz.Scheduler;
 import tools.jackson.databind.JacksonModule;
 

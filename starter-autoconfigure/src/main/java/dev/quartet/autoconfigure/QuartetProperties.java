@@ -7,9 +7,9 @@ import java.util.Set;
 
 import dev.quartet.Misfire;
 import dev.quartet.Overlap;
-import dev.quartet.declaration.JobOptions;
-import dev.quartet.declaration.JobSettings;
-import dev.quartet.support.Problems;
+import dev.quartet.internal.definition.JobOptions;
+import dev.quartet.internal.definition.JobSettings;
+import dev.quartet.internal.support.Problems;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.ConfigurationProperties;

@@ -14,12 +14,13 @@ import java.util.concurrent.ExecutorService;
 import javax.sql.DataSource;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.engine.Engine;
-import dev.quartet.execution.Execution;
-import dev.quartet.execution.Json;
-import dev.quartet.execution.PayloadTriggers;
-import dev.quartet.jdbc.Connections;
-import dev.quartet.support.Problems;
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.definition.PayloadTriggers;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.engine.EngineSettings;
+import dev.quartet.internal.jdbc.Connections;
+import dev.quartet.internal.payload.Json;
+import dev.quartet.internal.support.Problems;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
 import org.quartz.JobDetail;
@@ -49,7 +50,9 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 
 	private final QuartetProperties properties;
 
-	private final Execution execution;
+	private final JobCatalog catalog = new JobCatalog();
+
+	private final Json json;
 
 	private final Problems problems;
 
@@ -70,10 +73,9 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 	QuartetSchedulerFactoryBean(ConfigurableApplicationContext context, QuartetProperties properties, Json json) {
 		this.context = context;
 		this.properties = properties;
-		this.execution = new Execution(json, properties.isOneShot(), context.getBean(ApplicationRunHooks.class));
+		this.json = json;
 		this.problems = StartupChecks.problemsOf(context.getBeanFactory());
-		this.declarer = new Declarer(context, properties, execution.catalog(),
-				new PayloadTriggers(execution.catalog(), json));
+		this.declarer = new Declarer(context, properties, catalog, new PayloadTriggers(catalog, json));
 	}
 
 	Engine engine() {
@@ -164,14 +166,17 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 				: null;
 		declarer.scan(builder.needsDatabase());
 		problems.throwIfAny();
-		Engine built = builder.build(execution, database, overwrite);
+
 		Executor executor = getConfigTimeTaskExecutor();
 		if (executor == null) {
 			executor = builder.executor();
 			ownExecutor = executor;
 		}
-		Scheduler scheduler = super.createScheduler(
-				built.factory(builder.quartzProperties(), builder.threads(), executor), builder.schedulerName());
+		EngineSettings settings = builder.settings(Objects.requireNonNull(database))
+			.overwrite(overwrite)
+			.hooks(context.getBean(ApplicationRunHooks.class));
+		Engine built = new Engine(database, settings, catalog, json, executor, builder.threads());
+		Scheduler scheduler = super.createScheduler(built.factory(builder.quartzProperties()), builder.schedulerName());
 		built.open();
 		engine = built;
 		return scheduler;
@@ -179,7 +184,7 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 
 	@Override
 	protected void registerJobsAndTriggers() throws SchedulerException {
-		declarer.storeFound(engine().store());
+		declarer.storeFound(engine());
 		// What is left for Spring to do is to read XML scheduling data.
 		super.registerJobsAndTriggers();
 	}
@@ -187,9 +192,9 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 	@Override
 	public void afterSingletonsInstantiated() {
 		// A module that fails should stop start-up, not the first run.
-		execution.json().mapper();
+		json.mapper();
 		try {
-			declarer.finish(engine().store());
+			declarer.finish(engine());
 		}
 		catch (SchedulerException ex) {
 			throw new SchedulingException("The application's jobs could not be stored: " + ex.getMessage(), ex);
@@ -199,7 +204,7 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 	/** A node in standby may still have jobs to drain. */
 	@Override
 	public boolean isRunning() {
-		return super.isRunning() || !execution.runs().all().isEmpty();
+		return super.isRunning() || !engine().activeRuns().all().isEmpty();
 	}
 
 	@Override
@@ -209,7 +214,8 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 			.bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
 			.orElseGet(() -> DEFAULT_PHASE_TIMEOUT);
 		Duration toStop = Collections.min(List.of(Engine.STOP_TIME, phase.dividedBy(4)));
-		execution.runs().drain(waitForJobs ? phase.minus(toStop).minus(toStop.dividedBy(2)) : Duration.ZERO, toStop);
+		engine().activeRuns()
+			.drain(waitForJobs ? phase.minus(toStop).minus(toStop.dividedBy(2)) : Duration.ZERO, toStop);
 	}
 
 	@Override

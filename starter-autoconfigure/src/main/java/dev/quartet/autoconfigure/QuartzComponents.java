@@ -10,8 +10,8 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.support.Problems;
-import dev.quartet.support.Text;
+import dev.quartet.internal.support.Problems;
+import dev.quartet.internal.support.Text;
 import org.quartz.JobListener;
 import org.quartz.TriggerListener;
 import org.quartz.spi.SchedulerPlugin;

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.support.Text;
+import dev.quartet.internal.support.Text;
 
 /**
  * The {@code org.quartz.*} keys that Quartet knows, in any letter case and with or

@@ -12,9 +12,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.jdbc.TablePrefix;
-import dev.quartet.support.Problems;
-import dev.quartet.support.Text;
+import dev.quartet.internal.jdbc.TablePrefix;
+import dev.quartet.internal.support.Problems;
+import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.SchedulerException;
 import org.quartz.impl.StdSchedulerFactory;

@@ -8,8 +8,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
 
-import dev.quartet.declaration.ScheduledMethods;
-import dev.quartet.support.Problems;
+import dev.quartet.internal.definition.ScheduledMethods;
+import dev.quartet.internal.support.Problems;
 import io.micrometer.observation.ObservationRegistry;
 import org.jspecify.annotations.Nullable;
 

@@ -12,8 +12,7 @@ import com.zaxxer.hikari.util.Credentials;
 import dev.quartet.ConfigurationException;
 import dev.quartet.autoconfigure.pool.DataSources;
 import dev.quartet.autoconfigure.pool.SchedulerPool;
-import dev.quartet.engine.StoreFactory;
-import dev.quartet.jdbc.Connections;
+import dev.quartet.internal.jdbc.Connections;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.HierarchicalBeanFactory;
@@ -54,8 +53,7 @@ final class SchedulerDatabase {
 	}
 
 	static boolean isNeeded(Environment environment, ListableBeanFactory beans) {
-		return !QuartzSettings.of(environment).isInMemory(environment)
-				&& beans.getBeanNamesForType(StoreFactory.class, true, false).length == 0;
+		return !QuartzSettings.of(environment).isInMemory(environment);
 	}
 
 	/** Returns the URL of a separate database, under either of its property's names. */

@@ -9,8 +9,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.support.Problems;
-import dev.quartet.support.Text;
+import dev.quartet.internal.support.Problems;
+import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.bind.AbstractBindHandler;

@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
 
-import dev.quartet.support.Text;
+import dev.quartet.internal.support.Text;
 
 /**
  * Compares keys without their letter case, dashes and underscores.

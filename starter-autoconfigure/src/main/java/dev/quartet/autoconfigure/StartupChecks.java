@@ -3,10 +3,10 @@ package dev.quartet.autoconfigure;
 import java.util.List;
 import java.util.Objects;
 
-import dev.quartet.declaration.JobScanner;
-import dev.quartet.declaration.Registry;
-import dev.quartet.execution.JobCatalog;
-import dev.quartet.support.Problems;
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.definition.JobScanner;
+import dev.quartet.internal.definition.Registry;
+import dev.quartet.internal.support.Problems;
 
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;

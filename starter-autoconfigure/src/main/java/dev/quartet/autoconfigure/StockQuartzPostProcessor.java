@@ -4,7 +4,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-import dev.quartet.support.Problems;
+import dev.quartet.internal.support.Problems;
 import org.quartz.Scheduler;
 
 import org.springframework.beans.factory.BeanFactoryUtils;

@@ -3,9 +3,9 @@ package dev.quartet.autoconfigure;
 import java.util.ArrayList;
 import java.util.List;
 
-import dev.quartet.execution.OpenTransactions;
-import dev.quartet.jdbc.InnerTransactions;
-import dev.quartet.jdbc.ReactiveTransactions;
+import dev.quartet.internal.execution.OpenTransactions;
+import dev.quartet.internal.jdbc.InnerTransactions;
+import dev.quartet.internal.jdbc.ReactiveTransactions;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.BeanFactoryAware;

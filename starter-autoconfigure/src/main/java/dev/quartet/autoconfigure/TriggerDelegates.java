@@ -5,7 +5,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.support.Text;
+import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.impl.jdbcjobstore.Constants;
 import org.quartz.impl.jdbcjobstore.NoSuchDelegateException;

@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.TreeSet;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.support.Problems;
-import dev.quartet.support.Text;
+import dev.quartet.internal.support.Problems;
+import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import dev.quartet.Outcome;
-import dev.quartet.execution.JobDefinition;
+import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.DatabaseServer;
 import org.awaitility.core.ConditionTimeoutException;

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-import dev.quartet.support.Text;
+import dev.quartet.internal.support.Text;
 
 /**
  * What the jobs themselves say they did. Each node appends to a file of its own, so the

@@ -14,8 +14,8 @@ import java.util.Set;
 
 import dev.quartet.dashboard.view.Paging;
 import dev.quartet.dashboard.view.Refusal;
-import dev.quartet.schedule.Durations;
-import dev.quartet.support.Text;
+import dev.quartet.internal.schedule.Durations;
+import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.http.HttpStatus;

@@ -1,7 +1,7 @@
 package dev.quartet.dashboard;
 
 import dev.quartet.autoconfigure.QuartetAutoConfiguration;
-import dev.quartet.engine.Engine;
+import dev.quartet.internal.engine.Engine;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Scheduler;
 

@@ -5,7 +5,7 @@ import java.net.URI;
 
 import dev.quartet.dashboard.control.Controls;
 import dev.quartet.dashboard.view.Refusal;
-import dev.quartet.support.Text;
+import dev.quartet.internal.support.Text;
 import org.quartz.SchedulerException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

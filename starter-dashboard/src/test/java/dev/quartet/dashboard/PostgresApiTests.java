@@ -1,6 +1,6 @@
 package dev.quartet.dashboard;
 
-import dev.quartet.execution.MethodJob;
+import dev.quartet.internal.definition.MethodJob;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.Test;

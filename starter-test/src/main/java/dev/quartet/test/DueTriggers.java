@@ -5,8 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-import dev.quartet.execution.QueuedRun;
-import dev.quartet.store.MemoryJobStore;
+import dev.quartet.internal.run.QueuedRun;
 import org.jspecify.annotations.Nullable;
 import org.quartz.TriggerKey;
 import org.quartz.spi.OperableTrigger;

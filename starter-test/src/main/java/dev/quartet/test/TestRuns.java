@@ -8,10 +8,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-import dev.quartet.execution.HistoryEntry;
-import dev.quartet.execution.QueuedRun;
-import dev.quartet.execution.RunStore;
-import dev.quartet.store.MemoryJobStore;
+import dev.quartet.internal.enqueue.RunStore;
+import dev.quartet.internal.run.HistoryEntry;
+import dev.quartet.internal.run.QueuedRun;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;

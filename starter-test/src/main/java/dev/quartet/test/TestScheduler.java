@@ -13,13 +13,13 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 import dev.quartet.Run;
-import dev.quartet.engine.Engine;
-import dev.quartet.execution.Execution;
-import dev.quartet.execution.Firing;
-import dev.quartet.execution.JobDefinition;
-import dev.quartet.execution.JobNames;
-import dev.quartet.execution.QueuedRun;
-import dev.quartet.execution.RunData;
+import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.definition.JobNames;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.execution.JobRunner;
+import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.run.RunData;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Trigger;
 import org.quartz.spi.OperableTrigger;
@@ -92,7 +92,7 @@ public final class TestScheduler {
 				clock.advanceTo(target);
 				return find(runIds);
 			}
-			String runId = Firing.runIdOf(due.getTrigger().getFireInstanceId());
+			String runId = ClaimedRun.runIdOf(due.getTrigger().getFireInstanceId());
 			runIds.add(runId);
 			attempted.add(runId);
 			threads.run(JobNames.of(due.getJobDetail().getKey()), () -> engine.runOnThisThread(due));
@@ -162,7 +162,7 @@ public final class TestScheduler {
 	}
 
 	private @Nullable Object payloadOf(Trigger trigger) {
-		Execution execution = engine().execution();
+		JobRunner execution = engine().execution();
 		JobDefinition job = execution.catalog().definition(trigger.getJobKey());
 		Type type = (job != null) ? job.payloadType() : null;
 		String json = trigger.getJobDataMap().getString(RunData.PAYLOAD);

@@ -10,13 +10,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
-import dev.quartet.cluster.NodeSettings;
-import dev.quartet.engine.StoreFactory;
-import dev.quartet.execution.Execution;
-import dev.quartet.execution.RunStore;
-import dev.quartet.store.MemoryJobStore;
-import dev.quartet.store.QuartetStore;
-import dev.quartet.support.BackgroundLoops;
+import dev.quartet.internal.cluster.NodeSettings;
+import dev.quartet.internal.enqueue.RunStore;
+import dev.quartet.internal.execution.JobRunner;
+import dev.quartet.internal.support.BackgroundLoops;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +62,7 @@ final class TestStore implements StoreFactory {
 	}
 
 	@Override
-	public QuartetStore create(NodeSettings node, Execution execution, BackgroundLoops loops) {
+	public QuartetStore create(NodeSettings node, JobRunner execution, BackgroundLoops loops) {
 		stores = () -> new MemoryJobStore(node, execution, new BackgroundLoops(), clock);
 		replaceStore();
 		RunStore runStore = ProxyFactory.getProxy(RunStore.class, runs);

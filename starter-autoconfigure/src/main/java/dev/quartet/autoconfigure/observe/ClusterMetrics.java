@@ -6,10 +6,10 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 
-import dev.quartet.execution.JobCatalog;
-import dev.quartet.execution.JobNames;
-import dev.quartet.operations.Backlog;
-import dev.quartet.operations.Operations;
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.definition.JobNames;
+import dev.quartet.spi.Backlog;
+import dev.quartet.spi.Operations;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;

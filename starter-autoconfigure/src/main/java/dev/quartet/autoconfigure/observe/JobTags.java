@@ -3,8 +3,8 @@ package dev.quartet.autoconfigure.observe;
 import java.util.Locale;
 
 import dev.quartet.Outcome;
-import dev.quartet.execution.JobCatalog;
-import dev.quartet.execution.JobNames;
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.definition.JobNames;
 import org.quartz.JobKey;
 
 /**

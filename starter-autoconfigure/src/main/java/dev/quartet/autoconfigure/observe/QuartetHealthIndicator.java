@@ -2,12 +2,12 @@ package dev.quartet.autoconfigure.observe;
 
 import java.util.List;
 
-import dev.quartet.operations.Backlog;
-import dev.quartet.operations.NodeFacts;
-import dev.quartet.operations.Operations;
-import dev.quartet.support.BackgroundLoop;
-import dev.quartet.support.BackgroundLoops;
-import dev.quartet.support.Text;
+import dev.quartet.internal.support.BackgroundLoop;
+import dev.quartet.internal.support.BackgroundLoops;
+import dev.quartet.internal.support.Text;
+import dev.quartet.spi.Backlog;
+import dev.quartet.spi.NodeFacts;
+import dev.quartet.spi.Operations;
 import org.quartz.JobPersistenceException;
 
 import org.springframework.boot.health.contributor.Health;

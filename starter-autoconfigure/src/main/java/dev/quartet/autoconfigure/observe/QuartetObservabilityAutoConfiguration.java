@@ -3,8 +3,8 @@ package dev.quartet.autoconfigure.observe;
 import java.util.Optional;
 
 import dev.quartet.autoconfigure.QuartetAutoConfiguration;
-import dev.quartet.engine.Engine;
-import dev.quartet.execution.JobCatalog;
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.engine.Engine;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.tracing.Tracer;
@@ -37,9 +37,8 @@ public final class QuartetObservabilityAutoConfiguration {
 	@Bean
 	SmartInitializingSingleton quartetObservations(ListableBeanFactory beans,
 			ObjectProvider<ObservationRegistry> registries) {
-		return () -> registries.ifUnique((registry) -> engineIn(beans).ifPresent((engine) -> engine.execution()
-			.observer()
-			.set(new RunObservations(registry, new JobTags(engine.execution().catalog())))));
+		return () -> registries.ifUnique((registry) -> engineIn(beans).ifPresent(
+				(engine) -> engine.runner().observeWith(new RunObservations(registry, new JobTags(engine.catalog())))));
 	}
 
 	/** Returns nothing where a test has put a mock in the scheduler's place. */
@@ -73,7 +72,7 @@ public final class QuartetObservabilityAutoConfiguration {
 		@Bean
 		SmartInitializingSingleton quartetMetrics(ListableBeanFactory beans, ObjectProvider<MeterRegistry> registries) {
 			return () -> registries.ifUnique((registry) -> engineIn(beans).ifPresent((engine) -> {
-				JobCatalog catalog = engine.execution().catalog();
+				JobCatalog catalog = engine.catalog();
 				engine.operations().onRecorded(new RunMetrics(registry, new JobTags(catalog))::record);
 				new ClusterMetrics(engine.operations(), registry, catalog).register();
 			}));

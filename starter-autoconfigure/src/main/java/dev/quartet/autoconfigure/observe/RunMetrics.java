@@ -8,8 +8,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
 import dev.quartet.Outcome;
-import dev.quartet.execution.HistoryEntry;
-import dev.quartet.operations.Minute;
+import dev.quartet.internal.run.HistoryEntry;
+import dev.quartet.spi.Minute;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;

@@ -2,9 +2,9 @@ package dev.quartet.autoconfigure.observe;
 
 import java.util.Map;
 
-import dev.quartet.execution.ActiveRun;
-import dev.quartet.execution.Ending;
-import dev.quartet.execution.RunObserver;
+import dev.quartet.internal.execution.ActiveRun;
+import dev.quartet.internal.execution.RunObserver;
+import dev.quartet.internal.run.AttemptResult;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.ReceiverContext;
@@ -33,7 +33,7 @@ final class RunObservations implements RunObserver {
 
 	@Override
 	public Observed begun(ActiveRun run, Map<String, String> context) {
-		String job = tags.of(run.firing().job());
+		String job = tags.of(run.claim().job());
 		Observation observation = Observation.createNotStarted("quartet.run", () -> contextOf(run, context), registry)
 			.contextualName("run " + job)
 			.lowCardinalityKeyValue(JobTags.JOB, job)
@@ -51,7 +51,7 @@ final class RunObservations implements RunObserver {
 			}
 
 			@Override
-			public void ended(Ending ending, @Nullable Throwable failure) {
+			public void ended(AttemptResult ending, @Nullable Throwable failure) {
 				if (failure != null) {
 					observation.error(failure);
 				}
@@ -68,7 +68,7 @@ final class RunObservations implements RunObserver {
 		ReceiverContext<JobDataMap> context = new ReceiverContext<>(
 				(data, name) -> (data.get(STORED_PREFIX + name) instanceof String value) ? value
 						: carried.get(TRACE_PREFIX + name));
-		context.setCarrier(run.firing().data());
+		context.setCarrier(run.claim().data());
 		return context;
 	}
 

@@ -9,8 +9,8 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 
-import dev.quartet.jdbc.ConnectFailures;
-import dev.quartet.jdbc.Server;
+import dev.quartet.internal.jdbc.ConnectFailures;
+import dev.quartet.internal.jdbc.Server;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -7,7 +7,7 @@ import javax.sql.DataSource;
 
 import com.zaxxer.hikari.util.Credentials;
 import dev.quartet.ConfigurationException;
-import dev.quartet.support.Text;
+import dev.quartet.internal.support.Text;
 
 /**
  * A data source of unknown kind, which is used as it is.

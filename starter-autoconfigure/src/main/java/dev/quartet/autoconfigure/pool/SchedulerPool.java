@@ -10,7 +10,7 @@ import javax.sql.DataSource;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import com.zaxxer.hikari.util.Credentials;
-import dev.quartet.jdbc.ConnectFailures;
+import dev.quartet.internal.jdbc.ConnectFailures;
 import org.jspecify.annotations.Nullable;
 
 /**

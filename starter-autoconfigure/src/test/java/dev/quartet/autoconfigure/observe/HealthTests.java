@@ -7,7 +7,7 @@ import dev.quartet.Jobs;
 import dev.quartet.Outcome;
 import dev.quartet.QuartzJob;
 import dev.quartet.autoconfigure.TestApps;
-import dev.quartet.engine.Engine;
+import dev.quartet.internal.engine.Engine;
 import dev.quartet.testbed.FaultProxy;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.junit.jupiter.api.Test;

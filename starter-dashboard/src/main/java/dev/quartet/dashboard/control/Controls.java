@@ -13,16 +13,16 @@ import dev.quartet.Run;
 import dev.quartet.RunHandle;
 import dev.quartet.dashboard.view.Ref;
 import dev.quartet.dashboard.view.Refusal;
-import dev.quartet.engine.Engine;
-import dev.quartet.execution.JobDefinition;
-import dev.quartet.execution.JobNames;
-import dev.quartet.execution.QueuedRun;
-import dev.quartet.execution.RunData;
-import dev.quartet.execution.RunIds;
-import dev.quartet.operations.Action;
-import dev.quartet.operations.JobFacts;
-import dev.quartet.operations.TriggerFacts;
-import dev.quartet.support.Text;
+import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.definition.JobNames;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.run.RunData;
+import dev.quartet.internal.run.RunIds;
+import dev.quartet.internal.support.Text;
+import dev.quartet.spi.Action;
+import dev.quartet.spi.JobFacts;
+import dev.quartet.spi.TriggerFacts;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobKey;
@@ -54,19 +54,19 @@ public final class Controls {
 	public Controls(Engine engine, Scheduler scheduler) {
 		this.engine = engine;
 		this.scheduler = scheduler;
-		this.payloads = new Payloads(engine.execution().json());
+		this.payloads = new Payloads(engine.json());
 	}
 
 	/** Queues a run, unless the job has had a request with this key. */
 	public RunHandle start(JobKey job, @Nullable String body, @Nullable String key, String actor)
 			throws SchedulerException {
-		JobDefinition definition = engine.execution().catalog().definition(job);
+		JobDefinition definition = engine.catalog().definition(job);
 		String payload = payloadOf(job, definition, body);
 		JobDataMap data = new JobDataMap();
 		if (payload != null) {
 			data.put(RunData.PAYLOAD, payload);
 		}
-		engine.execution().captureContext(data);
+		engine.jobs().captureContext(data);
 		Instant now = now();
 		QueuedRun run = new QueuedRun(RunIds.next(), job, now.toEpochMilli(),
 				(definition != null) ? definition.priority() : Trigger.DEFAULT_PRIORITY, data);
@@ -189,7 +189,7 @@ public final class Controls {
 	}
 
 	private Instant now() {
-		return Instant.ofEpochMilli(engine.store().runs().now());
+		return Instant.ofEpochMilli(engine.runLookup().now());
 	}
 
 	private static void log(Action action) {

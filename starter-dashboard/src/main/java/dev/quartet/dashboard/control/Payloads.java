@@ -5,7 +5,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 import dev.quartet.dashboard.view.Refusal;
-import dev.quartet.execution.Json;
+import dev.quartet.internal.payload.Json;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.DeserializationFeature;

@@ -3,7 +3,7 @@ package dev.quartet.dashboard.view;
 import java.time.Instant;
 import java.util.List;
 
-import dev.quartet.operations.Action;
+import dev.quartet.spi.Action;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -7,12 +7,12 @@ import java.util.Map;
 import java.util.TreeMap;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.quartet.engine.Engine;
-import dev.quartet.operations.Backlog;
-import dev.quartet.operations.Minute;
-import dev.quartet.operations.NodeFacts;
-import dev.quartet.operations.Operations;
-import dev.quartet.operations.RunFacts;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.spi.Backlog;
+import dev.quartet.spi.Minute;
+import dev.quartet.spi.NodeFacts;
+import dev.quartet.spi.Operations;
+import dev.quartet.spi.RunFacts;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 import org.quartz.Scheduler;
@@ -40,7 +40,7 @@ public final class ClusterViews {
 	}
 
 	public Instant now() {
-		return Instant.ofEpochMilli(engine.store().runs().now());
+		return Instant.ofEpochMilli(engine.runLookup().now());
 	}
 
 	public Overview overview(int hours) throws SchedulerException {

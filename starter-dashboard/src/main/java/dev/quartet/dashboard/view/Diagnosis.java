@@ -10,15 +10,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 import dev.quartet.Outcome;
-import dev.quartet.engine.Engine;
-import dev.quartet.execution.JobDefinition;
-import dev.quartet.operations.Action;
-import dev.quartet.operations.JobFacts;
-import dev.quartet.operations.NodeFacts;
-import dev.quartet.operations.Operations;
-import dev.quartet.operations.Position;
-import dev.quartet.operations.RunFacts;
-import dev.quartet.operations.TriggerFacts;
+import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.spi.Action;
+import dev.quartet.spi.JobFacts;
+import dev.quartet.spi.NodeFacts;
+import dev.quartet.spi.Operations;
+import dev.quartet.spi.Position;
+import dev.quartet.spi.RunFacts;
+import dev.quartet.spi.TriggerFacts;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 import org.quartz.Trigger;
@@ -48,7 +48,7 @@ final class Diagnosis {
 		this.operations = engine.operations();
 		this.nodes = operations.nodes();
 		this.running = operations.running();
-		this.now = Instant.ofEpochMilli(engine.store().runs().now());
+		this.now = Instant.ofEpochMilli(engine.runLookup().now());
 	}
 
 	List<RunFacts> runningOf(JobFacts job) {
@@ -139,7 +139,7 @@ final class Diagnosis {
 	}
 
 	private List<NodeFacts> ableNodes(JobFacts job) throws JobPersistenceException {
-		JobDefinition here = engine.execution().catalog().definition(job.key());
+		JobDefinition here = engine.catalog().definition(job.key());
 		String disabledOn = (here != null && !here.enabled()) ? operations.standing().node() : null;
 		Set<String> declaring = job.isMethod() ? operations.nodesDeclaring(job.key()) : null;
 		return nodes.stream()

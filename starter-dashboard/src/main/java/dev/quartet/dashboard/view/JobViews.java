@@ -7,11 +7,11 @@ import java.util.Map;
 import java.util.Objects;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.quartet.engine.Engine;
-import dev.quartet.execution.JobDefinition;
-import dev.quartet.execution.JobNames;
-import dev.quartet.operations.JobFacts;
-import dev.quartet.operations.Operations;
+import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.definition.JobNames;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.spi.JobFacts;
+import dev.quartet.spi.Operations;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
@@ -53,7 +53,7 @@ public final class JobViews {
 			.stream()
 			.findFirst()
 			.orElseThrow(() -> Refusal.notFound("The job has been deleted."));
-		JobDefinition definition = engine.execution().catalog().definition(key);
+		JobDefinition definition = engine.catalog().definition(key);
 		Map<String, String> data = null;
 		String unreadable = null;
 		try {
@@ -71,7 +71,7 @@ public final class JobViews {
 
 	private View describe(JobFacts job, Diagnosis diagnosis) throws JobPersistenceException {
 		Ref ref = Ref.of(job.key());
-		JobDefinition definition = engine.execution().catalog().definition(job.key());
+		JobDefinition definition = engine.catalog().definition(job.key());
 		Type payload = (definition != null) ? definition.payloadType() : null;
 		return new View(ref.id(), ref.name(), job.description(), (payload != null) ? payload.getTypeName() : null,
 				Diagnosis.isPaused(job), job.schedules().stream().map(triggers::describe).toList(),

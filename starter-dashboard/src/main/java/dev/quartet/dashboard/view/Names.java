@@ -5,13 +5,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 import dev.quartet.Run;
-import dev.quartet.engine.Engine;
-import dev.quartet.execution.HistoryEntry;
-import dev.quartet.execution.JobNames;
-import dev.quartet.execution.QueuedRun;
-import dev.quartet.operations.Operations;
-import dev.quartet.operations.RunFacts;
-import dev.quartet.operations.TriggerFacts;
+import dev.quartet.internal.definition.JobNames;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.run.HistoryEntry;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.spi.Operations;
+import dev.quartet.spi.RunFacts;
+import dev.quartet.spi.TriggerFacts;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
@@ -47,7 +47,7 @@ public final class Names {
 		return Stream
 			.of(operations.triggers(List.of(QueuedRun.keyOf(run.id()))).stream().map(TriggerFacts::job),
 					operations.running().stream().filter((running) -> running.id().equals(run.id())).map(RunFacts::job),
-					engine.store().runs().finished(List.of(run.id())).stream().map(HistoryEntry::job))
+					engine.runLookup().finished(List.of(run.id())).stream().map(HistoryEntry::job))
 			.flatMap((jobs) -> jobs)
 			.findFirst()
 			.orElse(keys.get(0));
@@ -75,8 +75,7 @@ public final class Names {
 		if (exact.isPresent()) {
 			return exact;
 		}
-		List<JobKey> alike = engine.execution()
-			.catalog()
+		List<JobKey> alike = engine.catalog()
 			.details()
 			.stream()
 			.map(JobDetail::getKey)

@@ -3,7 +3,7 @@ package dev.quartet.dashboard.view;
 import java.time.Instant;
 
 import dev.quartet.Run;
-import dev.quartet.operations.RunFacts;
+import dev.quartet.spi.RunFacts;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -13,14 +13,13 @@ import dev.quartet.Attempt;
 import dev.quartet.Outcome;
 import dev.quartet.Run;
 import dev.quartet.RunResult;
-import dev.quartet.engine.Engine;
-import dev.quartet.execution.HistoryEntry;
-import dev.quartet.execution.JobNames;
-import dev.quartet.execution.RunData;
-import dev.quartet.execution.RunIds;
-import dev.quartet.operations.Operations;
-import dev.quartet.operations.Position;
-import dev.quartet.operations.RunFacts;
+import dev.quartet.internal.definition.JobNames;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.run.RunData;
+import dev.quartet.internal.run.RunIds;
+import dev.quartet.spi.Operations;
+import dev.quartet.spi.Position;
+import dev.quartet.spi.RunFacts;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobKey;
@@ -120,14 +119,7 @@ public final class RunViews {
 	}
 
 	private Content contentOf(Run run) throws JobPersistenceException {
-		String result = engine.store()
-			.runs()
-			.finished(List.of(run.id()))
-			.stream()
-			.map(HistoryEntry::result)
-			.filter(Objects::nonNull)
-			.findFirst()
-			.orElse(null);
+		String result = engine.runLookup().result(run.id()).orElse(null);
 		try {
 			JobDataMap data = operations.dataOf(run.id());
 			return new Content((data.get(RunData.PAYLOAD) instanceof String payload) ? payload : null, result,

@@ -1,7 +1,7 @@
 package dev.quartet.dashboard.view;
 
 import dev.quartet.Outcome;
-import dev.quartet.operations.RunFacts;
+import dev.quartet.spi.RunFacts;
 
 /**
  * Where a run stands, or how an attempt ended.

@@ -7,10 +7,10 @@ import java.util.Date;
 import java.util.List;
 import java.util.Set;
 
-import dev.quartet.engine.Engine;
-import dev.quartet.execution.JobDefinition;
-import dev.quartet.operations.Operations;
-import dev.quartet.operations.TriggerFacts;
+import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.spi.Operations;
+import dev.quartet.spi.TriggerFacts;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
 import org.quartz.CronTrigger;
@@ -57,7 +57,7 @@ public final class TriggerViews {
 			return new View(ref.id(), ref.name(), Ref.of(facts.job()), state, false, "Unreadable", null, List.of(),
 					null, facts.unreadable());
 		}
-		JobDefinition job = engine.execution().catalog().definition(facts.job());
+		JobDefinition job = engine.catalog().definition(facts.job());
 		Duration delay = (job != null && JobDefinition.SCHEDULES.equals(facts.key().getGroup())) ? job.fixedDelay()
 				: null;
 		List<Instant> next = List.of();

@@ -1,7 +1,0 @@
-/**
- * Who belongs to the cluster, what time it is there, and how nodes wake each other.
- */
-@NullMarked
-package dev.quartet.cluster;
-
-import org.jspecify.annotations.NullMarked;

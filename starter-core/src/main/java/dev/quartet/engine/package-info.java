@@ -1,7 +1,0 @@
-/**
- * Puts Quartz's scheduler together with Quartet's store, threads and queue.
- */
-@NullMarked
-package dev.quartet.engine;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,198 @@
+package dev.quartet.internal.cluster;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+import dev.quartet.internal.cluster.NodeRepository.Row;
+import dev.quartet.internal.jdbc.BorrowedConnection;
+import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.support.BackgroundLoop;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Renews the node's membership and watches its peers. It keeps a connection to itself, so
+ * it never waits behind jobs, calls or an exhausted pool. It stops while the node can
+ * open no other connection, because peers must then take over the node's runs.
+ */
+public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
+
+	private static final Logger logger = LoggerFactory.getLogger(Heartbeat.class);
+
+	private static final Duration MIN_SOCKET_WAIT = Duration.ofSeconds(1);
+
+	/** The longest that a peer's pool sleeps between attempts to connect. */
+	private static final Duration MAX_RECONNECT_DELAY = Duration.ofSeconds(5);
+
+	private static final Duration UNTIL_FURTHER_NOTICE = Duration.ofDays(365);
+
+	private final Database database;
+
+	private final Membership membership;
+
+	private final Consumer<Roster> listener;
+
+	private final Map<String, Sighting> sightings = new HashMap<>();
+
+	private volatile @Nullable BorrowedConnection connection;
+
+	private Set<String> known = Set.of();
+
+	private boolean reconnected;
+
+	private boolean suspended;
+
+	private long lastSuccessNanos = System.nanoTime();
+
+	public Heartbeat(Database database, Membership membership, Consumer<Roster> listener) {
+		this.database = database;
+		this.membership = membership;
+		this.listener = listener;
+	}
+
+	@Override
+	public Duration step() throws SQLException, JobPersistenceException, InterruptedException {
+		NodeSettings node = membership.node();
+		if (membership.lease().isLost()) {
+			// The connection may lead to another server than the one that is joined.
+			close();
+			membership.join();
+			logger.warn("This node was declared dead and has joined the cluster again");
+			membership.steadySince(System.nanoTime());
+		}
+		BorrowedConnection held = hold();
+		if (database.cannotConnect()) {
+			awaitSecondConnection();
+		}
+		Lease lease = membership.lease();
+		long asked = System.nanoTime();
+		List<Row> rows = checkIn(held, lease);
+		if (rows.isEmpty()) {
+			lease.lose();
+			return Duration.ZERO;
+		}
+		lease.extend(asked + node.leaseTime().toNanos());
+		membership.clock().observe(rows.get(0).member().now(), asked);
+		long now = System.nanoTime();
+		long gap = now - lastSuccessNanos;
+		if (suspended || gap > node.stumble().toNanos()) {
+			membership.steadySince(now + (reconnected ? Math.min(gap, MAX_RECONNECT_DELAY.toNanos()) : 0));
+		}
+		suspended = false;
+		reconnected = false;
+		lastSuccessNanos = now;
+
+		List<Member> members = rows.stream().map(Row::member).toList();
+		sightings.keySet().retainAll(members.stream().map(Member::id).collect(Collectors.toSet()));
+		List<Member> silent = new ArrayList<>();
+		long waitMillis = node.checkInInterval().toMillis() - TimeUnit.NANOSECONDS.toMillis(now - asked);
+		for (Member member : members) {
+			if (!member.id().equals(node.id())) {
+				long left = millisUntilEvictable(member, now, gap);
+				if (left < 0) {
+					silent.add(member);
+				}
+				else {
+					waitMillis = Math.min(waitMillis, left + 1);
+				}
+			}
+		}
+		if (members.stream().anyMatch((member) -> member.token() == null && !silent.contains(member))) {
+			// While a node of stock Quartz is alive, it recovers its own kind in its own
+			// way.
+			silent.removeIf((member) -> member.token() == null);
+		}
+		Set<String> identities = members.stream()
+			.map((member) -> member.id() + "/" + member.token())
+			.collect(Collectors.toSet());
+		listener.accept(new Roster(!identities.equals(known), silent, rows.get(0).hasCancels()));
+		known = identities;
+		return Duration.ofMillis(Math.max(waitMillis, 0));
+	}
+
+	@Override
+	public void close() {
+		BorrowedConnection held = connection;
+		connection = null;
+		if (held != null) {
+			held.close();
+		}
+	}
+
+	private BorrowedConnection hold() throws SQLException {
+		BorrowedConnection held = connection;
+		if (held == null) {
+			Duration wait = membership.node().grace().dividedBy(4);
+			held = database.hold((wait.compareTo(MIN_SOCKET_WAIT) > 0) ? wait : MIN_SOCKET_WAIT);
+			connection = held;
+		}
+		return held;
+	}
+
+	/** Peers may be in the same state, so none is evicted meanwhile. */
+	private void awaitSecondConnection() throws SQLException {
+		if (!suspended) {
+			logger.warn("This node can open no connection for its work, so it stops checking in until it can");
+		}
+		suspended = true;
+		reconnected = true;
+		membership.steadySince(System.nanoTime() + UNTIL_FURTHER_NOTICE.toNanos());
+		database.hold(MIN_SOCKET_WAIT).close();
+	}
+
+	private List<Row> checkIn(BorrowedConnection held, Lease lease) throws SQLException {
+		try {
+			return NodeRepository.checkIn(held.session(), membership.node().id(), lease.token());
+		}
+		catch (SQLException ex) {
+			reconnected = true;
+			SQLException failure = database.afterFailure(held, ex);
+			close();
+			throw failure;
+		}
+	}
+
+	/**
+	 * A peer's silence counts only while this node has been in touch with the database,
+	 * so that everyone gets time to return from an outage that all shared. The database's
+	 * clock says how old a new check-in is, and from there its silence is timed here, so
+	 * that a step of that clock evicts nobody. Stock Quartz checks in by its own clock.
+	 */
+	private long millisUntilEvictable(Member member, long now, long sinceLastLook) {
+		Sighting sighting = sightings.get(member.id());
+		if (sighting == null || sighting.checkIn() != member.lastCheckIn()) {
+			long age = (member.token() != null) ? TimeUnit.MILLISECONDS.toNanos(member.now() - member.lastCheckIn())
+					: 0;
+			sighting = new Sighting(member.lastCheckIn(), now - Math.max(0, Math.min(age, sinceLastLook)));
+			sightings.put(member.id(), sighting);
+		}
+		return member.timeout()
+				- TimeUnit.NANOSECONDS.toMillis(Math.min(now - sighting.nanos(), now - membership.steadySinceNanos()));
+	}
+
+	/**
+	 * What a check-in found.
+	 *
+	 * @param changed whether the members differ from those of the check-in before
+	 * @param silent those that may be evicted
+	 * @param hasCancels whether any running run has been asked to stop
+	 */
+	public record Roster(boolean changed, List<Member> silent, boolean hasCancels) {
+
+	}
+
+	private record Sighting(long checkIn, long nanos) {
+
+	}
+
+}

@@ -1,0 +1,33 @@
+package dev.quartet.internal.cluster;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node as the database lists it.
+ *
+ * @param id its instance id
+ * @param token its membership; null for a node of stock Quartz
+ * @param lastCheckIn when it last checked in
+ * @param timeout the silence after which it may be evicted
+ * @param now when this was read
+ */
+public record Member(String id, @Nullable String token, long lastCheckIn, long timeout, long now) {
+
+	/**
+	 * Marks the node of an attempt that an earlier membership under the same id has left.
+	 */
+	public static final String DISOWNED = " (gone)";
+
+	static Member read(ResultSet row) throws SQLException {
+		return new Member(row.getString("instance_name"), row.getString("token"), row.getLong("last_checkin_time"),
+				row.getLong("timeout"), row.getLong("now"));
+	}
+
+	public long millisLeft() {
+		return lastCheckIn + timeout - now;
+	}
+
+}

@@ -1,0 +1,70 @@
+package dev.quartet.internal.cluster;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * How a node presents itself to the cluster.
+ *
+ * @param id unique among the scheduler's live nodes
+ * @param checkInInterval the time between check-ins
+ * @param grace how late a check-in may be before peers evict the node
+ * @param threads how many jobs it runs at once; 0 if it only schedules
+ * @param onlyJobs the jobs that it runs; empty for all
+ * @param maxRecoveries how often it starts a run again whose node has died
+ * @param oneShot whether the process exists for one attempt, which nothing may follow
+ */
+public record NodeSettings(String id, Duration checkInInterval, Duration grace, int threads, Set<String> onlyJobs,
+		int maxRecoveries, boolean oneShot) {
+
+	private static final Duration MAX_MARGIN = Duration.ofMillis(500);
+
+	/** Socket timeouts are derived from these settings, and hold no more than this. */
+	private static final Duration LONGEST = Duration.ofMillis(Integer.MAX_VALUE);
+
+	public NodeSettings {
+		checkInInterval = Collections.min(List.of(checkInInterval, LONGEST));
+		grace = Collections.min(List.of(grace, LONGEST));
+	}
+
+	/** Returns a node with the default timings that runs every job. */
+	public static NodeSettings of(String id, int threads) {
+		return new NodeSettings(id, Duration.ofSeconds(1), Duration.ofSeconds(8), threads, Set.of(), 5, false);
+	}
+
+	public NodeSettings withTimings(Duration checkInInterval, Duration grace) {
+		return new NodeSettings(id, checkInInterval, grace, threads, onlyJobs, maxRecoveries, oneShot);
+	}
+
+	public NodeSettings withOnlyJobs(Set<String> onlyJobs) {
+		return new NodeSettings(id, checkInInterval, grace, threads, onlyJobs, maxRecoveries, oneShot);
+	}
+
+	public NodeSettings withMaxRecoveries(int maxRecoveries) {
+		return new NodeSettings(id, checkInInterval, grace, threads, onlyJobs, maxRecoveries, oneShot);
+	}
+
+	/** Such a node takes no work from the queue. */
+	public NodeSettings withOneShot(boolean oneShot) {
+		return new NodeSettings(id, checkInInterval, grace, oneShot ? 0 : threads, onlyJobs, maxRecoveries, oneShot);
+	}
+
+	/** Returns the silence after which peers may evict the node. */
+	public Duration timeout() {
+		return checkInInterval.plus(grace);
+	}
+
+	/** Returns how long a check-in is good for: it runs out before peers may evict. */
+	Duration leaseTime() {
+		Duration margin = grace.dividedBy(4);
+		return timeout().minus((margin.compareTo(MAX_MARGIN) < 0) ? margin : MAX_MARGIN);
+	}
+
+	/** Returns the gap between check-ins that counts as having been cut off. */
+	Duration stumble() {
+		return checkInInterval.plus(grace.dividedBy(4));
+	}
+
+}

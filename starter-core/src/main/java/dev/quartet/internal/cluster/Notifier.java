@@ -1,0 +1,96 @@
+package dev.quartet.internal.cluster;
+
+import java.security.SecureRandom;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+
+import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.jdbc.Timeouts;
+import dev.quartet.internal.jdbc.Work;
+import dev.quartet.internal.support.BackgroundLoop;
+import dev.quartet.internal.support.BackgroundLoops;
+import org.quartz.JobPersistenceException;
+
+/**
+ * Spreads news to this node at once, and on PostgreSQL to its peers by NOTIFY. That
+ * statement serializes commits, so it is never part of a working transaction: it follows
+ * the commit, and news that arrives in quick succession is merged.
+ */
+public final class Notifier {
+
+	private static final long GAP_MILLIS = 10;
+
+	private final Database database;
+
+	private final String channel;
+
+	private final String sender = Long.toHexString(new SecureRandom().nextLong()) + " ";
+
+	private final AtomicReference<Notification> unsent = new AtomicReference<>(Notification.NONE);
+
+	private final List<Consumer<Notification>> subscribers = new CopyOnWriteArrayList<>();
+
+	private final BackgroundLoop loop;
+
+	public Notifier(Database database, BackgroundLoops loops) {
+		this.database = database;
+		this.channel = database.channel();
+		this.loop = loops.add("notifier", () -> {
+			if (flush()) {
+				Thread.sleep(GAP_MILLIS);
+			}
+			return Duration.ofMinutes(1);
+		});
+	}
+
+	public void subscribe(Consumer<Notification> subscriber) {
+		subscribers.add(subscriber);
+	}
+
+	/** Spreads the news once the session's transaction has committed. */
+	public void announce(Session session, Notification notification) {
+		if (!notification.equals(Notification.NONE)) {
+			session.afterCommit(() -> {
+				deliver(notification);
+				unsent.accumulateAndGet(notification, Notification::and);
+				loop.wake();
+			});
+		}
+	}
+
+	/** Sends what is unsent, and returns whether there was anything. */
+	public boolean flush() throws SQLException, JobPersistenceException {
+		Notification notification = Objects.requireNonNull(unsent.getAndSet(Notification.NONE));
+		if (notification.equals(Notification.NONE) || !database.carriesNotifications()) {
+			return false;
+		}
+		return database.statement(Timeouts.MEDIUM, Work.of((session) -> {
+			session.unlessCommitted(() -> unsent.accumulateAndGet(notification, Notification::and));
+			session.sql("SELECT pg_notify(:channel, :message)")
+				.with("channel", channel)
+				.with("message", sender + notification.encode())
+				.strings();
+		}));
+	}
+
+	String channel() {
+		return channel;
+	}
+
+	void receive(String message) {
+		if (!message.startsWith(sender)) {
+			deliver(Notification.decode(message.substring(message.indexOf(' ') + 1)));
+		}
+	}
+
+	void deliver(Notification notification) {
+		subscribers.forEach((subscriber) -> subscriber.accept(notification));
+	}
+
+}

@@ -1,0 +1,137 @@
+package dev.quartet.internal.coexistence;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+import dev.quartet.internal.cluster.Membership;
+import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.coexistence.StockRepository.Presence;
+import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.jdbc.Timeouts;
+import dev.quartet.internal.store.QuartzTables;
+import dev.quartet.internal.support.BackgroundLoop;
+import dev.quartet.internal.support.BackgroundLoops;
+import dev.quartet.internal.support.Text;
+import org.quartz.JobKey;
+import org.quartz.JobPersistenceException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Watches nodes of stock Quartz come and go, and looks for jobs whose stored states
+ * nobody is about to put right.
+ */
+public final class StockWatch implements BackgroundLoop.Duty {
+
+	private static final Logger logger = LoggerFactory.getLogger(StockWatch.class);
+
+	/** A survey reads all that is blocked, so the pause after it grows with its time. */
+	private static final int PAUSE_PER_SURVEY = 20;
+
+	private final Database database;
+
+	private final Membership membership;
+
+	private final StockQuartz stock;
+
+	private final Takeover takeover;
+
+	private final BlockedTriggerReview review;
+
+	private boolean sighted;
+
+	/** Stock may have come and gone while no node of Quartet was there to see it. */
+	private boolean starting;
+
+	public StockWatch(Database database, Membership membership, StockQuartz stock, Takeover takeover, Notifier notifier,
+			BackgroundLoops loops) {
+		this.database = database;
+		this.membership = membership;
+		this.stock = stock;
+		this.takeover = takeover;
+		this.review = new BlockedTriggerReview(database, membership, stock, notifier, loops);
+		this.starting = !membership.node().oneShot();
+	}
+
+	/** Looks for stock nodes. A node must have looked once before it claims or stores. */
+	public void start() throws SQLException, JobPersistenceException {
+		look();
+	}
+
+	private StockRepository.Traces look() throws SQLException, JobPersistenceException {
+		StockRepository.Traces traces = database.statement(Timeouts.MEDIUM, stock::look);
+		sighted |= traces.presence() == Presence.PRESENT || traces.locks().contains(Takeover.MARK);
+		return traces;
+	}
+
+	@Override
+	public Duration step() throws SQLException, JobPersistenceException {
+		StockRepository.Traces traces = look();
+		if (traces.presence() == Presence.NEVER) {
+			// A change of the roster wakes this duty.
+			return Duration.ofHours(1);
+		}
+		Duration interval = membership.node().checkInInterval();
+		if (!membership.lease().isValid()) {
+			return interval;
+		}
+		// Stock makes the row when it first needs it, and a missing row can't be shared.
+		addLock(traces, StockRepository.TRIGGER_ACCESS);
+		if (traces.presence() == Presence.PRESENT) {
+			addLock(traces, Takeover.MARK);
+		}
+		else if ((sighted || starting)
+				&& database.transaction(Timeouts.LONG, (session) -> takeover.takeBack(session, sighted))) {
+			sighted = false;
+			starting = false;
+		}
+		long start = System.nanoTime();
+		survey();
+		Duration pause = Duration.ofNanos(System.nanoTime() - start).multipliedBy(PAUSE_PER_SURVEY);
+		return (pause.compareTo(interval) > 0) ? pause : interval;
+	}
+
+	/** Frees what the last calls have left blocked, which stock would never do. */
+	public void finish() {
+		try {
+			if (look().presence() != Presence.NEVER) {
+				survey();
+				Duration wait = Duration.ZERO;
+				while (wait.isZero()) {
+					wait = review.step(true);
+				}
+			}
+		}
+		catch (SQLException | JobPersistenceException ex) {
+			logger.warn("This node could not look for triggers to free for stock Quartz: {}", Text.oneLine(ex));
+		}
+	}
+
+	private void addLock(StockRepository.Traces traces, String name) throws SQLException, JobPersistenceException {
+		if (!traces.locks().contains(name)) {
+			database.transaction(Timeouts.MEDIUM, (session) -> QuartzTables.LOCKS.insertKey(session, name));
+		}
+	}
+
+	private void survey() throws SQLException, JobPersistenceException {
+		boolean present = stock.othersAreAlive();
+		review.add(database.transaction(Timeouts.MEDIUM, (session) -> {
+			List<JobKey> jobs = exposed(session, present);
+			jobs.addAll(StockRepository.jobsToFree(session, present));
+			return jobs;
+		}));
+	}
+
+	/** Returns the jobs that have waiting triggers which stock must not take. */
+	private List<JobKey> exposed(Session session, boolean present) throws SQLException {
+		List<JobKey> jobs = new ArrayList<>(present ? stock.methods() : List.of());
+		jobs.addAll(StockRepository.runningExclusiveJobs(session));
+		List<JobKey> exposed = new ArrayList<>(present ? StockRepository.missingJobs(session) : List.of());
+		exposed.addAll(StockRepository.withWaitingTriggers(session, jobs));
+		return exposed;
+	}
+
+}

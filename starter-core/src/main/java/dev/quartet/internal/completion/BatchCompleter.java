@@ -1,0 +1,316 @@
+package dev.quartet.internal.completion;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+import dev.quartet.internal.cluster.Lease;
+import dev.quartet.internal.cluster.LeaseLostException;
+import dev.quartet.internal.cluster.Membership;
+import dev.quartet.internal.execution.ActiveRun;
+import dev.quartet.internal.execution.ActiveRuns;
+import dev.quartet.internal.execution.Completions;
+import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.SqlErrors;
+import dev.quartet.internal.jdbc.Timeouts;
+import dev.quartet.internal.run.AttemptResult;
+import dev.quartet.internal.store.Coexistence;
+import dev.quartet.internal.support.BackgroundLoop;
+import dev.quartet.internal.support.BackgroundLoops;
+import dev.quartet.internal.support.FailureLog;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes the results of attempts in batches, and keeps each until it is written or its
+ * membership is over.
+ * <p>
+ * A batch that fails is halved until the ending at fault stands alone. That one is tried
+ * again later, so a row that an application has locked holds up only its own run. If the
+ * database keeps refusing it but would take it with less in it, that form is stored.
+ */
+public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
+
+	private static final Logger logger = LoggerFactory.getLogger(BatchCompleter.class);
+
+	private static final int MAX_BATCH = 500;
+
+	private static final long MAX_BATCH_CHARACTERS = 2 * 1024 * 1024;
+
+	/** Under load, the pause between batches. Each costs as much as twenty endings. */
+	private static final long GATHER_MILLIS = 5;
+
+	private static final int MAX_REPORTED = 10;
+
+	/**
+	 * How often a batch fails like an outage before it counts as the cause. A packet that
+	 * is too large does that.
+	 */
+	private static final int MAX_OUTAGES = 3;
+
+	/**
+	 * How often in a row the database refuses an ending and takes its reduced form,
+	 * before that is stored.
+	 */
+	private static final int MAX_REFUSALS = 3;
+
+	private static final Duration IDLE = Duration.ofMinutes(1);
+
+	private final Database database;
+
+	private final Membership membership;
+
+	private final CompletionWriter writer;
+
+	private final Coexistence coexistence;
+
+	private final ActiveRuns active;
+
+	private final FailureLog log;
+
+	private final BackgroundLoop loop;
+
+	private final CompletionBacklog backlog = new CompletionBacklog();
+
+	private final Queue<Pending> fresh = new ConcurrentLinkedQueue<>();
+
+	private final Queue<Retry> retries = new PriorityQueue<>(Comparator.comparingLong(Retry::dueNanos));
+
+	/**
+	 * Since when writes have failed for another reason than a lock, with none succeeding.
+	 */
+	private volatile @Nullable Long failingSinceNanos;
+
+	private volatile Runnable onUnattended = () -> {
+	};
+
+	public BatchCompleter(Database database, Membership membership, CompletionWriter writer, Coexistence coexistence,
+			ActiveRuns active, BackgroundLoops loops) {
+		this.database = database;
+		this.membership = membership;
+		this.writer = writer;
+		this.coexistence = coexistence;
+		this.active = active;
+		this.log = loops.failures();
+		this.loop = loops.add("completions", this);
+		loops.watch("completions", this::isStalled);
+	}
+
+	/**
+	 * Tells the listener when this node may have left rows that only recovery can end.
+	 */
+	public void onUnattended(Runnable listener) {
+		onUnattended = listener;
+	}
+
+	public void reportUnattended() {
+		onUnattended.run();
+	}
+
+	@Override
+	public long now() {
+		return membership.clock().now();
+	}
+
+	@Override
+	public void complete(ActiveRun run, AttemptResult result) {
+		// A process for one run would wait for ever for an attempt that it has handed
+		// back.
+		submit(run.lease(), membership.node().oneShot() ? result.cancelled(now()) : result, (written) -> {
+			active.remove(run);
+			if (!written) {
+				// Its row is now for recovery, or the commit went through unacknowledged.
+				reportUnattended();
+			}
+		});
+	}
+
+	/**
+	 * Queues an ending.
+	 * @param done is told whether it took effect
+	 */
+	public void submit(Lease lease, AttemptResult offered, Consumer<Boolean> done) {
+		AttemptResult ending = offered.limitedTo(membership.node().maxRecoveries());
+		long size = ending.size();
+		backlog.add(ending, lease);
+		fresh.add(new Pending(lease, ending, (written) -> {
+			backlog.remove(size);
+			done.accept(written);
+		}));
+		loop.wake();
+	}
+
+	/** Returns whether so much is unwritten that the node must claim nothing more. */
+	public boolean isBehind() {
+		return backlog.isFull();
+	}
+
+	private boolean isStalled() {
+		Long since = failingSinceNanos;
+		return since != null && System.nanoTime() - since > membership.node().timeout().toNanos();
+	}
+
+	@Override
+	public Duration step() throws SQLException, JobPersistenceException, InterruptedException {
+		List<Pending> batch = new ArrayList<>();
+		long characters = 0;
+		while (batch.size() < MAX_BATCH && characters < MAX_BATCH_CHARACTERS && !fresh.isEmpty()) {
+			Pending pending = fresh.remove();
+			batch.add(pending);
+			characters += pending.ending().size();
+		}
+		write(new Retry(batch, 0, 0, 0));
+		Retry retry = retries.peek();
+		if (retry != null && retry.dueNanos() <= System.nanoTime()) {
+			write(retries.remove());
+		}
+		if (batch.size() > 1 && backlog.size() < MAX_BATCH / 2 && characters < MAX_BATCH_CHARACTERS) {
+			Thread.sleep(GATHER_MILLIS);
+		}
+		Retry next = retries.peek();
+		if (next == null) {
+			failingSinceNanos = null;
+		}
+		return !fresh.isEmpty() ? Duration.ZERO
+				: (next != null) ? Duration.ofNanos(Math.max(next.dueNanos() - System.nanoTime(), 0)) : IDLE;
+	}
+
+	private void write(Retry offered) throws SQLException, JobPersistenceException {
+		Lease lease = membership.lease();
+		List<Pending> batch = new ArrayList<>();
+		List<Pending> stale = new ArrayList<>();
+		for (Pending pending : offered.batch()) {
+			((pending.lease() == lease && !lease.isLost()) ? batch : stale).add(pending);
+		}
+		refuse(stale);
+		if (batch.isEmpty()) {
+			return;
+		}
+		Set<String> written;
+		try {
+			List<AttemptResult> endings = batch.stream().map(Pending::ending).toList();
+			written = database
+				.transaction(timeouts(offered.failures()), (session) -> writer.write(session, lease, endings))
+				.stream()
+				.map((ending) -> ending.claim().id())
+				.collect(Collectors.toSet());
+		}
+		catch (LeaseLostException ex) {
+			refuse(batch);
+			return;
+		}
+		catch (SQLException | JobPersistenceException | RuntimeException | Error ex) {
+			postpone(batch, offered, ex);
+			if (FailureLog.isOutage(ex)) {
+				throw ex;
+			}
+			return;
+		}
+		failingSinceNanos = null;
+		batch.forEach((pending) -> pending.done().accept(written.contains(pending.ending().claim().id())));
+	}
+
+	/** Busy stock nodes queue for their lock, and a short wait would never get it. */
+	private Timeouts timeouts(int failures) {
+		return coexistence.othersAreAlive() ? Timeouts.MEDIUM : (failures == 0) ? Timeouts.SHORT : Timeouts.MINIMAL;
+	}
+
+	private void postpone(List<Pending> batch, Retry last, Throwable cause) {
+		long now = System.nanoTime();
+		boolean locked = SqlErrors.isLockTimeout(cause);
+		if (!locked && failingSinceNanos == null) {
+			failingSinceNanos = now;
+		}
+		boolean outage = FailureLog.isOutage(cause) && !SqlErrors.isStatementTimeout(cause);
+		if (outage && (last.failures() < MAX_OUTAGES || !membership.lease().isValid())) {
+			retries.add(new Retry(batch, last.failures() + 1, 0, now));
+		}
+		else if (batch.size() > 1) {
+			int half = batch.size() / 2;
+			retries.add(new Retry(batch.subList(0, half), 1, 0, now));
+			retries.add(new Retry(batch.subList(half, batch.size()), 1, 0, now));
+		}
+		else {
+			retries.add(alone(batch.get(0), last, (locked || last.failures() == 0) ? null : cause));
+		}
+	}
+
+	/** Returns the next try of a single ending, which the database may have refused. */
+	private Retry alone(Pending pending, Retry last, @Nullable Throwable refusal) {
+		AttemptResult reduced = null;
+		if (refusal != null) {
+			log.failed(loop.name(), refusal);
+			AttemptResult withoutData = pending.ending().withoutData(now(), refusal);
+			reduced = Stream.of(pending.ending().withoutTexts(), withoutData, withoutData.withoutTexts())
+				.filter((form) -> wouldBeStored(pending.lease(), form))
+				.findFirst()
+				.orElse(null);
+		}
+		if (reduced != null && last.refusals() + 1 >= MAX_REFUSALS) {
+			logger.error("The database refuses the end of run {}, which is stored in a reduced form",
+					reduced.claim().runId(), refusal);
+			return new Retry(List.of(new Pending(pending.lease(), reduced, pending.done())), 1, 0, System.nanoTime());
+		}
+		int failures = last.failures() + 1;
+		return new Retry(List.of(pending), failures, (reduced != null) ? last.refusals() + 1 : 0,
+				System.nanoTime() + BackgroundLoop.backoff(failures).toNanos());
+	}
+
+	/**
+	 * Tries it and rolls back, since the cause may have been the database's and have just
+	 * gone.
+	 */
+	private boolean wouldBeStored(Lease lease, AttemptResult ending) {
+		try {
+			database.transaction(timeouts(1), (session) -> {
+				writer.write(session, lease, List.of(ending));
+				throw new TrialPassed();
+			});
+		}
+		catch (TrialPassed ex) {
+			return true;
+		}
+		catch (SQLException | JobPersistenceException | RuntimeException | Error ex) {
+			logger.debug("The reduced form is refused too", ex);
+		}
+		return false;
+	}
+
+	private static void refuse(List<Pending> batch) {
+		List<String> runs = batch.stream()
+			.map(Pending::ending)
+			.filter((ending) -> ending.attempt() != null)
+			.map((ending) -> ending.claim().runId())
+			.toList();
+		if (!runs.isEmpty()) {
+			logger.warn("The ends of {} runs are not stored, because this node was declared dead meanwhile: {}",
+					runs.size(), runs.subList(0, Math.min(runs.size(), MAX_REPORTED)));
+		}
+		batch.forEach((pending) -> pending.done().accept(false));
+	}
+
+	private record Pending(Lease lease, AttemptResult ending, Consumer<Boolean> done) {
+
+	}
+
+	private record Retry(List<Pending> batch, int failures, int refusals, long dueNanos) {
+
+	}
+
+	@SuppressWarnings("serial")
+	private static final class TrialPassed extends RuntimeException {
+
+	}
+
+}

@@ -1,0 +1,56 @@
+package dev.quartet.internal.completion;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+
+import dev.quartet.internal.cluster.Lease;
+import dev.quartet.internal.run.AttemptResult;
+
+/**
+ * Counts the endings that a node has not written yet, so that it can stop taking work
+ * before they fill its memory.
+ */
+final class CompletionBacklog {
+
+	private static final int MAX_ENDINGS = 1_000;
+
+	private static final long MAX_CHARACTERS = 16 * 1024 * 1024;
+
+	/** Smaller endings are bounded by their number, so their threads never wait. */
+	private static final long LARGE = 16 * 1024;
+
+	private static final long WAIT_MILLIS = 5;
+
+	private final AtomicInteger endings = new AtomicInteger();
+
+	private final AtomicLong characters = new AtomicLong();
+
+	/**
+	 * Counts an ending. The thread of a large result first waits for room, because the
+	 * runs that were claimed ahead would otherwise all add theirs.
+	 */
+	void add(AttemptResult ending, Lease lease) {
+		boolean large = ending.result() != null && ending.result().length() > LARGE;
+		while (large && characters.get() > MAX_CHARACTERS && lease.isValid()) {
+			LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(WAIT_MILLIS));
+		}
+		endings.incrementAndGet();
+		characters.addAndGet(ending.size());
+	}
+
+	void remove(long size) {
+		endings.decrementAndGet();
+		characters.addAndGet(-size);
+	}
+
+	int size() {
+		return endings.get();
+	}
+
+	boolean isFull() {
+		return endings.get() >= MAX_ENDINGS || characters.get() > MAX_CHARACTERS;
+	}
+
+}

@@ -1,0 +1,100 @@
+package dev.quartet.internal.definition;
+
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+import dev.quartet.Misfire;
+import dev.quartet.Overlap;
+import dev.quartet.internal.schedule.Durations;
+import dev.quartet.internal.support.Text;
+import org.quartz.Job;
+import org.quartz.Trigger;
+
+import org.springframework.util.Assert;
+
+/**
+ * An annotated job with its triggers, after configuration and defaults have had their
+ * say.
+ */
+record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
+
+	private static final int MAX_NAME = 190;
+
+	private static final int MAX_DESCRIPTION = 250;
+
+	/**
+	 * Throws {@link IllegalArgumentException} with the reason if the job can't work.
+	 * @param badValues is told of each setting whose value can't work
+	 */
+	static AnnotatedJob resolve(Candidate candidate, String name, JobOptions overrides, JobOptions defaults,
+			UnaryOperator<String> placeholders, BiConsumer<String, IllegalArgumentException> badValues) {
+		JobOptions annotated = (candidate.annotation() != null) ? JobOptions.of(candidate.annotation(), placeholders)
+				: JobOptions.NONE;
+		boolean spring = !candidate.scheduled().isEmpty();
+		Assert.isTrue(!spring || !annotated.hasSchedule(),
+				"it has a schedule in both @Scheduled and @QuartzJob; keep one");
+		// Spring neither retries nor limits a @Scheduled method, so the defaults for that
+		// don't apply.
+		JobOptions options = overrides.over(annotated)
+			.over(spring ? new JobOptions(null, null, null, null,
+					ScheduledMethods.zoneOf(candidate.scheduled(), placeholders), null, null, null, 0,
+					defaults.backoff(), defaults.maxBackoff(), null) : defaults)
+			.checked(badValues);
+		List<JobSchedule> timetables = (spring && !options.hasSchedule()) ? candidate.scheduled()
+			.stream()
+			.flatMap((one) -> ScheduledMethods.timetable(one, overrides.over(annotated).zone(), placeholders).stream())
+			.toList() : JobSchedule.of(options).stream().toList();
+		JobDefinition job = define(candidate, name, options, timetables);
+		List<Trigger> triggers = new ArrayList<>();
+		for (JobSchedule timetable : job.enabled() ? timetables : List.<JobSchedule>of()) {
+			Misfire usual = (spring && timetable.cron() != null) ? Misfire.SKIP : Misfire.RUN_ONCE;
+			Misfire misfire = (options.misfire() == null || options.misfire() == Misfire.DEFAULT) ? usual
+					: options.misfire();
+			triggers
+				.add(timetable.toTrigger(triggers.isEmpty() ? name : name + "#" + (triggers.size() + 1), job, misfire));
+		}
+		return new AnnotatedJob(job, triggers);
+	}
+
+	private static JobDefinition define(Candidate candidate, String name, JobOptions options,
+			List<JobSchedule> timetables) {
+		Stream
+			.of(Text.misfit("its name", name, MAX_NAME),
+					Text.misfit("its description", options.description(), MAX_DESCRIPTION))
+			.forEach((misfit) -> Assert.isNull(misfit, String.valueOf(misfit)));
+		Method annotated = candidate.method();
+		JobMethod method = (annotated == null) ? null
+				: new JobMethod(() -> candidate.beans().getBean(candidate.beanName()), annotated,
+						Signatures.payloadOf(annotated, candidate.type()));
+		Assert.isTrue(method != null || Job.class.isAssignableFrom(candidate.type()),
+				"an annotated class must implement org.quartz.Job; otherwise annotate one of its methods");
+		boolean takesPayload = method != null && method.payloadType() != null;
+		Assert.isTrue(!takesPayload || timetables.isEmpty(),
+				"a schedule has no payload to give it; remove one of the two");
+		Duration fixedDelay = timetables.stream()
+			.filter(JobSchedule::fromEnd)
+			.findAny()
+			.map(JobSchedule::interval)
+			.orElse(null);
+		Assert.isTrue(fixedDelay == null || timetables.size() == 1, "a fixedDelay must be the method's only schedule");
+		boolean exclusive = options.overlap() == Overlap.FORBID
+				|| (options.overlap() != Overlap.ALLOW && !takesPayload);
+		Assert.isTrue(fixedDelay == null || exclusive, "runs with a fixedDelay between them can't overlap");
+		RetryPolicy retry = new RetryPolicy(Objects.requireNonNull(options.retries()),
+				Durations.parse(Objects.requireNonNull(options.backoff())),
+				Durations.parse(Objects.requireNonNull(options.maxBackoff())));
+		String timeout = JobSchedule.active(options.timeout());
+		return new JobDefinition(name, candidate.source(),
+				(method != null) ? MethodJob.class : candidate.type().asSubclass(Job.class), method,
+				options.description(), Objects.requireNonNullElse(options.priority(), Trigger.DEFAULT_PRIORITY),
+				exclusive, retry, (timeout != null) ? Durations.parse(timeout) : null, fixedDelay,
+				!Boolean.FALSE.equals(options.enabled()));
+	}
+
+}

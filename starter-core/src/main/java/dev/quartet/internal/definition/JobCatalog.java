@@ -1,0 +1,91 @@
+package dev.quartet.internal.definition;
+
+import java.lang.reflect.Type;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+
+import dev.quartet.ConfigurationException;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobDetail;
+import org.quartz.JobKey;
+
+import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
+
+/**
+ * The jobs that this node's code declares.
+ */
+public final class JobCatalog {
+
+	private final Map<JobKey, JobDefinition> definitions = new ConcurrentHashMap<>();
+
+	private final Map<Class<?>, JobDefinition> byPayload = new ConcurrentHashMap<>();
+
+	private final Map<JobKey, JobDetail> details = new ConcurrentHashMap<>();
+
+	public void add(JobDefinition job) {
+		Type payload = job.payloadType();
+		if (payload != null) {
+			Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(ResolvableType.forType(payload).toClass());
+			JobDefinition other = byPayload.putIfAbsent(type, job);
+			if (other != null) {
+				throw new ConfigurationException(
+						other.source() + " and " + job.source() + " both take a " + type.getName() + ".",
+						"A payload's type picks its job, so give each of them a type of its own.");
+			}
+		}
+		definitions.put(job.key(), job);
+	}
+
+	public void add(JobDetail job) {
+		details.put(job.getKey(), job);
+	}
+
+	public @Nullable JobDefinition definition(JobKey job) {
+		return definitions.get(job);
+	}
+
+	/** Returns the job as this node declares it, by annotation or as a bean. */
+	public @Nullable JobDetail detail(JobKey job) {
+		return details.get(job);
+	}
+
+	/**
+	 * Returns false for a job that is disabled here, or is a method that this node lacks.
+	 */
+	public boolean mayRun(JobDetail job) {
+		JobDefinition definition = definition(job.getKey());
+		return (definition != null) ? definition.enabled() : job.getJobClass() != MethodJob.class;
+	}
+
+	public Collection<JobDetail> details() {
+		return List.copyOf(details.values());
+	}
+
+	/** Returns the job that takes this type, or else its nearest supertype. */
+	public JobDefinition forPayload(Class<?> type) {
+		JobDefinition exact = byPayload.get(type);
+		if (exact != null) {
+			return exact;
+		}
+		List<Class<?>> supertypes = byPayload.keySet()
+			.stream()
+			.filter((taken) -> taken.isAssignableFrom(type))
+			.toList();
+		List<JobDefinition> nearest = supertypes.stream()
+			.filter((taken) -> supertypes.stream()
+				.noneMatch((other) -> other != taken && taken.isAssignableFrom(other)))
+			.map((taken) -> Objects.requireNonNull(byPayload.get(taken)))
+			.toList();
+		if (nearest.size() == 1) {
+			return nearest.get(0);
+		}
+		throw new IllegalArgumentException(
+				nearest.isEmpty() ? "No @QuartzJob method takes a " + type.getName() : "A " + type.getName()
+						+ " fits several jobs: " + nearest.stream().map(JobDefinition::source).sorted().toList());
+	}
+
+}

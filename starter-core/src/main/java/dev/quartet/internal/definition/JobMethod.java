@@ -1,0 +1,66 @@
+package dev.quartet.internal.definition;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Type;
+import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+
+import dev.quartet.JobContext;
+import dev.quartet.internal.support.Throwables;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobExecutionContext;
+import org.quartz.JobExecutionException;
+
+import org.springframework.aop.support.AopUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * An annotated method. It is called on the bean as the context hands it out, so proxies
+ * such as that of {@code @Transactional} apply.
+ *
+ * @param bean gives the bean, for each run
+ * @param method the method, as the bean's class declares it
+ * @param payloadType the type of its payload parameter, if it has one
+ */
+public record JobMethod(Supplier<Object> bean, Method method, @Nullable Type payloadType) {
+
+	/** Calls the method, and waits for its result if it returns a future. */
+	@Nullable Object call(@Nullable Object payload, JobExecutionContext context) throws Throwable {
+		Class<?>[] parameters = method.getParameterTypes();
+		@Nullable Object[] arguments = new Object[parameters.length];
+		for (int i = 0; i < parameters.length; i++) {
+			arguments[i] = (parameters[i] == JobContext.class) ? JobContext.of(context)
+					: (parameters[i] == JobExecutionContext.class) ? context : payload;
+		}
+		Object target = bean.get();
+		Method invocable = AopUtils.selectInvocableMethod(method, target.getClass());
+		ReflectionUtils.makeAccessible(invocable);
+		try {
+			Object result = invocable.invoke(target, arguments);
+			Object pending = (result instanceof CompletionStage<?> stage) ? stage.toCompletableFuture() : result;
+			return (pending instanceof Future<?> future) ? await(future) : result;
+		}
+		catch (InvocationTargetException | ExecutionException ex) {
+			Throwable cause = Objects.requireNonNullElse(ex.getCause(), ex);
+			// Without a message of its own, the wrapper would copy all of the cause's
+			// text.
+			throw (cause instanceof JobExecutionException) ? cause
+					: new JobExecutionException(Throwables.describe(cause), cause);
+		}
+	}
+
+	private static @Nullable Object await(Future<?> future) throws ExecutionException, InterruptedException {
+		try {
+			return future.get();
+		}
+		catch (InterruptedException ex) {
+			future.cancel(true);
+			throw ex;
+		}
+	}
+
+}

@@ -1,0 +1,126 @@
+package dev.quartet.internal.deploy;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+
+import dev.quartet.internal.cluster.Notification;
+import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.store.Calendars;
+import dev.quartet.internal.store.LockedTrigger;
+import dev.quartet.internal.store.Removals;
+import dev.quartet.internal.store.TriggerRepository;
+import org.quartz.JobPersistenceException;
+import org.quartz.TriggerKey;
+import org.quartz.spi.OperableTrigger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks after what no live node declares any more. An orphaned trigger loses its next
+ * fire time and keeps its state, so a rollback brings it back as it was, paused or not.
+ */
+public final class Orphans {
+
+	private static final Logger logger = LoggerFactory.getLogger(Orphans.class);
+
+	private final TriggerRepository triggers;
+
+	private final Calendars calendars;
+
+	private final Removals removals;
+
+	private final Fingerprints fingerprints;
+
+	private final Notifier notifier;
+
+	private final Duration keep;
+
+	public Orphans(TriggerRepository triggers, Calendars calendars, Removals removals, Fingerprints fingerprints,
+			Notifier notifier, Duration keep) {
+		this.triggers = triggers;
+		this.calendars = calendars;
+		this.removals = removals;
+		this.fingerprints = fingerprints;
+		this.notifier = notifier;
+		this.keep = keep;
+
+	}
+
+	Duration keep() {
+		return keep;
+	}
+
+	/** Marks an undeclared item, or removes it once it has been kept for long enough. */
+	void retire(Session session, Applied applied, long now) throws SQLException, JobPersistenceException {
+		Item item = applied.item();
+		if (applied.orphanedAt() == null) {
+			mark(session, applied, now);
+		}
+		else if (now - applied.orphanedAt() >= keep.toMillis() && remove(session, item)) {
+			DeclarationRepository.delete(session, item);
+			session.afterCommit(() -> logger.info("Removed the orphaned {}", item));
+		}
+	}
+
+	void revive(Session session, Applied applied) throws SQLException {
+		Item item = applied.item();
+		if (applied.next() != null && hasNoNextTime(session, item.triggerKey())) {
+			triggers.setNextFireTime(session, item.triggerKey(), applied.next());
+			notifier.announce(session, Notification.due(applied.next()));
+		}
+		DeclarationRepository.setOrphaned(session, item, null, null);
+	}
+
+	private void mark(Session session, Applied applied, long now) throws SQLException, JobPersistenceException {
+		Item item = applied.item();
+		Long next = null;
+		if (item.kind() == Item.Kind.TRIGGER) {
+			for (LockedTrigger locked : triggers.lock(session, List.of(item.triggerKey()))) {
+				if (wasRescheduled(session, applied)) {
+					DeclarationRepository.delete(session, item);
+					return;
+				}
+				next = locked.next();
+				triggers.setNextFireTime(session, locked.key(), null);
+			}
+		}
+		DeclarationRepository.setOrphaned(session, item, now, next);
+		session.afterCommit(() -> logger
+			.warn("No live node declares the {}. It is orphaned, and is removed after {} days", item, keep.toDays()));
+	}
+
+	/** What the application has since scheduled under the same key is its own. */
+	private boolean wasRescheduled(Session session, Applied applied) throws SQLException, JobPersistenceException {
+		OperableTrigger stored = triggers.findIfReadable(session, applied.item().triggerKey());
+		return stored != null && fingerprints.isStable(stored)
+				&& !fingerprints.of(stored).equals(applied.version().fingerprint());
+	}
+
+	private boolean remove(Session session, Item item) throws SQLException, JobPersistenceException {
+		switch (item.kind()) {
+			case TRIGGER -> {
+				if (hasNoNextTime(session, item.triggerKey())) {
+					removals.removeTriggers(session, List.of(item.triggerKey()));
+				}
+				return true;
+			}
+			case JOB -> {
+				return removals.removeIdleJob(session, item.jobKey());
+			}
+			default -> {
+				boolean inUse = calendars.isInUse(session, item.name());
+				if (!inUse) {
+					calendars.remove(session, item.name());
+				}
+				return !inUse;
+			}
+		}
+	}
+
+	private boolean hasNoNextTime(Session session, TriggerKey key) throws SQLException {
+		return triggers.lock(session, List.of(key)).stream().anyMatch((row) -> row.next() == null);
+	}
+
+}

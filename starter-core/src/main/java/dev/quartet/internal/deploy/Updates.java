@@ -1,0 +1,221 @@
+package dev.quartet.internal.deploy;
+
+import java.sql.SQLException;
+import java.util.Date;
+import java.util.List;
+import java.util.Optional;
+
+import dev.quartet.ConfigurationException;
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.definition.StoredJob;
+import dev.quartet.internal.jdbc.Blobs;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.schedule.BoundedCalendar;
+import dev.quartet.internal.schedule.NextTimes;
+import dev.quartet.internal.schedule.ZonedCronTrigger;
+import dev.quartet.internal.store.Calendars;
+import dev.quartet.internal.store.JobRepository;
+import dev.quartet.internal.store.JobRow;
+import dev.quartet.internal.store.LockedTrigger;
+import dev.quartet.internal.store.Removals;
+import dev.quartet.internal.store.TriggerRepository;
+import dev.quartet.internal.store.TriggerRow;
+import dev.quartet.internal.store.TriggerStates;
+import dev.quartet.internal.store.TriggerWriter;
+import org.jspecify.annotations.Nullable;
+import org.quartz.Calendar;
+import org.quartz.CronTrigger;
+import org.quartz.DailyTimeIntervalTrigger;
+import org.quartz.JobDataMap;
+import org.quartz.JobDetail;
+import org.quartz.JobPersistenceException;
+import org.quartz.SimpleTrigger;
+import org.quartz.Trigger;
+import org.quartz.spi.OperableTrigger;
+
+/**
+ * Writes a changed declaration, and keeps what the change does not touch: pauses, the
+ * next fire time, and the data that runs have left.
+ */
+public final class Updates {
+
+	private final JobRepository jobs;
+
+	private final TriggerRepository triggers;
+
+	private final TriggerWriter writer;
+
+	private final Calendars calendars;
+
+	private final Removals removals;
+
+	private final JobCatalog catalog;
+
+	private final Blobs blobs;
+
+	private final Fingerprints fingerprints;
+
+	public Updates(JobRepository jobs, TriggerRepository triggers, TriggerWriter writer, Calendars calendars,
+			Removals removals, JobCatalog catalog, Blobs blobs) {
+		this.jobs = jobs;
+		this.triggers = triggers;
+		this.writer = writer;
+		this.calendars = calendars;
+		this.removals = removals;
+		this.catalog = catalog;
+		this.blobs = blobs;
+		this.fingerprints = new Fingerprints(blobs);
+	}
+
+	void job(Session session, JobDetail declared, @Nullable Applied before)
+			throws SQLException, JobPersistenceException {
+		JobDetail job = (JobDetail) declared.clone();
+		if (job.isPersistJobDataAfterExecution()) {
+			jobs.lock(session, List.of(job.getKey()));
+			Optional<JobRow> row = jobs.row(session, job.getKey());
+			if (row.isPresent()) {
+				JobDataMap formerly = (before != null) ? blobs.decodeData(before.data()) : declared.getJobDataMap();
+				keepUnchanged(blobs.decodeData(row.get().data()), formerly, job.getJobDataMap());
+			}
+		}
+		jobs.store(session, List.of(job), true);
+	}
+
+	/**
+	 * Stores a trigger.
+	 * @param moved whether its start or end has changed
+	 * @param known whether an earlier version was applied, even if that has finished
+	 */
+	void trigger(Session session, Trigger declared, Version version, boolean moved, boolean known, long now)
+			throws SQLException, JobPersistenceException {
+		JobDetail job = catalog.detail(declared.getJobKey());
+		if (job != null) {
+			jobs.storeIfAbsent(session, job);
+		}
+		Calendar calendar = calendars.find(session, declared.getCalendarName());
+		if (calendar == null && declared.getCalendarName() != null) {
+			throw new ConfigurationException("The trigger " + declared.getKey() + " names the calendar '"
+					+ declared.getCalendarName() + "', which does not exist.", "Declare a Calendar bean of that name.");
+		}
+		OperableTrigger trigger = ZonedCronTrigger.adopt((OperableTrigger) ((OperableTrigger) declared).clone(),
+				calendar);
+		List<LockedTrigger> locked = triggers.lock(session, List.of(trigger.getKey()));
+		OperableTrigger old = locked.isEmpty() ? null : triggers.findIfReadable(session, trigger.getKey());
+		if (old != null && old.getNextFireTime() != null && !moved
+				&& fingerprints.schedule(old).equals(fingerprints.schedule(trigger))) {
+			old.setJobKey(trigger.getJobKey());
+			old.setDescription(trigger.getDescription());
+			old.setPriority(trigger.getPriority());
+			old.setMisfireInstruction(trigger.getMisfireInstruction());
+			old.setJobDataMap(trigger.getJobDataMap());
+			trigger = old;
+		}
+		else {
+			try {
+				plan(trigger, version, calendar, old, known || old != null, now);
+			}
+			catch (BoundedCalendar.NoTimeLeftException ex) {
+				throw new ConfigurationException("The calendar '" + declared.getCalendarName()
+						+ "' excludes every time of the trigger " + declared.getKey() + ".",
+						"Change one of the two, or remove the trigger.", ex);
+			}
+		}
+		if (trigger.getNextFireTime() == null) {
+			removals.deleteTriggers(session, List.of(trigger.getKey()));
+		}
+		else if (locked.isEmpty()) {
+			writer.store(session, List.of(trigger), true);
+		}
+		else {
+			boolean paused = locked.get(0).is(Trigger.TriggerState.PAUSED);
+			writer.overwrite(session, locked.get(0), trigger, paused ? TriggerStates.PAUSED : TriggerStates.WAITING);
+		}
+	}
+
+	/**
+	 * Sets the first time of a new schedule. A change makes up for nothing in the past.
+	 */
+	private static void plan(OperableTrigger trigger, Version version, @Nullable Calendar calendar,
+			@Nullable OperableTrigger old, boolean change, long now) {
+		long fired = (old != null) ? TriggerRow.previousOf(old) : -1;
+		Date end = trigger.getEndTime();
+		boolean startsNow = trigger.getStartTime().getTime() <= version.declaredAt() && !version.isAnchored();
+		if (startsNow && (end == null || end.getTime() > now)) {
+			// "Now" is the database's. A running interval goes on from its last run.
+			long resumed = (fired > 0 && trigger instanceof SimpleTrigger simple)
+					? fired + Math.min(simple.getRepeatInterval(), NextTimes.LATEST - fired) : now;
+			trigger.setStartTime(new Date((end == null) ? Math.max(now, resumed) : now));
+		}
+		Date first = trigger.computeFirstFireTime(BoundedCalendar.of(calendar));
+		boolean onTheClock = trigger instanceof CronTrigger || trigger instanceof DailyTimeIntervalTrigger;
+		boolean passed = first != null && first.getTime() <= Math.max(now, fired)
+				&& (onTheClock || (change && !startsNow && trigger.getFireTimeAfter(first) != null));
+		if (passed) {
+			trigger.setNextFireTime(NextTimes.after(trigger, calendar, Math.max(now, fired)));
+		}
+		if (fired > 0) {
+			trigger.setPreviousFireTime(new Date(fired));
+		}
+	}
+
+	/** Where the declared value of a key is as it was, the stored value stands. */
+	private void keepUnchanged(JobDataMap stored, JobDataMap formerly, JobDataMap declared)
+			throws JobPersistenceException {
+		for (String key : stored.keySet()) {
+			if (fingerprints.ofValue(formerly.get(key)).equals(fingerprints.ofValue(declared.get(key)))) {
+				declared.put(key, stored.get(key));
+			}
+		}
+	}
+
+	/** Stores a job unless one with its key exists. */
+	void addJob(Session session, JobDetail job) throws SQLException, JobPersistenceException {
+		jobs.storeIfAbsent(session, job);
+	}
+
+	void calendar(Session session, String name, Calendar calendar) throws SQLException, JobPersistenceException {
+		calendars.store(session, name, calendar, true, true);
+	}
+
+	/** Notes that this version of an item stands. */
+	void markApplied(Session session, Item item, Version version, Object declared)
+			throws SQLException, JobPersistenceException {
+		DeclarationRepository.store(session, item, version,
+				(declared instanceof JobDetail job) ? blobs.encodeData(job.getJobDataMap()) : null);
+	}
+
+	/**
+	 * Returns the digest of the stored row: null if there is none, empty if it is
+	 * unreadable.
+	 */
+	@Nullable String storedFingerprint(Session session, Item item) throws SQLException {
+		try {
+			switch (item.kind()) {
+				case JOB -> {
+					Optional<JobRow> row = jobs.row(session, item.jobKey());
+					if (row.isEmpty()) {
+						return null;
+					}
+					// Decoding prefers what this node declares, which would hide these
+					// changes.
+					JobDetail job = jobs.decode(row.get());
+					return (StoredJob.classNameOf(job).equals(row.get().className())
+							&& job.isConcurrentExecutionDisallowed() == row.get().exclusive()) ? fingerprints.of(job)
+									: "";
+				}
+				case TRIGGER -> {
+					OperableTrigger trigger = triggers.find(session, item.triggerKey());
+					return (trigger != null) ? fingerprints.of(trigger) : null;
+				}
+				default -> {
+					Calendar calendar = calendars.find(session, item.name());
+					return (calendar != null) ? fingerprints.of(calendar) : null;
+				}
+			}
+		}
+		catch (JobPersistenceException unreadable) {
+			return "";
+		}
+	}
+
+}

@@ -1,0 +1,49 @@
+package dev.quartet.internal.dispatch;
+
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+
+import dev.quartet.internal.cluster.DatabaseClock;
+import dev.quartet.internal.cluster.Notification;
+
+/**
+ * The next moment at which a claim may find something.
+ */
+public final class DueTime {
+
+	private final DatabaseClock clock;
+
+	private final AtomicLong time = new AtomicLong();
+
+	private volatile Runnable onEarlier = () -> {
+	};
+
+	public DueTime(DatabaseClock clock) {
+		this.clock = clock;
+	}
+
+	public void noLaterThan(long databaseTime) {
+		if (databaseTime < time.getAndAccumulate(databaseTime, Math::min)) {
+			onEarlier.run();
+		}
+	}
+
+	void after(long millis) {
+		noLaterThan(clock.now() + millis);
+	}
+
+	void onEarlier(Runnable listener) {
+		onEarlier = listener;
+	}
+
+	Duration timeLeft(Duration limit) {
+		return Duration.ofMillis(Math.max(0, Math.min(time.get() - clock.now(), limit.toMillis())));
+	}
+
+	/** If the time has come, returns it and clears it for the claim to set anew. */
+	OptionalLong take() {
+		return (time.get() <= clock.now()) ? OptionalLong.of(time.getAndSet(Notification.NEVER)) : OptionalLong.empty();
+	}
+
+}

@@ -1,0 +1,122 @@
+package dev.quartet.internal.dispatch;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.store.JobRepository;
+import dev.quartet.internal.store.JobRow;
+import dev.quartet.internal.store.RunRepository;
+import dev.quartet.internal.support.Text;
+import org.quartz.JobDetail;
+import org.quartz.JobKey;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides which jobs this node may start. It learns what it can't run from the rows that
+ * it meets, and leaves those out of later claims.
+ */
+public final class JobFilter {
+
+	private static final Logger logger = LoggerFactory.getLogger(JobFilter.class);
+
+	/** After this long, another node's job gets a new look, since it may have changed. */
+	private static final Duration FOREIGN_TIME = Duration.ofMinutes(1);
+
+	private final JobRepository jobs;
+
+	private final JobCatalog catalog;
+
+	private final Set<String> onlyJobs;
+
+	private final Set<String> missingClasses = new HashSet<>();
+
+	private final Set<JobKey> foreign = new HashSet<>();
+
+	private final Set<JobKey> contended = new HashSet<>();
+
+	private long foreignSince = System.nanoTime();
+
+	public JobFilter(JobRepository jobs, JobCatalog catalog, Set<String> onlyJobs) {
+		this.jobs = jobs;
+		this.catalog = catalog;
+		this.onlyJobs = onlyJobs;
+	}
+
+	RunRepository.JobSelection selection() {
+		if (System.nanoTime() - foreignSince > FOREIGN_TIME.toNanos()) {
+			foreign.clear();
+			foreignSince = System.nanoTime();
+		}
+		return new RunRepository.JobSelection(onlyJobs, Stream.concat(foreign.stream(), contended.stream()).toList(),
+				missingClasses);
+	}
+
+	/** Lets the no-overlap jobs whose rows were locked take part again. */
+	void forgetContention() {
+		contended.clear();
+	}
+
+	/** Returns the jobs that may start, and locks those of them that must not overlap. */
+	Map<JobKey, JobRow> admit(Session session, Collection<JobRow> rows) throws SQLException {
+		Map<JobKey, JobRow> admitted = new HashMap<>();
+		List<JobKey> exclusive = new ArrayList<>();
+		Set<JobKey> seen = new HashSet<>();
+		for (JobRow row : rows) {
+			if (seen.add(row.key())) {
+				switch (kindOf(row)) {
+					case SHARED -> admitted.put(row.key(), row);
+					case EXCLUSIVE -> exclusive.add(row.key());
+					case FOREIGN -> {
+					}
+				}
+			}
+		}
+		jobs.tryLockIdle(session, exclusive).forEach((row) -> admitted.put(row.key(), row));
+		exclusive.stream().filter((key) -> !admitted.containsKey(key)).forEach(contended::add);
+		return admitted;
+	}
+
+	private Kind kindOf(JobRow row) {
+		String className = row.className();
+		if (className == null) {
+			return Kind.SHARED;
+		}
+		try {
+			JobDetail job = jobs.withoutData(row);
+			if (!catalog.mayRun(job)) {
+				foreign.add(row.key());
+				return Kind.FOREIGN;
+			}
+			return job.isConcurrentExecutionDisallowed() ? Kind.EXCLUSIVE : Kind.SHARED;
+		}
+		catch (ClassNotFoundException | LinkageError ex) {
+			if (missingClasses.add(className)) {
+				logger.warn("This node can't load {} and leaves its jobs to other nodes: {}", Text.oneLine(className),
+						Text.oneLine(ex));
+			}
+			return Kind.FOREIGN;
+		}
+		catch (RuntimeException badRow) {
+			// It fails again when its trigger is decoded, and that reports it.
+			return Kind.SHARED;
+		}
+	}
+
+	private enum Kind {
+
+		SHARED, EXCLUSIVE, FOREIGN
+
+	}
+
+}

@@ -1,0 +1,123 @@
+package dev.quartet.internal.dispatch;
+
+import java.time.Duration;
+import java.util.Date;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.schedule.Misfires;
+import dev.quartet.internal.schedule.NextTimes;
+import org.jspecify.annotations.Nullable;
+import org.quartz.Calendar;
+import org.quartz.JobPersistenceException;
+import org.quartz.Trigger;
+import org.quartz.spi.OperableTrigger;
+
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+
+/**
+ * Works out what becomes of a due trigger. A calendar or a custom trigger is the
+ * application's code, so it runs on another thread, and the claim waits only briefly.
+ */
+public final class TriggerAdvancer {
+
+	/** How late an annotated schedule may be, so that a short outage counts as missed. */
+	private static final long SCHEDULE_TOLERANCE_MILLIS = 5_000;
+
+	private static final long WAIT_MILLIS = 100;
+
+	/** Counted in steps, so that a pause of the whole process uses up only one. */
+	private static final int MAX_WAITS = 30;
+
+	private final long misfireThreshold;
+
+	private final ExecutorService threads;
+
+	public TriggerAdvancer(Duration misfireThreshold) {
+		this.misfireThreshold = misfireThreshold.toMillis();
+		CustomizableThreadFactory factory = new CustomizableThreadFactory("quartet-next-time-");
+		factory.setDaemon(true);
+		this.threads = Executors.newCachedThreadPool(factory);
+	}
+
+	/**
+	 * Moves the trigger on from its due time.
+	 * @param custom whether the trigger's class is the application's
+	 */
+	Verdict advance(OperableTrigger trigger, @Nullable Calendar calendar, boolean custom, long now)
+			throws JobPersistenceException, InterruptedException {
+		if (calendar == null && !custom) {
+			return decide(trigger, null, false, now);
+		}
+		Future<Verdict> verdict = threads.submit(() -> decide(trigger, calendar, custom, now));
+		try {
+			for (int waits = 1;; waits++) {
+				try {
+					return verdict.get(WAIT_MILLIS, TimeUnit.MILLISECONDS);
+				}
+				catch (TimeoutException ex) {
+					if (waits == MAX_WAITS) {
+						throw new JobPersistenceException("The trigger or its calendar took over "
+								+ MAX_WAITS * WAIT_MILLIS + " ms to work out the next time", ex);
+					}
+				}
+			}
+		}
+		catch (ExecutionException ex) {
+			throw new JobPersistenceException("The next time can't be worked out: " + ex.getMessage(), ex.getCause());
+		}
+		finally {
+			verdict.cancel(true);
+		}
+	}
+
+	private Verdict decide(OperableTrigger trigger, @Nullable Calendar calendar, boolean custom, long now) {
+		long dueAt = trigger.getNextFireTime().getTime();
+		if (calendar != null && !calendar.isTimeIncluded(dueAt)) {
+			trigger.setNextFireTime(NextTimes.after(trigger, calendar, dueAt));
+			return new Verdict(false, null, null);
+		}
+		Trigger missed = hasMisfired(trigger, dueAt, now) ? (Trigger) trigger.clone() : null;
+		if (missed != null) {
+			Misfires.apply(trigger, calendar, now);
+			Date next = trigger.getNextFireTime();
+			// A custom trigger says "now" by the JVM's clock, a moment after the claim's
+			// time.
+			if (next == null || next.getTime() > (custom ? System.currentTimeMillis() : now)) {
+				return new Verdict(false, missed, null);
+			}
+		}
+		Date previous = trigger.getPreviousFireTime();
+		NextTimes.advance(trigger, calendar);
+		return new Verdict(true, missed, previous);
+	}
+
+	private boolean hasMisfired(OperableTrigger trigger, long dueAt, long now) {
+		if (trigger.getMisfireInstruction() == Trigger.MISFIRE_INSTRUCTION_IGNORE_MISFIRE_POLICY) {
+			return false;
+		}
+		if (!JobDefinition.SCHEDULES.equals(trigger.getKey().getGroup())) {
+			return now - dueAt >= misfireThreshold;
+		}
+		return now - dueAt >= Math.min(misfireThreshold, SCHEDULE_TOLERANCE_MILLIS)
+				|| Misfires.isSuperseded(trigger, dueAt, now);
+	}
+
+	/**
+	 * What became of a due time.
+	 *
+	 * @param fires whether a run starts; if not, the time was missed or the calendar
+	 * excludes it
+	 * @param missed the trigger as it was, if it misfired
+	 * @param previous the time at which it fired before this one
+	 */
+	record Verdict(boolean fires, @Nullable Trigger missed, @Nullable Date previous) {
+
+	}
+
+}

@@ -1,0 +1,191 @@
+package dev.quartet.internal.dispatch;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Date;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+import dev.quartet.Outcome;
+import dev.quartet.internal.cluster.NodeSettings;
+import dev.quartet.internal.jdbc.Blobs;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.recovery.CrashSuspects;
+import dev.quartet.internal.run.AttemptResult;
+import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.run.HistoryEntry;
+import dev.quartet.internal.store.CalendarRepository;
+import dev.quartet.internal.store.Coexistence;
+import dev.quartet.internal.store.RunRepository;
+import dev.quartet.internal.store.RunRepository.DueTrigger;
+import dev.quartet.internal.store.StoreEvents;
+import dev.quartet.internal.store.TriggerDetails;
+import dev.quartet.internal.store.TriggerRow;
+import dev.quartet.internal.store.TriggerStates;
+import org.jspecify.annotations.Nullable;
+import org.quartz.Calendar;
+import org.quartz.JobDetail;
+import org.quartz.JobPersistenceException;
+import org.quartz.Trigger;
+import org.quartz.TriggerKey;
+import org.quartz.spi.OperableTrigger;
+
+/**
+ * Turns due triggers into claimed runs, missed times and errors, for a claim to write.
+ */
+public final class TriggerFirer {
+
+	private final Blobs blobs;
+
+	private final CalendarRepository calendars;
+
+	private final TriggerAdvancer advancer;
+
+	private final CrashSuspects suspects;
+
+	private final BadTriggers badTriggers;
+
+	private final Coexistence coexistence;
+
+	private final StoreEvents events;
+
+	private final NodeSettings node;
+
+	public TriggerFirer(Blobs blobs, CalendarRepository calendars, TriggerAdvancer advancer, CrashSuspects suspects,
+			BadTriggers badTriggers, Coexistence coexistence, StoreEvents events, NodeSettings node) {
+		this.blobs = blobs;
+		this.calendars = calendars;
+		this.advancer = advancer;
+		this.suspects = suspects;
+		this.badTriggers = badTriggers;
+		this.coexistence = coexistence;
+		this.events = events;
+		this.node = node;
+	}
+
+	Pass begin(Session session, long now) {
+		return new Pass(session, now);
+	}
+
+	/** What one claim has to write. */
+	final class Pass {
+
+		final List<RunRepository.Advance> advances = new ArrayList<>();
+
+		final Map<TriggerKey, TriggerDetails> details = new LinkedHashMap<>();
+
+		final List<HistoryEntry> entries = new ArrayList<>();
+
+		final List<ClaimBatch.Claimed> claimed = new ArrayList<>();
+
+		private final Map<String, Calendar> knownCalendars = new HashMap<>();
+
+		private final Session session;
+
+		private final long now;
+
+		private Pass(Session session, long now) {
+			this.session = session;
+			this.now = now;
+		}
+
+		/**
+		 * Returns whether a run came of it. Nothing is noted until all that can throw has
+		 * run.
+		 */
+		boolean fire(DueTrigger row, JobDetail job, ClaimBudget budget)
+				throws SQLException, JobPersistenceException, InterruptedException {
+			OperableTrigger trigger = row.trigger().decode(blobs);
+			if (row.trigger().next() == TriggerRow.NEVER) {
+				// Stock Quartz leaves a trigger waiting when a new calendar excludes all
+				// its times.
+				advance(row, trigger);
+				return false;
+			}
+			if (suspects.mustWait(trigger, claimed.stream().map(ClaimBatch.Claimed::run))) {
+				trigger.setNextFireTime(new Date(now + CrashSuspects.WAIT_MILLIS));
+				advance(row, trigger);
+				return false;
+			}
+			Calendar calendar = calendar(trigger.getCalendarName());
+			long dueAt = Math.max(row.trigger().next(), 1);
+			trigger.setNextFireTime(new Date(dueAt));
+			TriggerAdvancer.Verdict verdict = advancer.advance(trigger, calendar,
+					row.trigger().details() instanceof TriggerDetails.Custom, now);
+			Trigger missed = verdict.missed();
+			if (missed != null) {
+				session.afterCommit(() -> events.misfired(missed));
+			}
+			if (!verdict.fires()) {
+				skip(row, job, trigger, dueAt, missed != null);
+				return false;
+			}
+			ClaimedRun run = ClaimedRun.of(trigger, dueAt, node.id(),
+					new ClaimedRun.Traits(job.isConcurrentExecutionDisallowed(),
+							job.requestsRecovery() && !node.oneShot(), job.isDurable(),
+							trigger.getNextFireTime() == null));
+			advance(row, trigger);
+			claimed.add(new ClaimBatch.Claimed(run, run.bundle(job, trigger, calendar, now, verdict.previous()),
+					!budget.take(job), null));
+			return true;
+		}
+
+		/** Sets a trigger that can't fire to ERROR. */
+		void setAside(DueTrigger row, Throwable cause) throws SQLException {
+			TriggerRow trigger = row.trigger();
+			advances.add(new RunRepository.Advance(row, TriggerStates.ERROR, trigger.next(), trigger.previous(),
+					trigger.start()));
+			entries.add(badTriggers.report(session, trigger, cause, now));
+		}
+
+		private void skip(DueTrigger row, JobDetail job, OperableTrigger trigger, long dueAt, boolean misfired)
+				throws JobPersistenceException {
+			boolean spent = trigger.getNextFireTime() == null;
+			ClaimedRun run = ClaimedRun.of(trigger, dueAt, node.id(),
+					new ClaimedRun.Traits(false, false, job.isDurable(), spent));
+			advance(row, trigger);
+			AttemptResult skipped = AttemptResult.of(run, Outcome.SKIPPED, null, now,
+					misfired ? "The scheduled time was missed, with any others up to now"
+							: "The trigger's calendar excludes the time",
+					null);
+			if (spent) {
+				// Deleting the trigger may have to wait for its job's row, which a claim
+				// never does.
+				claimed.add(new ClaimBatch.Claimed(run, run.bundle(job, trigger, null, now, null), false, skipped));
+				session.afterCommit(() -> events.finalized(trigger));
+			}
+			else if (misfired) {
+				skipped.entry().ifPresent(entries::add);
+			}
+		}
+
+		private void advance(DueTrigger row, OperableTrigger trigger) throws JobPersistenceException {
+			if (!(row.trigger().details() instanceof TriggerDetails.CronExpression)
+					&& !TriggerRow.isFiredOneShot(trigger)) {
+				details.put(trigger.getKey(), TriggerDetails.of(trigger, blobs));
+			}
+			Long next = TriggerRow.nextOf(trigger);
+			String state = (next != null) ? TriggerStates.WAITING
+					: coexistence.stateOfSpent(trigger.getKey(), trigger.getJobKey());
+			advances.add(new RunRepository.Advance(row, state, next, TriggerRow.previousOf(trigger),
+					trigger.getStartTime().getTime()));
+		}
+
+		private @Nullable Calendar calendar(@Nullable String name) throws SQLException, JobPersistenceException {
+			if (name == null) {
+				return null;
+			}
+			Calendar calendar = knownCalendars.containsKey(name) ? knownCalendars.get(name)
+					: calendars.find(session, name);
+			if (calendar == null) {
+				throw new JobPersistenceException("The calendar '" + name + "' does not exist");
+			}
+			knownCalendars.put(name, calendar);
+			return (Calendar) calendar.clone();
+		}
+
+	}
+
+}

@@ -1,0 +1,265 @@
+package dev.quartet.internal.engine;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+
+import dev.quartet.internal.cluster.DatabaseClock;
+import dev.quartet.internal.cluster.Heartbeat;
+import dev.quartet.internal.cluster.Membership;
+import dev.quartet.internal.cluster.NodeSettings;
+import dev.quartet.internal.cluster.NotificationListener;
+import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.coexistence.AdoptedIndexes;
+import dev.quartet.internal.coexistence.StockQuartz;
+import dev.quartet.internal.coexistence.StockWatch;
+import dev.quartet.internal.coexistence.Takeover;
+import dev.quartet.internal.completion.BatchCompleter;
+import dev.quartet.internal.completion.CompletionWriter;
+import dev.quartet.internal.completion.ScheduleEffects;
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.deploy.Fingerprints;
+import dev.quartet.internal.deploy.Orphans;
+import dev.quartet.internal.deploy.Reconciler;
+import dev.quartet.internal.deploy.Updates;
+import dev.quartet.internal.dispatch.BadTriggers;
+import dev.quartet.internal.dispatch.ClaimBatch;
+import dev.quartet.internal.dispatch.Claimer;
+import dev.quartet.internal.dispatch.Claims;
+import dev.quartet.internal.dispatch.Dispatcher;
+import dev.quartet.internal.dispatch.DueTime;
+import dev.quartet.internal.dispatch.JobFilter;
+import dev.quartet.internal.dispatch.PrefetchBuffer;
+import dev.quartet.internal.dispatch.TriggerAdvancer;
+import dev.quartet.internal.dispatch.TriggerFirer;
+import dev.quartet.internal.enqueue.JobQueue;
+import dev.quartet.internal.enqueue.ResultWaiters;
+import dev.quartet.internal.enqueue.RunChanges;
+import dev.quartet.internal.enqueue.RunLookup;
+import dev.quartet.internal.enqueue.RunStore;
+import dev.quartet.internal.execution.ActiveRun;
+import dev.quartet.internal.execution.ActiveRuns;
+import dev.quartet.internal.execution.JobDurations;
+import dev.quartet.internal.execution.JobRunner;
+import dev.quartet.internal.execution.RunStatusSync;
+import dev.quartet.internal.execution.WorkerPool;
+import dev.quartet.internal.history.HistoryPruner;
+import dev.quartet.internal.history.HistoryRepository;
+import dev.quartet.internal.jdbc.Blobs;
+import dev.quartet.internal.jdbc.Calls;
+import dev.quartet.internal.jdbc.Connections;
+import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.migration.Schema;
+import dev.quartet.internal.operations.ActivityWriter;
+import dev.quartet.internal.operations.DatabaseActionLog;
+import dev.quartet.internal.operations.DatabaseOperations;
+import dev.quartet.internal.payload.Json;
+import dev.quartet.internal.recovery.CrashSuspects;
+import dev.quartet.internal.recovery.RecoveryLoop;
+import dev.quartet.internal.recovery.RunRescuer;
+import dev.quartet.internal.recovery.ScheduleRewinder;
+import dev.quartet.internal.recovery.SpentTriggerCleaner;
+import dev.quartet.internal.store.CalendarRepository;
+import dev.quartet.internal.store.Calendars;
+import dev.quartet.internal.store.CancelledRuns;
+import dev.quartet.internal.store.JobRepository;
+import dev.quartet.internal.store.Pauses;
+import dev.quartet.internal.store.Removals;
+import dev.quartet.internal.store.RunRepository;
+import dev.quartet.internal.store.RunWriter;
+import dev.quartet.internal.store.StoreEvents;
+import dev.quartet.internal.store.StoredSchedule;
+import dev.quartet.internal.store.TriggerRepository;
+import dev.quartet.internal.store.TriggerWriter;
+import dev.quartet.internal.support.BackgroundLoop;
+import dev.quartet.internal.support.BackgroundLoops;
+import dev.quartet.spi.Operations;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+/**
+ * Creates the parts of a node, in the order of a run's life, and gives each what it uses.
+ * Nothing runs until the loops start.
+ */
+final class Assembly {
+
+	/** The longest time between looks for work where no notifications arrive. */
+	private static final Duration POLL_WITHOUT_LISTENING = Duration.ofMillis(250);
+
+	/**
+	 * A jump of the clock counts once it has lasted this many times the node's timeout.
+	 */
+	private static final int TIMEOUTS_PER_CLOCK_JUMP = 3;
+
+	final BackgroundLoops loops = new BackgroundLoops();
+
+	final ActiveRuns active = new ActiveRuns();
+
+	final StoreEvents events = new StoreEvents();
+
+	final StoredSchedule schedule;
+
+	final Reconciler reconciler;
+
+	final RunStore runStore;
+
+	final RunLookup lookup;
+
+	final ResultWaiters waiters;
+
+	final JobQueue queue;
+
+	final Claimer claimer;
+
+	final Dispatcher dispatcher;
+
+	final JobRunner runner;
+
+	final Operations operations;
+
+	final NodeLifecycle lifecycle;
+
+	/** Prepares the tables, too. */
+	Assembly(Connections connections, EngineSettings settings, JobCatalog catalog, Json json, Executor executor,
+			int threads) throws SQLException, JobPersistenceException {
+		NodeSettings node = settings.node;
+		Database database = new Database(connections, settings.schedulerName, settings.tablePrefix);
+		Schema schema = new Schema(database);
+		schema.prepare(settings.migrate);
+		if (settings.application != null) {
+			settings.application.register(database);
+		}
+
+		// The cluster
+		Membership membership = new Membership(database, node);
+		DatabaseClock clock = membership.clock();
+		Notifier notifier = new Notifier(database, loops);
+		NotificationListener listener = new NotificationListener(database, notifier);
+		loops.add("listener", listener);
+		Supplier<Duration> pollInterval = () -> listener.isListening() ? settings.pollInterval
+				: Collections.min(List.of(settings.pollInterval, POLL_WITHOUT_LISTENING));
+		StockQuartz stock = new StockQuartz(catalog);
+
+		// The store
+		Blobs blobs = new Blobs(settings.useProperties, settings.classLoader);
+		JobRepository jobs = new JobRepository(blobs, catalog);
+		TriggerRepository triggers = TriggerRepository.of(database.dialect(), blobs);
+		CalendarRepository calendarRows = new CalendarRepository(blobs);
+		RunRepository runs = RunRepository.of(database.dialect(), blobs, schema.hasAscendingPriorities());
+		HistoryRepository history = new HistoryRepository(blobs);
+		TriggerWriter triggerWriter = new TriggerWriter(blobs, jobs, triggers, calendarRows, stock, notifier);
+		RunWriter runWriter = new RunWriter(runs, stock, notifier);
+		Calendars calendars = new Calendars(calendarRows, triggers, triggerWriter, clock, settings.misfireThreshold);
+		Pauses pauses = new Pauses(jobs, triggers, stock, notifier);
+		Removals removals = new Removals(jobs, triggers, new CancelledRuns(blobs, history, notifier, clock),
+				events::jobDeleted);
+		Calls calls = new Calls(database, () -> guardOf(active.current(), membership));
+		this.schedule = new StoredSchedule(calls, jobs, triggers, triggerWriter, calendars, pauses, removals, stock);
+
+		// Deploys
+		Fingerprints fingerprints = new Fingerprints(blobs);
+		this.reconciler = new Reconciler(database, membership, stock, fingerprints,
+				new Updates(jobs, triggers, triggerWriter, calendars, removals, catalog, blobs),
+				new Orphans(triggers, calendars, removals, fingerprints, notifier, settings.keepOrphans),
+				settings.overwrite);
+
+		// Execution and completion
+		JobDurations durations = new JobDurations();
+		this.runner = new JobRunner(catalog, active, durations, json, blobs, settings.hooks, node.oneShot());
+		RunStatusSync status = new RunStatusSync(database, membership, active, loops);
+		loops.add("watchdog", active::supervise);
+		BatchCompleter completer = new BatchCompleter(
+				database, membership, new CompletionWriter(membership, stock,
+						new ScheduleEffects(jobs, triggers, removals), runWriter, history, notifier),
+				stock, active, loops);
+
+		// Dispatch
+		CrashSuspects suspects = new CrashSuspects(active, clock, node.maxRecoveries());
+		TriggerFirer firer = new TriggerFirer(blobs, calendarRows, new TriggerAdvancer(settings.misfireThreshold),
+				suspects, new BadTriggers(history, notifier, events, node.id()), stock, events, node);
+		DueTime due = new DueTime(clock);
+		Claims claims = new Claims(database, membership, runs, new JobFilter(jobs, catalog, node.onlyJobs()),
+				new ClaimBatch(jobs, firer, runs, history, stock, active), stock, due, pollInterval);
+		PrefetchBuffer prefetched = new PrefetchBuffer(database, loops.failures());
+		this.claimer = new Claimer(claims, due, prefetched, active, durations, completer, membership, loops.failures());
+		this.dispatcher = new Dispatcher(claimer, prefetched, new WorkerPool(threads, executor, runner::run), due, node,
+				loops);
+		notifier.subscribe((notification) -> {
+			due.noLaterThan(notification.dueAt());
+			if (notification.cancels()) {
+				status.lookForCancels();
+			}
+		});
+
+		// Enqueueing
+		this.lookup = new RunLookup(calls, triggers, runs, history, clock);
+		this.runStore = new RunStore(calls, runWriter, jobs, catalog, lookup,
+				new RunChanges(triggers, removals, pauses, history, stock, notifier));
+		this.waiters = new ResultWaiters(lookup, history, notifier, pollInterval, json, loops);
+		this.queue = new JobQueue(runStore, lookup, catalog, json, settings.hooks, waiters, claimer::runOnly);
+
+		// Recovery
+		RunRescuer rescuer = new RunRescuer(membership, active, completer, suspects, blobs, events);
+		RecoveryLoop recovery = new RecoveryLoop(database, membership, rescuer, stock, notifier, loops);
+		SpentTriggerCleaner cleaner = new SpentTriggerCleaner(database, membership, jobs, triggers, removals, loops);
+		completer.onUnattended(() -> {
+			recovery.wake();
+			due.noLaterThan(0);
+		});
+		BackgroundLoop rewinder = loops.add("schedule-rewinder",
+				new ScheduleRewinder(database, membership, triggers, triggerWriter, stock));
+		clock.onJumps(node.timeout().multipliedBy(TIMEOUTS_PER_CLOCK_JUMP), () -> {
+			due.noLaterThan(0);
+			rewinder.wake();
+		});
+
+		// History and operations
+		if (!node.oneShot()) {
+			loops.add("history", new HistoryPruner(database, membership, history, settings.retention));
+		}
+		ActivityWriter activity = new ActivityWriter(database, membership, history, catalog, loops);
+		this.operations = new DatabaseOperations(calls, clock,
+				() -> new Operations.Standing(node.id(), true, membership.lease().isValid(),
+						claims.isHeldByOtherKinds()),
+				triggers, history, blobs, new DatabaseActionLog(calls, runWriter));
+
+		// What follows the cluster's members
+		StockWatch stockWatch = new StockWatch(database, membership, stock,
+				new Takeover(membership, stock, triggers, pauses), notifier, loops);
+		stockWatch.start();
+		List<Runnable> onNewMembers = new ArrayList<>(List.of(recovery::wake, () -> due.noLaterThan(0),
+				loops.add("declarations", reconciler)::wake, loops.add("stock-quartz", stockWatch)::wake));
+		if (settings.migrate && !node.oneShot()) {
+			onNewMembers.add(loops.add("indexes", new AdoptedIndexes(database))::wake);
+		}
+		loops.add("check-in", new Heartbeat(database, membership, (roster) -> {
+			loops.failures().answered();
+			if (!roster.silent().isEmpty()) {
+				recovery.evict(roster.silent());
+			}
+			if (roster.hasCancels()) {
+				status.lookForCancels();
+			}
+			if (roster.changed()) {
+				onNewMembers.forEach(Runnable::run);
+			}
+		}));
+		this.lifecycle = new NodeLifecycle(membership, notifier, reconciler, dispatcher, claimer, active, rescuer,
+				loops);
+		lifecycle.onActivation(recovery::activate, cleaner::activate);
+		lifecycle.beforeLeaving(stockWatch::finish, activity::finish);
+		schedule.setLifecycle(lifecycle);
+	}
+
+	/**
+	 * A job's own calls to the scheduler are refused once its run belongs to other nodes.
+	 */
+	private static Calls.@Nullable Guard guardOf(@Nullable ActiveRun run, Membership membership) {
+		return (run != null) ? () -> membership.confirm(run.lease()) : null;
+	}
+
+}

@@ -1,0 +1,163 @@
+package dev.quartet.internal.enqueue;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+import dev.quartet.RunResult;
+import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.history.HistoryRepository;
+import dev.quartet.internal.payload.Json;
+import dev.quartet.internal.run.HistoryEntry;
+import dev.quartet.internal.support.BackgroundLoop;
+import dev.quartet.internal.support.BackgroundLoops;
+import org.quartz.JobPersistenceException;
+
+import org.springframework.scheduling.SchedulingException;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+
+/**
+ * Completes the futures of everyone on this node who waits for a run, with one thread and
+ * one query for all of them.
+ */
+public final class ResultWaiters {
+
+	private static final Duration GAP = Duration.ofMillis(20);
+
+	/** The least time between searches for runs that the store no longer knows. */
+	private static final Duration SEARCH_GAP = Duration.ofSeconds(1);
+
+	private static final Duration MAX_GAP = Duration.ofMillis(500);
+
+	private static final int CALLBACK_THREADS = 4;
+
+	private static final int RUNS_PER_QUERY = 1_000;
+
+	private final RunLookup runs;
+
+	private final Supplier<Duration> pollInterval;
+
+	private final Json json;
+
+	private final Map<String, Set<Waiter>> waiters = new ConcurrentHashMap<>();
+
+	/** Callers' callbacks run here, so that a slow one does not hold up the query. */
+	private final ExecutorService callbacks;
+
+	private final BackgroundLoop loop;
+
+	private volatile boolean closed;
+
+	private long nextSearchNanos = System.nanoTime();
+
+	public ResultWaiters(RunLookup runs, HistoryRepository history, Notifier notifier, Supplier<Duration> pollInterval,
+			Json json, BackgroundLoops loops) {
+		this.runs = runs;
+		this.pollInterval = pollInterval;
+		this.json = json;
+		CustomizableThreadFactory threads = new CustomizableThreadFactory("quartet-completion-");
+		threads.setDaemon(true);
+		this.callbacks = Executors.newFixedThreadPool(CALLBACK_THREADS, threads);
+		this.loop = loops.add("waiters", this::poll);
+		history.onRecorded((entries) -> entries.stream().filter(HistoryEntry::last).forEach(this::deliver));
+		notifier.subscribe((notification) -> {
+			if (notification.finishes() && !waiters.isEmpty()) {
+				loop.wake();
+			}
+		});
+	}
+
+	/** Fails the futures that are still waiting. Their runs go on. */
+	public void close() {
+		closed = true;
+		waiters.keySet().forEach(this::failClosed);
+		callbacks.shutdown();
+	}
+
+	/** Returns a future of the run's end, at the given attempt or a later one. */
+	@SuppressWarnings("FutureReturnValueIgnored")
+	CompletableFuture<RunResult> await(String runId, int firstAttempt) {
+		Waiter waiter = new Waiter(firstAttempt, new CompletableFuture<>());
+		waiters.compute(runId, (id, present) -> {
+			Set<Waiter> all = (present != null) ? present : ConcurrentHashMap.newKeySet();
+			all.add(waiter);
+			return all;
+		});
+		waiter.future().whenComplete((result, failure) -> forget(runId, waiter));
+		if (closed) {
+			failClosed(runId);
+		}
+		loop.wake();
+		return waiter.future();
+	}
+
+	void fail(String runId, RuntimeException failure) {
+		waiters.getOrDefault(runId, Set.of()).forEach((waiter) -> waiter.future().completeExceptionally(failure));
+	}
+
+	private Duration poll() throws JobPersistenceException, InterruptedException {
+		if (!waiters.isEmpty()) {
+			long began = System.nanoTime();
+			List<String> runIds = List.copyOf(waiters.keySet());
+			for (int from = 0; from < runIds.size(); from += RUNS_PER_QUERY) {
+				runs.finished(runIds.subList(from, Math.min(from + RUNS_PER_QUERY, runIds.size())))
+					.forEach(this::deliver);
+			}
+			if (began - nextSearchNanos >= 0) {
+				failForgotten();
+				nextSearchNanos = System.nanoTime() + Math.max(SEARCH_GAP.toNanos(), 10 * (System.nanoTime() - began));
+			}
+			// However many wait, the looking takes a bounded share of the time.
+			TimeUnit.NANOSECONDS
+				.sleep(Math.max(GAP.toNanos(), Math.min(3 * (System.nanoTime() - began), MAX_GAP.toNanos())));
+		}
+		return pollInterval.get();
+	}
+
+	private void failForgotten() throws JobPersistenceException {
+		List<String> runIds = List.copyOf(waiters.keySet());
+		for (String runId : runIds.isEmpty() ? runIds : runs.forgotten(runIds)) {
+			fail(runId, new SchedulingException("Run " + runId + " was rolled back, or is no longer in the history"));
+		}
+	}
+
+	private void deliver(HistoryEntry entry) {
+		for (Waiter waiter : waiters.getOrDefault(entry.runId(), Set.of())) {
+			if (entry.attempt().number() >= waiter.firstAttempt()) {
+				forget(entry.runId(), waiter);
+				RunResult result = new StoredResult(entry, runs, json);
+				Runnable complete = () -> waiter.future().complete(result);
+				try {
+					callbacks.execute(complete);
+				}
+				catch (RejectedExecutionException shutDown) {
+					complete.run();
+				}
+			}
+		}
+	}
+
+	private void forget(String runId, Waiter waiter) {
+		waiters.computeIfPresent(runId, (id, all) -> {
+			all.remove(waiter);
+			return all.isEmpty() ? null : all;
+		});
+	}
+
+	private void failClosed(String runId) {
+		fail(runId, new SchedulingException("This node shut down while waiting for run " + runId + ", which goes on"));
+	}
+
+	private record Waiter(int firstAttempt, CompletableFuture<RunResult> future) {
+
+	}
+
+}

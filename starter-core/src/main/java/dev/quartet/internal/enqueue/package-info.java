@@ -1,0 +1,7 @@
+/**
+ * The {@link dev.quartet.Jobs} bean, and waiting for runs.
+ */
+@NullMarked
+package dev.quartet.internal.enqueue;
+
+import org.jspecify.annotations.NullMarked;

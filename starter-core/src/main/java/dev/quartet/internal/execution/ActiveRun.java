@@ -1,0 +1,266 @@
+package dev.quartet.internal.execution;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicReference;
+
+import dev.quartet.JobContext;
+import dev.quartet.Outcome;
+import dev.quartet.Run;
+import dev.quartet.internal.cluster.Lease;
+import dev.quartet.internal.definition.JobNames;
+import dev.quartet.internal.run.AttemptResult;
+import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.support.Text;
+import org.jspecify.annotations.Nullable;
+import org.quartz.InterruptableJob;
+import org.quartz.Job;
+import org.quartz.spi.TriggerFiredBundle;
+
+/**
+ * An attempt on this node, from its claim until its ending is stored.
+ */
+public final class ActiveRun implements JobContext {
+
+	private static final int MAX_MESSAGE = 1_000;
+
+	private final ClaimedRun claim;
+
+	private final TriggerFiredBundle bundle;
+
+	private final Lease lease;
+
+	private final Completions completions;
+
+	private final long startByNanos;
+
+	private final AtomicReference<Run.@Nullable Progress> unsavedProgress = new AtomicReference<>();
+
+	private volatile Run.@Nullable Progress progress;
+
+	private volatile Phase phase = Phase.CLAIMED;
+
+	private volatile @Nullable StopReason stop;
+
+	private volatile boolean cutOff;
+
+	private volatile @Nullable Long startedAt;
+
+	private volatile long timeoutNanos = Long.MAX_VALUE;
+
+	private volatile long startedNanos;
+
+	private @Nullable Thread thread;
+
+	private @Nullable Job job;
+
+	/**
+	 * Creates a claimed attempt.
+	 * @param threadWait how long it may wait for a thread before it is handed back
+	 */
+	public ActiveRun(ClaimedRun claim, TriggerFiredBundle bundle, Lease lease, Completions completions,
+			Duration threadWait) {
+		this.claim = claim;
+		this.bundle = bundle;
+		this.lease = lease;
+		this.completions = completions;
+		this.startByNanos = System.nanoTime() + threadWait.toNanos();
+	}
+
+	public ClaimedRun claim() {
+		return claim;
+	}
+
+	public TriggerFiredBundle bundle() {
+		return bundle;
+	}
+
+	public Lease lease() {
+		return lease;
+	}
+
+	@Override
+	public String runId() {
+		return claim.runId();
+	}
+
+	@Override
+	public String job() {
+		return JobNames.of(claim.job());
+	}
+
+	@Override
+	public int attempt() {
+		return claim.run().attempt();
+	}
+
+	@Override
+	public Instant scheduledAt() {
+		return Instant.ofEpochMilli(claim.scheduledAt());
+	}
+
+	@Override
+	public boolean isCancelled() {
+		// A lease can be renewed late. A job that was told to stop must not count as
+		// done.
+		if (lease.isLost() || (claim.traits().exclusive() && !lease.isValid())) {
+			cutOff = true;
+		}
+		return stop != null || cutOff;
+	}
+
+	@Override
+	public void progress(int percent, String message) {
+		progress = new Run.Progress(Math.max(0, Math.min(percent, 100)), Text.storable(message, MAX_MESSAGE));
+		unsavedProgress.set(progress);
+	}
+
+	public Run.@Nullable Progress lastProgress() {
+		return progress;
+	}
+
+	/** Returns the progress if it has changed since the last call. */
+	public Run.@Nullable Progress takeProgress() {
+		return unsavedProgress.getAndSet(null);
+	}
+
+	/** Gives the attempt back to the store, unless it has begun. */
+	public void handBack() {
+		if (advance(Phase.CLAIMED, Phase.ENDED)) {
+			completions.complete(this, AttemptResult.handedBack(claim, completions.now()));
+		}
+	}
+
+	/** Asks the job to stop. The first reason counts. */
+	public void stop(StopReason reason) {
+		Job running;
+		synchronized (this) {
+			if (stop != null || phase == Phase.ENDED) {
+				return;
+			}
+			stop = reason;
+			running = job;
+			if (thread != null) {
+				thread.interrupt();
+			}
+		}
+		handBack();
+		if (running instanceof InterruptableJob interruptable) {
+			// The job's own code must not hold up the thread that stops all the others.
+			Thread messenger = new Thread(() -> interrupt(interruptable), "quartet-interrupt");
+			messenger.setDaemon(true);
+			messenger.start();
+		}
+	}
+
+	/** Hands the ending to the store, unless the attempt has had one. */
+	public void end(AttemptResult ending) {
+		if (advance(Phase.BEGUN, Phase.ENDED) || advance(Phase.CLAIMED, Phase.ENDED)) {
+			completions.complete(this, ending);
+		}
+	}
+
+	public boolean hasEnded() {
+		return phase == Phase.ENDED;
+	}
+
+	/** Returns the ending of an attempt that this node had to give up. */
+	AttemptResult abandoned(StopReason reason) {
+		return abandoned(reason, false);
+	}
+
+	/**
+	 * Gives up on a job that ignores the shutdown. It may be the cause, by way of
+	 * {@code System.exit}, so this counts against its recoveries.
+	 */
+	void leaveBehind() {
+		end(abandoned(StopReason.SHUTDOWN, true));
+	}
+
+	private AttemptResult abandoned(StopReason reason, boolean counts) {
+		long now = completions.now();
+		Long since = startedAt;
+		if (since == null) {
+			return AttemptResult.handedBack(claim, now);
+		}
+		return AttemptResult.of(claim, Outcome.ABANDONED, since, now, reason.explanation(),
+				claim.traits().recoverable() ? claim.recovery(now, since, counts) : null);
+	}
+
+	/** Stops or hands back the attempt if its time or its node's lease has run out. */
+	void supervise() {
+		if (phase == Phase.CLAIMED) {
+			if (!lease.isValid() || System.nanoTime() - startByNanos > 0) {
+				handBack();
+			}
+		}
+		else if (stop == null && isCancelled()) {
+			stop(StopReason.CUT_OFF);
+		}
+		else if (startedAt != null && System.nanoTime() - startedNanos > timeoutNanos) {
+			stop(StopReason.TIMED_OUT);
+		}
+	}
+
+	long now() {
+		return completions.now();
+	}
+
+	@Nullable Long startedAt() {
+		return startedAt;
+	}
+
+	boolean begin() {
+		if (!lease.isValid()) {
+			handBack();
+		}
+		return advance(Phase.CLAIMED, Phase.BEGUN);
+	}
+
+	/**
+	 * Opens the time in which the thread may be interrupted, unless a stop came first.
+	 */
+	synchronized @Nullable StopReason enterJob(Job instance, @Nullable Duration timeout) {
+		if (stop == null && !lease.isValid()) {
+			stop = StopReason.CUT_OFF;
+		}
+		if (stop == null) {
+			thread = Thread.currentThread();
+			job = instance;
+			if (startedAt == null) {
+				startedNanos = System.nanoTime();
+				timeoutNanos = (timeout != null) ? timeout.toNanos() : Long.MAX_VALUE;
+				startedAt = Math.max(completions.now(), bundle.getFireTime().getTime());
+			}
+		}
+		return stop;
+	}
+
+	/** Closes that time, and returns the stop that fell into it. */
+	synchronized @Nullable StopReason leaveJob() {
+		thread = null;
+		job = null;
+		Thread.interrupted();
+		// The job may have seen isCancelled() before the watchdog came round.
+		return (stop == null && isCancelled()) ? StopReason.CUT_OFF : stop;
+	}
+
+	private synchronized boolean advance(Phase from, Phase to) {
+		if (phase != from) {
+			return false;
+		}
+		phase = to;
+		return true;
+	}
+
+	private void interrupt(InterruptableJob interruptable) {
+		UserCode.call("Job " + Text.oneLine(job()) + " could not be interrupted", interruptable::interrupt);
+	}
+
+	private enum Phase {
+
+		CLAIMED, BEGUN, ENDED
+
+	}
+
+}

@@ -1,0 +1,155 @@
+package dev.quartet.internal.execution;
+
+import java.time.Duration;
+import java.util.Objects;
+
+import dev.quartet.Outcome;
+import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.definition.RetryPolicy;
+import dev.quartet.internal.jdbc.Blobs;
+import dev.quartet.internal.payload.Json;
+import dev.quartet.internal.run.AttemptResult;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.support.Text;
+import dev.quartet.internal.support.Throwables;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobDataMap;
+import org.quartz.JobPersistenceException;
+import org.quartz.Trigger.CompletedExecutionInstruction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a shell has seen of its attempt, and the ending that follows from it.
+ */
+final class AttemptReport {
+
+	private static final Logger logger = LoggerFactory.getLogger(AttemptReport.class);
+
+	private static final int MAX_RESULT_PROBLEM = 1_000;
+
+	CompletedExecutionInstruction instruction = CompletedExecutionInstruction.NOOP;
+
+	@Nullable StopReason stop;
+
+	@Nullable Throwable failure;
+
+	@Nullable Object result;
+
+	boolean vetoed;
+
+	private @Nullable String resultJson;
+
+	private @Nullable String resultProblem;
+
+	private @Nullable JobDataMap jobData;
+
+	private @Nullable Throwable unstorableRunData;
+
+	/** Fails the attempt, and keeps an earlier failure in its error text. */
+	void fail(Throwable cause) {
+		if (failure != null) {
+			cause.addSuppressed(failure);
+		}
+		failure = cause;
+	}
+
+	/**
+	 * Takes in the result and the data that the job has left. That calls the
+	 * application's code, so it belongs inside the run's context.
+	 */
+	void collect(ActiveRun run, @Nullable JobDefinition definition, Json json, Blobs blobs) {
+		try {
+			JobDataMap changed = AttemptResult.Effects.of(instruction, run.bundle().getJobDetail(), null).jobData();
+			if (changed != null) {
+				blobs.encodeData(changed);
+				jobData = changed;
+			}
+		}
+		catch (Throwable ex) {
+			String problem = "Job " + Text.oneLine(run.job()) + " left data that can't be stored";
+			UserCode.log(logger.atError(), problem, ex);
+			fail(new JobPersistenceException(problem + ": " + Throwables.describe(ex), ex));
+		}
+		if (outcome() != Outcome.SUCCEEDED) {
+			// The job shares these objects with the next attempt, and may have changed
+			// them.
+			unstorableRunData = UserCode.call("A trigger's job data can no longer be stored",
+					() -> blobs.encodeData(run.claim().data()));
+		}
+		else if (definition != null && result != null) {
+			writeResult(run, result, json);
+		}
+	}
+
+	/** Calls none of the application's code that could throw. */
+	AttemptResult toEnding(ActiveRun run, @Nullable JobDefinition definition, boolean oneShot) {
+		// A job that returns after its interrupt may have done only half of its work.
+		if (stop == StopReason.SHUTDOWN || stop == StopReason.CUT_OFF) {
+			return run.abandoned(stop);
+		}
+		Long startedAt = run.startedAt();
+		long now = Math.max(run.now(), (startedAt != null) ? startedAt : 0);
+		Duration delay = (definition != null) ? definition.fixedDelay() : null;
+		AttemptResult.Effects effects = new AttemptResult.Effects(instruction, jobData,
+				(delay != null) ? now + delay.toMillis() : null);
+		Outcome outcome = outcome();
+		if (outcome == Outcome.SUCCEEDED) {
+			return AttemptResult.of(run.claim(), outcome, startedAt, now, resultProblem, null)
+				.with(resultJson, effects);
+		}
+		QueuedRun next = (definition != null && !oneShot) ? retry(run, definition.retry(), now) : null;
+		AttemptResult ending = AttemptResult.of(run.claim(), outcome, startedAt, now, error(), next)
+			.with(null, effects);
+		return (unstorableRunData != null)
+				? ending.withoutData(now, new JobPersistenceException(Throwables.describe(unstorableRunData))) : ending;
+	}
+
+	/** Returns whether the job or a listener has asked that triggers fire no more. */
+	boolean unschedules() {
+		return instruction == CompletedExecutionInstruction.SET_TRIGGER_COMPLETE
+				|| instruction == CompletedExecutionInstruction.SET_ALL_JOB_TRIGGERS_COMPLETE;
+	}
+
+	private void writeResult(ActiveRun run, Object value, Json json) {
+		try {
+			resultJson = json.writeResult(value);
+		}
+		catch (Throwable ex) {
+			// The work is done, so a retry would only do it twice.
+			resultProblem = Text.storable(Throwables.describe(ex), MAX_RESULT_PROBLEM);
+			logger.warn("Job {} succeeded, but its result is not kept: {}", Text.oneLine(run.job()),
+					Text.oneLine(resultProblem));
+		}
+	}
+
+	private Outcome outcome() {
+		if (stop != null) {
+			return (stop == StopReason.TIMED_OUT) ? Outcome.TIMED_OUT : Outcome.CANCELLED;
+		}
+		return (failure != null) ? Outcome.FAILED : vetoed ? Outcome.SKIPPED : Outcome.SUCCEEDED;
+	}
+
+	private String error() {
+		String reason = (stop != null) ? stop.explanation() : vetoed ? "A trigger listener vetoed the run" : null;
+		if (failure == null) {
+			return Objects.requireNonNull(reason);
+		}
+		return ((reason != null) ? reason + "\n" : "") + Text.stackTrace(failure);
+	}
+
+	private @Nullable QueuedRun retry(ActiveRun run, RetryPolicy policy, long now) {
+		Outcome outcome = outcome();
+		if ((outcome != Outcome.FAILED && outcome != Outcome.TIMED_OUT) || unschedules()) {
+			return null;
+		}
+		int failures = run.claim().run().failures();
+		if (failures >= policy.retries()) {
+			logger.error("Run {} of job {} has ended as {} and is not tried again", run.runId(),
+					Text.oneLine(run.job()), outcome);
+			return null;
+		}
+		return run.claim().retry(now + policy.waitMillis(failures));
+	}
+
+}

@@ -1,0 +1,215 @@
+package dev.quartet.internal.execution;
+
+import java.util.Map;
+import java.util.function.Consumer;
+
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.jdbc.Blobs;
+import dev.quartet.internal.payload.Json;
+import dev.quartet.internal.run.AttemptResult;
+import dev.quartet.internal.support.Text;
+import dev.quartet.internal.support.Throwables;
+import io.micrometer.observation.Observation;
+import org.jspecify.annotations.Nullable;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+import org.quartz.Trigger;
+import org.quartz.TriggerKey;
+import org.quartz.core.QuartzScheduler;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+
+/**
+ * Takes an attempt from its claim to its result. From the outside in, it sets up a clean
+ * thread, the application's decorators, the run's context and its observation. Whatever
+ * those do, it hands in a result.
+ */
+public final class JobRunner {
+
+	private static final Logger logger = LoggerFactory.getLogger(JobRunner.class);
+
+	private static final String OBSERVER_FAILED = "A run could not be observed";
+
+	private final JobCatalog catalog;
+
+	private final ActiveRuns active;
+
+	private final JobDurations durations;
+
+	private final Json json;
+
+	private final Blobs blobs;
+
+	private final RunHooks hooks;
+
+	private final boolean oneShot;
+
+	private volatile RunObserver observer = RunObserver.NONE;
+
+	private volatile Consumer<ActiveRun> starter = ActiveRun::handBack;
+
+	public JobRunner(JobCatalog catalog, ActiveRuns active, JobDurations durations, Json json, Blobs blobs,
+			RunHooks hooks, boolean oneShot) {
+		this.catalog = catalog;
+		this.active = active;
+		this.durations = durations;
+		this.json = json;
+		this.blobs = blobs;
+		this.hooks = hooks;
+		this.oneShot = oneShot;
+	}
+
+	/** Gives it the scheduler, whose listeners and job factory take part in every run. */
+	public void connect(QuartzScheduler quartz, Scheduler scheduler) {
+		starter = (run) -> new Invocation(quartz, scheduler, run).perform();
+	}
+
+	public void observeWith(RunObserver observer) {
+		this.observer = observer;
+	}
+
+	/** Runs the attempt on the calling thread, unless it has been handed back. */
+	public void run(ActiveRun run) {
+		if (run.begin()) {
+			starter.accept(run);
+		}
+	}
+
+	/** One attempt on one thread. */
+	private final class Invocation {
+
+		private final QuartzScheduler quartz;
+
+		private final Scheduler scheduler;
+
+		private final ActiveRun run;
+
+		private final @Nullable JobDefinition definition;
+
+		private final AttemptReport report = new AttemptReport();
+
+		private RunObserver.Observed observed = RunObserver.Observed.NONE;
+
+		Invocation(QuartzScheduler quartz, Scheduler scheduler, ActiveRun run) {
+			this.quartz = quartz;
+			this.scheduler = scheduler;
+			this.run = run;
+			this.definition = catalog.definition(run.claim().job());
+		}
+
+		void perform() {
+			long begunNanos = System.nanoTime();
+			ActiveRun outer = active.current();
+			RunThread thread = null;
+			try {
+				active.setCurrent(run);
+				thread = RunThread.prepare();
+				decorate(thread.transactions());
+			}
+			catch (Throwable ex) {
+				failedAroundJob(ex);
+			}
+			finally {
+				try {
+					end();
+					durations.record(run.bundle().getJobDetail(), System.nanoTime() - begunNanos);
+				}
+				finally {
+					if (thread != null) {
+						thread.restore();
+					}
+					active.setCurrent(outer);
+				}
+			}
+		}
+
+		private void decorate(OpenTransactions transactions) {
+			labelLog();
+			try {
+				DecoratedTask.run(hooks.decorators(), () -> {
+					try {
+						if (!hooks.decorators().isEmpty()) {
+							// A decorator may have replaced the MDC.
+							labelLog();
+						}
+						Map<String, String> context = CarriedContext.read(run.claim().data());
+						CarriedContext.runWith(hooks.propagators(), context, () -> observe(context, transactions));
+					}
+					catch (Throwable ex) {
+						failedAroundJob(ex);
+					}
+				});
+			}
+			finally {
+				// A pool may refuse to roll back for a thread that is interrupted.
+				Thread.interrupted();
+				if (transactions.rollBackAll()) {
+					report.fail(JobCall.leftOpen("The job, a listener or a TaskDecorator"));
+					logger.error("A run of job {} left a transaction open, which was rolled back",
+							Text.oneLine(run.job()));
+				}
+			}
+		}
+
+		private void observe(Map<String, String> context, OpenTransactions transactions) {
+			UserCode.call(OBSERVER_FAILED, () -> observed = observer.begun(run, context));
+			Observation.Scope scope = RunThread.observationScope();
+			try {
+				new JobCall(quartz, scheduler, run, definition, json, hooks, transactions, report).perform();
+			}
+			catch (Throwable ex) {
+				failedAroundJob(ex);
+			}
+			finally {
+				report.collect(run, definition, json, blobs);
+				RunThread.closeScopesInside(scope);
+				UserCode.call(OBSERVER_FAILED, observed::closeScope);
+			}
+		}
+
+		/** Before the job, a failure is the attempt's. After it, the outcome stands. */
+		private void failedAroundJob(Throwable failure) {
+			if (run.startedAt() == null && report.failure == null) {
+				report.failure = failure;
+			}
+			String message = "Job " + Text.oneLine(run.job()) + " could not be started, or one of its listeners failed";
+			new SchedulerEvents(quartz).error(message, (failure instanceof SchedulerException known) ? known
+					: new SchedulerException(Throwables.describe(failure), failure), true);
+		}
+
+		private void end() {
+			AttemptResult ending = report.toEnding(run, definition, oneShot);
+			try {
+				if (ending.next() == null && run.claim().traits().spent()) {
+					UserCode.call("Scheduler listeners could not be told that a trigger is finalized",
+							() -> new SchedulerEvents(quartz).finalized(run.bundle().getTrigger(), () -> isFinal()));
+				}
+			}
+			finally {
+				Thread.interrupted();
+				run.end(ending);
+			}
+			Throwable failure = report.failure;
+			UserCode.call(OBSERVER_FAILED,
+					() -> observed.ended(ending, (failure != null) ? Throwables.printable(failure) : null));
+		}
+
+		/**
+		 * A further attempt shows the key of the first one's trigger, which may live on.
+		 */
+		private boolean isFinal() throws SchedulerException {
+			TriggerKey origin = run.claim().run().origin();
+			Trigger stored = (origin != null) ? scheduler.getTrigger(origin) : null;
+			return stored == null || stored.getNextFireTime() == null;
+		}
+
+		private void labelLog() {
+			MDC.put("job", Text.oneLine(run.job()));
+			MDC.put("runId", run.runId());
+		}
+
+	}
+
+}

@@ -1,0 +1,56 @@
+package dev.quartet.internal.history;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+
+import dev.quartet.Outcome;
+import dev.quartet.internal.cluster.Membership;
+import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.Timeouts;
+import dev.quartet.internal.support.BackgroundLoop;
+import org.quartz.JobPersistenceException;
+
+/**
+ * Deletes old history in bounded batches. Nodes that prune at once skip each other's
+ * rows.
+ */
+public final class HistoryPruner implements BackgroundLoop.Duty {
+
+	private static final int BATCH = 5_000;
+
+	private static final Duration INTERVAL = Duration.ofMinutes(1);
+
+	private static final Duration PAUSE = Duration.ofMillis(20);
+
+	private final Database database;
+
+	private final Membership membership;
+
+	private final HistoryRepository history;
+
+	private final Retention retention;
+
+	public HistoryPruner(Database database, Membership membership, HistoryRepository history, Retention retention) {
+		this.history = history;
+		this.database = database;
+		this.membership = membership;
+		this.retention = retention;
+	}
+
+	@Override
+	public Duration step() throws SQLException, JobPersistenceException {
+		return database.transaction(Timeouts.LONG, (session) -> {
+			membership.fence(session);
+			long now = membership.clock().now();
+			boolean more = false;
+			for (Outcome outcome : Outcome.values()) {
+				more |= BATCH == history.prune(session, outcome, now - retention.of(outcome).toMillis(), BATCH);
+			}
+			Duration shortest = Collections.min(List.of(INTERVAL, retention.successes(), retention.failures()));
+			return more ? PAUSE : shortest;
+		});
+	}
+
+}

@@ -1,0 +1,109 @@
+package dev.quartet.internal.jdbc;
+
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.IntSupplier;
+
+import javax.sql.DataSource;
+
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.transaction.support.ResourceHolderSupport;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * The connections that Spring has bound to the calling thread.
+ */
+final class CallersConnections {
+
+	private final Database database;
+
+	private final DatabaseIdentity identity;
+
+	CallersConnections(Database database) throws SQLException, JobPersistenceException {
+		this.database = database;
+		this.identity = new DatabaseIdentity(database);
+	}
+
+	/**
+	 * Returns a session on the connection of the current transaction, if that leads to
+	 * the scheduler's tables.
+	 */
+	@Nullable Session sharedSession() throws SQLException, JobPersistenceException {
+		Connections connections = database.connections();
+		for (DataSource source : Arrays.<@Nullable DataSource>asList(connections.pool(), connections.application())) {
+			// Transaction managers bind their connections under this proxy's target.
+			DataSource key = (source instanceof TransactionAwareDataSourceProxy proxy) ? proxy.getTargetDataSource()
+					: source;
+			if (key != null && TransactionSynchronizationManager.getResource(key) instanceof ConnectionHolder holder
+					&& willBeCommitted(key, holder) && InnerTransactions.currentResources().contains(holder)
+					&& !holder.getConnection().getAutoCommit() && identity.isReachedBy(holder.getConnection())) {
+				Session session = database.session(holder.getConnection(), 0);
+				session.join(timeoutOf(holder));
+				return session;
+			}
+		}
+		return null;
+	}
+
+	/**
+	 * Returns what is left of the current transaction's timeout, in whatever database.
+	 */
+	static IntSupplier timeout() {
+		return InnerTransactions.currentResources()
+			.stream()
+			.filter(ResourceHolderSupport::hasTimeout)
+			.min(Comparator.comparingLong(ResourceHolderSupport::getTimeToLiveInMillis))
+			.map(CallersConnections::timeoutOf)
+			.orElse(Session.NO_TIMEOUT);
+	}
+
+	/**
+	 * Fails if an error that the caller caught has spoilt its transaction. PostgreSQL
+	 * would answer the commit with a rollback, and Spring would not notice.
+	 */
+	static void checkCommittable() throws SQLException {
+		for (ResourceHolderSupport resource : InnerTransactions.currentResources()) {
+			if (resource instanceof ConnectionHolder holder && holder.getConnectionHandle() != null
+					&& holder.getConnection().getMetaData().getDatabaseProductName().equals("PostgreSQL")) {
+				try (Statement statement = holder.getConnection().createStatement()) {
+					statement.execute("SELECT 1");
+				}
+			}
+		}
+	}
+
+	/** Past the deadline, the holder throws Spring's TransactionTimedOutException. */
+	private static IntSupplier timeoutOf(ResourceHolderSupport holder) {
+		return holder.hasTimeout() ? holder::getTimeToLiveInSeconds : Session.NO_TIMEOUT;
+	}
+
+	/**
+	 * A JdbcTemplate binds its connection to the transaction of any other data source
+	 * too, and nobody commits that one. JPA's connections are not bound in that way.
+	 */
+	private static boolean willBeCommitted(DataSource source, ConnectionHolder holder) {
+		return !holder.isSynchronizedWithTransaction() || new Probe(source).hasTransaction();
+	}
+
+	/** Spring answers this question only to subclasses. */
+	@SuppressWarnings("serial")
+	private static final class Probe extends DataSourceTransactionManager {
+
+		Probe(DataSource source) {
+			super(source);
+		}
+
+		boolean hasTransaction() {
+			return isExistingTransaction(doGetTransaction());
+		}
+
+	}
+
+}

@@ -1,0 +1,114 @@
+package dev.quartet.internal.jdbc;
+
+import java.sql.SQLException;
+import java.util.function.Supplier;
+
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+/**
+ * Runs the application's calls: in its Spring transaction if it has one, and otherwise in
+ * a transaction of their own.
+ */
+public final class Calls {
+
+	private final Database database;
+
+	private final CallersConnections callers;
+
+	private final Supplier<@Nullable Guard> guards;
+
+	/**
+	 * Creates the entry point for calls.
+	 * @param guards gives the check, if any, that the current thread's writes must pass
+	 */
+	public Calls(Database database, Supplier<@Nullable Guard> guards) throws SQLException, JobPersistenceException {
+		this.database = database;
+		this.callers = new CallersConnections(database);
+		this.guards = guards;
+	}
+
+	/** Reads, and sees what the caller's transaction has written. */
+	public <T extends @Nullable Object> T read(Work<T> work) throws JobPersistenceException {
+		try {
+			JoinedTransaction joined = JoinedTransaction.current(database, callers, false);
+			return (joined != null) ? joined.run(work, false) : database.transaction(Timeouts.LONG, work);
+		}
+		catch (SQLException ex) {
+			throw failure(ex);
+		}
+	}
+
+	/** Reads what has been committed, whatever the caller's transaction sees. */
+	public <T extends @Nullable Object> T readCommitted(Work<T> work) throws JobPersistenceException {
+		try {
+			return database.transaction(Timeouts.LONG, work);
+		}
+		catch (SQLException ex) {
+			throw failure(ex);
+		}
+	}
+
+	/** Writes. The work must not refuse the call after it has changed something. */
+	public <T extends @Nullable Object> T write(Work<T> work) throws JobPersistenceException {
+		return run(work, Shape.STEPS);
+	}
+
+	/** Writes all or nothing, even if the caller catches a refusal and commits. */
+	public <T extends @Nullable Object> T writeOrUndo(Work<T> work) throws JobPersistenceException {
+		return run(work, Shape.REFUSABLE_STEPS);
+	}
+
+	/** Writes with statements that need no transaction around them. */
+	public <T extends @Nullable Object> T writeDirectly(Work<T> work) throws JobPersistenceException {
+		return run(work, Shape.STATEMENT);
+	}
+
+	private <T extends @Nullable Object> T run(Work<T> work, Shape shape) throws JobPersistenceException {
+		try {
+			Guard guard = guards.get();
+			if (guard != null) {
+				guard.check();
+			}
+			JoinedTransaction joined = JoinedTransaction.current(database, callers, true);
+			if (joined != null) {
+				joined.guardCommit(guard);
+				return joined.run((session) -> session.writeForCaller(work),
+						shape == Shape.REFUSABLE_STEPS || database.outlivesErrors());
+			}
+			ReactiveTransactions.refuseWrite();
+			if (shape == Shape.STATEMENT && guard == null) {
+				return database.statement(Timeouts.LONG, work);
+			}
+			return database.transaction(Timeouts.LONG, (session) -> {
+				T result = work.apply(session);
+				if (guard != null) {
+					guard.check();
+				}
+				return result;
+			});
+		}
+		catch (SQLException ex) {
+			throw failure(ex);
+		}
+	}
+
+	private static JobPersistenceException failure(SQLException ex) {
+		return new JobPersistenceException("The scheduler's database call failed: " + ex.getMessage(), ex);
+	}
+
+	private enum Shape {
+
+		STATEMENT, STEPS, REFUSABLE_STEPS
+
+	}
+
+	/** A check that is made before a write, and again before its commit. */
+	@FunctionalInterface
+	public interface Guard {
+
+		void check() throws SQLException, JobPersistenceException;
+
+	}
+
+}

@@ -1,0 +1,27 @@
+package dev.quartet.internal.jdbc;
+
+import javax.sql.DataSource;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the scheduler gets its connections.
+ *
+ * @param pool the scheduler's pool
+ * @param poolSize how many connections the pool gives out at most
+ * @param application the application's data source, if it leads to the same database
+ */
+public record Connections(DataSource pool, int poolSize, @Nullable DataSource application) {
+
+	/** Check-in and the listener each keep one, and a migration takes three. */
+	public static final int MIN_POOL_SIZE = 4;
+
+	/** For check-in, listening, notifying, claims, completions and recovery. */
+	private static final int RESERVED = 6;
+
+	/** Returns how many connections the application's calls may hold at once. */
+	int forCalls() {
+		return Math.max(poolSize - RESERVED, poolSize / 2 - 1);
+	}
+
+}

@@ -1,0 +1,267 @@
+package dev.quartet.internal.jdbc;
+
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+import org.springframework.jdbc.support.JdbcUtils;
+import org.springframework.util.DigestUtils;
+
+/**
+ * The scheduler's own transactions. Each has bounded waits and READ COMMITTED isolation,
+ * and leaves no setting behind in its connection.
+ */
+public final class Database {
+
+	private static final int MAX_DEADLOCKS = 5;
+
+	private final Connections connections;
+
+	private final PoolWatch pool;
+
+	private final AtomicInteger epoch = new AtomicInteger();
+
+	private final String schedulerName;
+
+	private final Dialect dialect;
+
+	private final TableNames tables;
+
+	private final SqlRenderer renderer;
+
+	private final UnaryOperator<@Nullable String> textEncoder;
+
+	private final boolean hasSnapshotIsolation;
+
+	private final Semaphore callSlots;
+
+	private final CommittedReader committedReader = new CommittedReader(this);
+
+	private final TransactionSettings settings = new TransactionSettings();
+
+	public Database(Connections connections, String schedulerName, String tablePrefix) throws SQLException {
+		this.connections = connections;
+		this.pool = new PoolWatch(connections.pool());
+		this.schedulerName = schedulerName;
+		this.callSlots = new Semaphore(connections.forCalls(), true);
+		try (Connection connection = connections.pool().getConnection()) {
+			this.dialect = Dialect.of(connection);
+			this.tables = TableNames.of(tablePrefix, dialect, connection);
+			this.renderer = new SqlRenderer(dialect, tables);
+			this.textEncoder = TextEncoding.of(session(connection, 0));
+			// The setting came with patch releases, so the server is asked for it.
+			this.hasSnapshotIsolation = dialect == Dialect.MYSQL
+					&& session(connection, 0).sql("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'").exists();
+		}
+	}
+
+	/** Returns whether nodes can notify each other through the database. */
+	public boolean carriesNotifications() {
+		return dialect == Dialect.POSTGRESQL;
+	}
+
+	/** Returns a name that all nodes of this scheduler share, and no others. */
+	public String channel() {
+		String identity = tables.schema() + "\n" + tables.prefix() + "\n" + schedulerName;
+		return "quartet_" + DigestUtils.md5DigestAsHex(identity.getBytes(StandardCharsets.UTF_8));
+	}
+
+	/** Marks later transactions as those of a membership, so that peers can end them. */
+	public void actAs(String token) {
+		settings.tagWith(token);
+		epoch.incrementAndGet();
+	}
+
+	/**
+	 * Returns a number that changes whenever a connection that is being held may lead to
+	 * a former primary.
+	 */
+	public int epoch() {
+		return epoch.get();
+	}
+
+	/** Returns whether work is going without a connection because none can be opened. */
+	public boolean cannotConnect() {
+		return pool.cannotConnect();
+	}
+
+	/**
+	 * Discards a connection whose failure shows that a new one may do better: it leads to
+	 * a standby, or its login has been replaced.
+	 * @return what to throw
+	 */
+	public SQLException afterFailure(BorrowedConnection borrowed, SQLException failure) {
+		if (SqlErrors.isReadOnly(failure)) {
+			borrowed.discard();
+			epoch.incrementAndGet();
+			return new SQLTransientConnectionException("The database's server is read-only: " + failure.getMessage(),
+					failure.getSQLState(), failure.getErrorCode(), failure);
+		}
+		if (SqlErrors.isDenied(failure)) {
+			borrowed.discard();
+		}
+		return failure;
+	}
+
+	public void endTransactionsOf(Session session, String token) throws SQLException {
+		TransactionSettings.endTransactionsOf(session, token);
+	}
+
+	/**
+	 * Runs work in a transaction. {@link Timeouts#LONG} work shares a limited part of the
+	 * pool, so that it can't starve the node's own duties.
+	 */
+	public <T extends @Nullable Object> T transaction(Timeouts timeouts, Work<T> work)
+			throws SQLException, JobPersistenceException {
+		for (int deadlocks = 0;; deadlocks++) {
+			try {
+				BorrowedConnection borrowed = borrow(timeouts, false, 0);
+				return complete(borrowed, (session) -> {
+					begin(borrowed, timeouts);
+					T result = work.apply(session);
+					session.connection().commit();
+					return result;
+				});
+			}
+			catch (SQLException ex) {
+				if (!SqlErrors.isDeadlock(ex) || deadlocks == MAX_DEADLOCKS) {
+					throw ex;
+				}
+			}
+		}
+	}
+
+	/**
+	 * Runs work that consists of one statement, which PostgreSQL does in one round trip.
+	 */
+	public <T extends @Nullable Object> T statement(Timeouts timeouts, Work<T> work)
+			throws SQLException, JobPersistenceException {
+		return (dialect == Dialect.POSTGRESQL)
+				? complete(borrow(timeouts, true, timeouts.statementMillis / 1_000), work)
+				: transaction(timeouts, work);
+	}
+
+	/** Borrows a connection in auto-commit mode, for a duty that keeps it. */
+	public BorrowedConnection hold(Duration socketWait) throws SQLException {
+		return open(true, (int) socketWait.toMillis(), 0, () -> {
+		});
+	}
+
+	public BorrowedConnection borrow(Timeouts timeouts, boolean autoCommit, int timeoutSeconds) throws SQLException {
+		if (timeouts != Timeouts.LONG) {
+			return open(autoCommit, timeouts.socketMillis(), timeoutSeconds, () -> {
+			});
+		}
+		takeCallSlot();
+		return open(autoCommit, timeouts.socketMillis(), timeoutSeconds, callSlots::release);
+	}
+
+	Session session(Connection connection, int timeoutSeconds) {
+		return new Session(connection, this, timeoutSeconds);
+	}
+
+	/**
+	 * Returns whether a transaction can still commit after one of its statements failed.
+	 */
+	boolean outlivesErrors() {
+		return dialect != Dialect.POSTGRESQL;
+	}
+
+	public Connections connections() {
+		return connections;
+	}
+
+	SqlRenderer renderer() {
+		return renderer;
+	}
+
+	CommittedReader committedReader() {
+		return committedReader;
+	}
+
+	UnaryOperator<@Nullable String> textEncoder() {
+		return textEncoder;
+	}
+
+	boolean hasSnapshotIsolation() {
+		return hasSnapshotIsolation;
+	}
+
+	public String schedulerName() {
+		return schedulerName;
+	}
+
+	public Dialect dialect() {
+		return dialect;
+	}
+
+	public TableNames tables() {
+		return tables;
+	}
+
+	private <T extends @Nullable Object> T complete(BorrowedConnection borrowed, Work<T> work)
+			throws SQLException, JobPersistenceException {
+		boolean committed = false;
+		try (borrowed) {
+			try {
+				T result = work.apply(borrowed.session());
+				committed = true;
+				return result;
+			}
+			catch (SQLException ex) {
+				throw afterFailure(borrowed, ex);
+			}
+		}
+		finally {
+			borrowed.session().settle(0, committed);
+		}
+	}
+
+	/** Begins a transaction on a connection that the caller has borrowed. */
+	public void begin(BorrowedConnection borrowed, Timeouts timeouts) throws SQLException {
+		settings.apply(borrowed, timeouts);
+	}
+
+	private BorrowedConnection open(boolean autoCommit, int socketMillis, int timeoutSeconds, Runnable afterReturn)
+			throws SQLException {
+		Connection connection = null;
+		try {
+			connection = pool.getConnection();
+			BorrowedConnection borrowed = new BorrowedConnection(session(connection, timeoutSeconds), autoCommit,
+					socketMillis, afterReturn);
+			if (dialect == Dialect.H2) {
+				// It has no statement that sets the level of only one transaction.
+				borrowed.readCommitted();
+			}
+			return borrowed;
+		}
+		catch (SQLException | RuntimeException ex) {
+			JdbcUtils.closeConnection(connection);
+			afterReturn.run();
+			throw ex;
+		}
+	}
+
+	private void takeCallSlot() throws SQLException {
+		try {
+			if (!callSlots.tryAcquire() && !callSlots.tryAcquire(Timeouts.LONG.lockMillis, TimeUnit.MILLISECONDS)) {
+				throw new SQLTransientConnectionException("All " + connections.forCalls()
+						+ " connections for calls to the scheduler stayed busy; see quartet.datasource.hikari");
+			}
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+			throw new SQLTransientConnectionException("Interrupted while waiting for a connection", ex);
+		}
+	}
+
+}

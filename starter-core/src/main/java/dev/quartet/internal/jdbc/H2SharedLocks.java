@@ -1,0 +1,33 @@
+package dev.quartet.internal.jdbc;
+
+import java.sql.SQLException;
+import java.util.Objects;
+
+/**
+ * Stands in for the shared locks that H2 lacks. Each row has 64 ids in
+ * {@code SHARED_LOCKS}: a session that keeps the row takes one of them, and one that
+ * deletes it takes all. An id that was inserted and deleted again stays locked until the
+ * transaction ends.
+ */
+public final class H2SharedLocks {
+
+	private H2SharedLocks() {
+	}
+
+	/** Takes the lock on H2, and does nothing elsewhere. */
+	public static <K> void take(Session session, Table<K> table, K key, Lock lock) throws SQLException {
+		if (session.dialect() == Dialect.H2) {
+			long first = 64L * Objects.hash(session.schedulerName(), table.name(), table.values().apply(key));
+			session.sql((lock == Lock.KEEP)
+					? "MERGE INTO QRTZ_SHARED_LOCKS VALUES (cast(:first AS bigint) + mod(session_id(), 64))"
+					: "MERGE INTO QRTZ_SHARED_LOCKS SELECT cast(:first AS bigint) + slot FROM system_range(0, 63) r (slot)")
+				.with("first", first)
+				.update();
+			session.sql("DELETE FROM QRTZ_SHARED_LOCKS WHERE id BETWEEN :first AND :last")
+				.with("first", first)
+				.with("last", first + 63)
+				.update();
+		}
+	}
+
+}

@@ -1,0 +1,244 @@
+package dev.quartet.internal.jdbc;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement that writes one row for each item. PostgreSQL gets an array for each
+ * column, MySQL many rows in a statement, and H2 a batch.
+ */
+public final class RowBatch<K, T> {
+
+	private final Session session;
+
+	private final Table<K> table;
+
+	private final List<T> items;
+
+	private final Function<? super T, K> key;
+
+	private final List<Column<T>> columns = new ArrayList<>();
+
+	private final Map<String, @Nullable Object> constants = new LinkedHashMap<>();
+
+	RowBatch(Session session, Table<K> table, List<T> items, Function<? super T, K> key) {
+		this.session = session;
+		this.table = table;
+		this.items = items;
+		this.key = key;
+		constants.put("sched_name", session.schedulerName());
+		for (int i = 0; i < table.columns().size(); i++) {
+			int index = i;
+			text(table.columns().get(i), (item) -> table.values().apply(key.apply(item)).get(index));
+		}
+	}
+
+	/** Starts an insert into a table that is not read by a key of text. */
+	public static <T> RowBatch<T, T> into(Session session, String table, Collection<T> items) {
+		return Table.<T>of(table, List.of(), (item) -> List.of(), (row) -> {
+			throw new IllegalStateException(table + " has no key to read");
+		}).batch(session, items, (item) -> item);
+	}
+
+	public RowBatch<K, T> text(String column, Function<? super T, @Nullable String> value) {
+		return add(new Column<>(column, "text[]", String[]::new, value));
+	}
+
+	public RowBatch<K, T> uuid(String column, Function<? super T, String> value) {
+		return add(new Column<>(column, "text[]::uuid[]", String[]::new, value));
+	}
+
+	public RowBatch<K, T> number(String column, Function<? super T, @Nullable Number> value) {
+		return add(new Column<>(column, "bigint[]", Long[]::new, (item) -> {
+			Number number = value.apply(item);
+			return (number != null) ? Long.valueOf(number.longValue()) : null;
+		}));
+	}
+
+	public RowBatch<K, T> flag(String column, Function<? super T, @Nullable Boolean> value) {
+		return add(new Column<>(column, "bool[]", Boolean[]::new, value));
+	}
+
+	public RowBatch<K, T> blob(String column, Function<? super T, byte @Nullable []> value) {
+		return add(new Column<>(column, "bytea[]", byte[][]::new, value));
+	}
+
+	/** Gives a column of the new rows one value. */
+	public RowBatch<K, T> constant(String column, Object value) {
+		constants.put(column, value);
+		return this;
+	}
+
+	public void insert() throws SQLException {
+		execute(insertInto("INSERT INTO"), items, false);
+	}
+
+	/** Inserts the rows, or changes the given columns of those that exist. */
+	public void upsert() throws SQLException {
+		upsert("sched_name, " + String.join(", ", table.columns()));
+	}
+
+	public void upsert(String primaryKey) throws SQLException {
+		List<String> changed = names().stream()
+			.skip(table.columns().size())
+			.filter((name) -> !name.equals("sched_name"))
+			.toList();
+		execute(switch (session.dialect()) {
+			case POSTGRESQL -> insertInto("INSERT INTO") + " ON CONFLICT (" + primaryKey + ") DO UPDATE SET "
+					+ join(changed, (name) -> name + " = excluded." + name);
+			case MYSQL -> insertInto("INSERT INTO") + " ON DUPLICATE KEY UPDATE "
+					+ join(changed, (name) -> name + " = VALUES(" + name + ")");
+			case H2 -> insertInto("MERGE INTO");
+		}, items, false);
+	}
+
+	/**
+	 * Inserts the rows whose keys are free, and returns those keys.
+	 * @param lock what a session that reads from a snapshot takes on the rows that exist
+	 */
+	public List<K> insertNew(Lock lock) throws SQLException {
+		if (session.dialect() == Dialect.POSTGRESQL) {
+			return items.isEmpty() ? List.of() : arrays(insertInto("INSERT INTO") + " ON CONFLICT DO NOTHING RETURNING "
+					+ String.join(", ", table.columns()), items)
+				.list(table.reader());
+		}
+		List<K> taken = table.rows(session, items.stream().<K>map(key).toList()).keys();
+		Set<K> existing = new HashSet<>(table.confirm(session, taken, lock));
+		List<T> free = items.stream().filter((item) -> !existing.contains(key.apply(item))).toList();
+		List<K> inserted = new ArrayList<>();
+		// INSERT IGNORE would hide other errors too, and would not say which rows are
+		// new.
+		int from = 0;
+		for (List<List<@Nullable Object>> chunk : SqlList.chunks(rows(free))) {
+			List<T> some = free.subList(from, from + chunk.size());
+			from += chunk.size();
+			boolean allNew = session.dialect() == Dialect.MYSQL && some.size() > 1 && tryInsert(some);
+			for (T item : some) {
+				if (allNew || tryInsert(List.of(item))) {
+					inserted.add(key.apply(item));
+				}
+			}
+		}
+		return inserted;
+	}
+
+	/** Changes the given columns of rows that this transaction has locked. */
+	public void update() throws SQLException {
+		List<Integer> changed = IntStream.range(table.columns().size(), columns.size()).boxed().toList();
+		String joined = table.matchJoined(session.dialect());
+		execute(switch (session.dialect()) {
+			case POSTGRESQL ->
+				"UPDATE " + table.name() + " u SET " + join(changed, (i) -> columns.get(i).name() + " = k.c" + i)
+						+ " FROM (SELECT k.*, (SELECT ctid FROM " + table.name() + " t WHERE " + joined
+						+ ") AS address FROM " + unnest() + " OFFSET 0) k WHERE u.ctid = k.address";
+			case MYSQL -> "UPDATE (:rows) k STRAIGHT_JOIN " + table.name() + " t {index " + table.index() + "} SET "
+					+ join(changed, (i) -> "t." + columns.get(i).name() + " = k.c" + i) + " WHERE " + joined;
+			case H2 -> "UPDATE " + table.name() + " t SET " + join(changed, (i) -> columns.get(i).name() + " = :c" + i)
+					+ " WHERE " + table.match((i) -> ":c" + i);
+		}, items, true);
+	}
+
+	private RowBatch<K, T> add(Column<T> column) {
+		columns.add(column);
+		return this;
+	}
+
+	private boolean tryInsert(List<T> some) throws SQLException {
+		try {
+			execute(insertInto("INSERT INTO"), some, false);
+			return true;
+		}
+		catch (SQLException ex) {
+			if (!SqlErrors.isDuplicateKey(ex)) {
+				throw ex;
+			}
+			return false;
+		}
+	}
+
+	private List<String> names() {
+		return Stream.concat(columns.stream().map(Column::name), constants.keySet().stream()).toList();
+	}
+
+	private String insertInto(String verb) {
+		List<String> names = names();
+		return verb + " " + table.name() + " (" + String.join(", ", names) + ") " + switch (session.dialect()) {
+			case POSTGRESQL -> "SELECT k.*, :" + String.join(", :", constants.keySet()) + " FROM " + unnest();
+			case MYSQL -> "VALUES :rows";
+			case H2 -> "VALUES (" + join(IntStream.range(0, names.size()).boxed().toList(), (i) -> ":c" + i) + ")";
+		};
+	}
+
+	private String unnest() {
+		List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
+		return "unnest(" + join(all, (i) -> ":c" + i + "::" + columns.get(i).postgresType()) + ") k ("
+				+ join(all, (i) -> "c" + i) + ")";
+	}
+
+	private void execute(String sql, List<T> some, boolean joins) throws SQLException {
+		if (some.isEmpty()) {
+			return;
+		}
+		switch (session.dialect()) {
+			case POSTGRESQL -> arrays(sql, some).update();
+			case MYSQL -> {
+				for (List<List<@Nullable Object>> chunk : SqlList.chunks(rows(some))) {
+					session.sql(sql).with("rows", joins ? SqlList.table(chunk) : SqlList.values(chunk)).update();
+				}
+			}
+			case H2 -> session.sql(sql)
+				.forEach(rows(some),
+						(query, row) -> IntStream.range(0, row.size()).forEach((i) -> query.with("c" + i, row.get(i))));
+		}
+	}
+
+	private Query arrays(String sql, List<T> some) {
+		Query query = session.sql(sql).withAll(constants);
+		for (int i = 0; i < columns.size(); i++) {
+			query.with("c" + i, columns.get(i).arrayOf(some));
+		}
+		return query;
+	}
+
+	private List<List<@Nullable Object>> rows(List<T> some) {
+		List<List<@Nullable Object>> rows = new ArrayList<>();
+		for (T item : some) {
+			List<@Nullable Object> row = new ArrayList<>();
+			columns.forEach((column) -> row.add(column.value().apply(item)));
+			row.addAll(constants.values());
+			rows.add(row);
+		}
+		return rows;
+	}
+
+	private static <E> String join(List<E> parts, Function<E, String> text) {
+		return parts.stream().map(text).collect(Collectors.joining(", "));
+	}
+
+	private record Column<T>(String name, String postgresType, IntFunction<@Nullable Object[]> newArray,
+			Function<? super T, ? extends @Nullable Object> value) {
+
+		@Nullable Object[] arrayOf(List<T> items) {
+			@Nullable Object[] array = newArray.apply(items.size());
+			for (int i = 0; i < array.length; i++) {
+				array[i] = value.apply(items.get(i));
+			}
+			return array;
+		}
+
+	}
+
+}

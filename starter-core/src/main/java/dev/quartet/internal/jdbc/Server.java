@@ -1,0 +1,37 @@
+package dev.quartet.internal.jdbc;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a connection leads, as the server reports it.
+ *
+ * @param id differs between a primary and its standbys
+ * @param database the connection's database, if it has chosen one
+ * @param login who is connected
+ * @param readOnly whether the server refuses writes
+ */
+public record Server(String id, @Nullable String database, String login, boolean readOnly) {
+
+	public static Server of(Connection connection) throws SQLException {
+		// FOR UPDATE, or a proxy that splits reads from writes would ask a standby.
+		String query = switch (Dialect.of(connection)) {
+			case POSTGRESQL -> """
+					SELECT extract(epoch FROM pg_postmaster_start_time())::text, current_database(), session_user,
+					current_setting('transaction_read_only') = 'on' FOR UPDATE""";
+			case MYSQL -> """
+					SELECT concat_ws(' ', @@hostname, @@port, @@server_id), database(), current_user(),
+					@@read_only NOT IN ('0', 'OFF') OR @@innodb_read_only FOR UPDATE""";
+			case H2 -> "SELECT 'H2', database(), user(), readonly()";
+		};
+		try (Statement statement = connection.createStatement(); ResultSet row = statement.executeQuery(query)) {
+			row.next();
+			return new Server(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4));
+		}
+	}
+
+}

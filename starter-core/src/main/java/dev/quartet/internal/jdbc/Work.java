@@ -1,0 +1,31 @@
+package dev.quartet.internal.jdbc;
+
+import java.sql.SQLException;
+
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+/**
+ * What a transaction does.
+ */
+@FunctionalInterface
+public interface Work<T extends @Nullable Object> {
+
+	T apply(Session session) throws SQLException, JobPersistenceException;
+
+	static Work<Boolean> of(Step step) {
+		return (session) -> {
+			step.apply(session);
+			return true;
+		};
+	}
+
+	/** Work without a result. */
+	@FunctionalInterface
+	interface Step {
+
+		void apply(Session session) throws SQLException, JobPersistenceException;
+
+	}
+
+}

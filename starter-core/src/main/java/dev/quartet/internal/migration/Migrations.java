@@ -1,0 +1,115 @@
+package dev.quartet.internal.migration;
+
+import java.io.Reader;
+import java.io.StringReader;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+
+import javax.sql.DataSource;
+
+import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.support.Resources;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.ResourceProvider;
+import org.flywaydb.core.api.resource.LoadableResource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies the scripts with Flyway. No other class uses it, so tables that are up to date
+ * need no Flyway on the class path.
+ */
+final class Migrations {
+
+	private final Database database;
+
+	Migrations(Database database) {
+		this.database = database;
+	}
+
+	/** Applies all that are missing in the session's transaction, and commits it. */
+	void applyIn(Session session) throws SQLException {
+		SingleTransactionDataSource.run(session, (pinned) -> flyway(pinned).migrate());
+	}
+
+	/** A script that broke off stays on record as failed. Each can be run again. */
+	void applyWithoutTransaction() {
+		Flyway flyway = flyway(database.connections().pool());
+		if (Arrays.stream(flyway.info().all()).anyMatch((script) -> script.getState().isFailed())) {
+			flyway.repair();
+		}
+		flyway.migrate();
+	}
+
+	private Flyway flyway(DataSource connections) {
+		return Flyway.configure(getClass().getClassLoader())
+			.dataSource(connections)
+			.defaultSchema(database.tables().schema())
+			.table(database.tables().prefix() + "quartet_migrations")
+			.baselineOnMigrate(true)
+			.baselineVersion("0")
+			.placeholderReplacement(false)
+			// An empty provider, or Flyway would find the application's Java migrations.
+			.javaMigrationClassProvider(List::of)
+			.skipDefaultCallbacks(true)
+			.resourceProvider(new Scripts())
+			.load();
+	}
+
+	/** The scripts with this scheduler's table names in them. */
+	private final class Scripts implements ResourceProvider {
+
+		@Override
+		public @Nullable LoadableResource getResource(String name) {
+			return null;
+		}
+
+		@Override
+		public Collection<LoadableResource> getResources(String prefix, String[] suffixes) {
+			return Schema.SCRIPTS.stream()
+				.filter((name) -> name.startsWith(prefix))
+				.<LoadableResource>map(Script::new)
+				.toList();
+		}
+
+	}
+
+	private final class Script extends LoadableResource {
+
+		private final String name;
+
+		Script(String name) {
+			this.name = name;
+		}
+
+		@Override
+		public Reader read() {
+			String sql = Resources.read(database.dialect().script(name));
+			return new StringReader(database.tables().apply(sql));
+		}
+
+		@Override
+		public String getAbsolutePath() {
+			return database.dialect().script(name);
+		}
+
+		@Override
+		public String getAbsolutePathOnDisk() {
+			return database.dialect().script(name);
+		}
+
+		@Override
+		public String getFilename() {
+			return name;
+		}
+
+		@Override
+		public String getRelativePath() {
+			return name;
+		}
+
+	}
+
+}

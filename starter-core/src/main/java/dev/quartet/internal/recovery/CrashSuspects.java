@@ -1,0 +1,92 @@
+package dev.quartet.internal.recovery;
+
+import java.sql.SQLException;
+import java.util.stream.Stream;
+
+import dev.quartet.internal.cluster.DatabaseClock;
+import dev.quartet.internal.execution.ActiveRun;
+import dev.quartet.internal.execution.ActiveRuns;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.run.RunData;
+import org.quartz.JobDataMap;
+import org.quartz.Trigger;
+
+/**
+ * Tells a run that kills its node from those that only shared the node with it.
+ * <p>
+ * A run with few recoveries left is a suspect. A node starts one suspect at a time, and
+ * the next when that has ended or has lasted twice as long as before its last crash. A
+ * further crash counts against a suspect only if no likelier cause started after it.
+ */
+public final class CrashSuspects {
+
+	/** How long a suspect is put off while the node is watching another. */
+	public static final long WAIT_MILLIS = 1_000;
+
+	/** The key, in a run's data, of how long its node starts no other suspect. */
+	private static final String PROBATION = "QUARTET_PROBATION";
+
+	/** How many of a run's recoveries are left when it becomes a suspect. */
+	private static final int LAST_RECOVERIES = 2;
+
+	/** Beyond this many attempts for each allowed recovery, every crash counts. */
+	private static final int MAX_ATTEMPTS_PER_RECOVERY = 5;
+
+	private final ActiveRuns active;
+
+	private final DatabaseClock clock;
+
+	private final int maxRecoveries;
+
+	private final int threshold;
+
+	public CrashSuspects(ActiveRuns active, DatabaseClock clock, int maxRecoveries) {
+		this.active = active;
+		this.clock = clock;
+		this.maxRecoveries = maxRecoveries;
+		this.threshold = Math.max(maxRecoveries - LAST_RECOVERIES, 1);
+	}
+
+	/**
+	 * Returns whether the trigger is a suspect that this node must not start yet.
+	 * @param claimed what the same claim has taken so far
+	 */
+	public boolean mustWait(Trigger trigger, Stream<ClaimedRun> claimed) {
+		return isSuspect(RunData.read(trigger.getKey(), trigger.getJobDataMap()))
+				&& (claimed.map(ClaimedRun::run).anyMatch(this::isSuspect)
+						|| active.all().stream().anyMatch(this::isOnProbation));
+	}
+
+	/** Returns the attempt that follows one whose node has died. */
+	QueuedRun recovery(Session session, ClaimedRun run, String owner, long firedAt) throws SQLException {
+		long now = clock.now();
+		QueuedRun next = run.recovery(Math.min(run.scheduledAt(), now), firedAt,
+				!isExcused(session, run.run(), owner, firedAt));
+		next.data().putAsString(PROBATION, 2 * (now - firedAt));
+		return next;
+	}
+
+	private boolean isSuspect(RunData run) {
+		return run.recoveries() >= threshold;
+	}
+
+	private boolean isOnProbation(ActiveRun run) {
+		JobDataMap data = run.claim().data();
+		return isSuspect(run.claim().run()) && !run.hasEnded() && (!data.containsKey(PROBATION)
+				|| clock.now() - run.bundle().getFireTime().getTime() < data.getLongValue(PROBATION));
+	}
+
+	/**
+	 * A likelier cause is a suspect, or a run of a job that has not succeeded since an
+	 * earlier crash.
+	 */
+	private boolean isExcused(Session session, RunData run, String owner, long firedAt) throws SQLException {
+		return isSuspect(run) && run.attempt() <= (long) MAX_ATTEMPTS_PER_RECOVERY * maxRecoveries
+				&& RecoveryRepository.startedAfter(session, owner, firedAt)
+					.stream()
+					.anyMatch((later) -> later.number() > threshold || later.jobKeepsCrashing());
+	}
+
+}

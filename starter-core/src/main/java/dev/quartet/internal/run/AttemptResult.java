@@ -1,0 +1,129 @@
+package dev.quartet.internal.run;
+
+import java.time.Instant;
+import java.util.Optional;
+
+import dev.quartet.Attempt;
+import dev.quartet.Outcome;
+import dev.quartet.internal.support.Text;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobDataMap;
+import org.quartz.JobDetail;
+import org.quartz.Trigger.CompletedExecutionInstruction;
+
+/**
+ * Everything that the store must write when an attempt is over.
+ *
+ * @param firing the attempt
+ * @param attempt its history entry; null if it was handed back before it began
+ * @param result the JSON of what the job returned
+ * @param next the run's next attempt, if one follows
+ * @param effects what it changes about its job and triggers
+ */
+public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullable String result,
+		@Nullable QueuedRun next, Effects effects) {
+
+	private static final int MAX_CAUSE = 1_000;
+
+	/** Returns an attempt that never began to the queue. */
+	public static AttemptResult handedBack(ClaimedRun claim, long now) {
+		return new AttemptResult(claim, null, null, claim.again(Math.min(claim.scheduledAt(), now)), Effects.NONE);
+	}
+
+	/** Ends an attempt that changes nothing about its job. */
+	public static AttemptResult of(ClaimedRun claim, Outcome outcome, @Nullable Long startedAt, long now,
+			@Nullable String error, @Nullable QueuedRun next) {
+		Attempt attempt = new Attempt(claim.run().attempt(), claim.node(), Instant.ofEpochMilli(claim.scheduledAt()),
+				(startedAt != null) ? Instant.ofEpochMilli(startedAt) : null, Instant.ofEpochMilli(now), outcome,
+				error);
+		return new AttemptResult(claim, attempt, null, next, Effects.NONE);
+	}
+
+	/** Returns this for a run that was asked to stop: no further attempt follows. */
+	public AttemptResult cancelled(long now) {
+		if (next == null) {
+			return this;
+		}
+		return last(claim, Outcome.CANCELLED, now, (attempt != null) ? attempt.error() : null).with(null, effects);
+	}
+
+	/** Returns this without its next attempt, if that would be one recovery too many. */
+	public AttemptResult limitedTo(int maxRecoveries) {
+		if (next == null || attempt == null || attempt.outcome() != Outcome.ABANDONED
+				|| RunData.read(QueuedRun.keyOf(next.id()), next.data()).recoveries() <= maxRecoveries) {
+			return this;
+		}
+		return last(claim, Outcome.ABANDONED, attempt.endedAt().toEpochMilli(),
+				attempt.error() + "; the run is given up after " + claim.run().recoveries() + " recoveries");
+	}
+
+	/** Returns a failure in place of this, which holds data that can't be stored. */
+	public AttemptResult withoutData(long now, Throwable cause) {
+		ClaimedRun bare = new ClaimedRun(claim.id(), claim.job(), claim.trigger(), new JobDataMap(), claim.run(),
+				claim.priority(), claim.scheduledAt(), claim.triggerTime(), claim.node(), claim.traits());
+		String earlier = (attempt != null && attempt.error() != null) ? "\n" + attempt.error() : "";
+		return last(bare, Outcome.FAILED, now, Text.storable(cause.toString(), MAX_CAUSE) + earlier).with(null,
+				new Effects(effects.instruction(), null, effects.nextFireTime()));
+	}
+
+	/** Returns this with its outcome, but without its result and error. */
+	public AttemptResult withoutTexts() {
+		if (attempt == null) {
+			return this;
+		}
+		Attempt bare = new Attempt(attempt.number(), attempt.node(), attempt.scheduledAt(), attempt.startedAt(),
+				attempt.endedAt(), attempt.outcome(), "The database refused the attempt's "
+						+ ((result != null) ? "result" : "error text") + "; see the node's log");
+		return new AttemptResult(claim, bare, null, next, effects);
+	}
+
+	/** Returns about how many characters of payload, result and error it holds. */
+	public long size() {
+		return (long) length(result) + length(claim.data().get(RunData.PAYLOAD))
+				+ length((attempt != null) ? attempt.error() : null);
+	}
+
+	public AttemptResult with(@Nullable String result, Effects effects) {
+		return new AttemptResult(claim, attempt, result, next, effects);
+	}
+
+	/** Returns the history entry, if there is one. */
+	public Optional<HistoryEntry> entry() {
+		return Optional.ofNullable(attempt).map((ended) -> {
+			boolean retryable = next == null && ended.outcome() != Outcome.SUCCEEDED;
+			return new HistoryEntry(claim.runId(), claim.job(), claim.origin(), ended, next == null, result,
+					retryable ? claim.data() : null);
+		});
+	}
+
+	private static int length(@Nullable Object value) {
+		return (value instanceof String text) ? text.length() : 0;
+	}
+
+	private AttemptResult last(ClaimedRun ended, Outcome outcome, long now, @Nullable String error) {
+		Instant startedAt = (attempt != null) ? attempt.startedAt() : null;
+		return of(ended, outcome, (startedAt != null) ? startedAt.toEpochMilli() : null, now, error, null);
+	}
+
+	/**
+	 * What an attempt changes about its job and triggers.
+	 *
+	 * @param instruction what the trigger asked for
+	 * @param jobData the job's new data
+	 * @param nextFireTime the new time of a fixed-delay schedule
+	 */
+	public record Effects(CompletedExecutionInstruction instruction, @Nullable JobDataMap jobData,
+			@Nullable Long nextFireTime) {
+
+		public static final Effects NONE = new Effects(CompletedExecutionInstruction.NOOP, null, null);
+
+		/** Returns the effects of a run that has had this job in its hands. */
+		public static Effects of(CompletedExecutionInstruction instruction, JobDetail job,
+				@Nullable Long nextFireTime) {
+			boolean changed = job.isPersistJobDataAfterExecution() && job.getJobDataMap().isDirty();
+			return new Effects(instruction, changed ? job.getJobDataMap() : null, nextFireTime);
+		}
+
+	}
+
+}

@@ -1,0 +1,51 @@
+package dev.quartet.internal.run;
+
+import java.security.SecureRandom;
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.random.RandomGenerator;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Run ids are version 7 UUIDs. They sort by time, which keeps their indexes compact.
+ */
+public final class RunIds {
+
+	private static final String FORM = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+
+	private static final RandomGenerator SEEDS = new SecureRandom();
+
+	private static final SplittableRandom RANDOM = new SplittableRandom(SEEDS.nextLong());
+
+	private static final long PROCESS = SEEDS.nextLong();
+
+	private static long lastTick;
+
+	private RunIds() {
+	}
+
+	public static synchronized String next() {
+		lastTick = Math.max(lastTick + 1, System.currentTimeMillis() << 12);
+		long high = ((lastTick >>> 12) << 16) | 0x7000 | (lastTick & 0xFFF);
+		return new UUID(high, ((RANDOM.nextLong() ^ PROCESS) >>> 2) | Long.MIN_VALUE).toString();
+	}
+
+	/** Returns whether the text is a run id as it is stored. Every firing asks this. */
+	public static boolean isId(String text) {
+		boolean fits = text.length() == FORM.length();
+		for (int i = 0; fits && i < FORM.length(); i++) {
+			char c = text.charAt(i);
+			fits = (FORM.charAt(i) == '-') ? c == '-' : (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f');
+		}
+		return fits;
+	}
+
+	/** Returns the id as it is stored, or null if the text is no run id. */
+	public static @Nullable String normalize(String text) {
+		String id = text.strip().toLowerCase(Locale.ROOT);
+		return isId(id) ? id : null;
+	}
+
+}

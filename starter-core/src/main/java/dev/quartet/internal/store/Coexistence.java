@@ -1,0 +1,69 @@
+package dev.quartet.internal.store;
+
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.AttemptResult;
+import dev.quartet.internal.run.ClaimedRun;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobKey;
+import org.quartz.TriggerKey;
+
+/**
+ * What the store owes to nodes of another kind that share its tables. While one is alive,
+ * Quartet stores but does not fire. A scheduler that never had one pays for none of this.
+ */
+public interface Coexistence {
+
+	/** Returns whether such a node was alive at the last look. */
+	boolean othersAreAlive();
+
+	/**
+	 * Returns whether such a node has ever used this scheduler, so that {@code BLOCKED}
+	 * is a stored state.
+	 */
+	boolean othersHaveRun();
+
+	/**
+	 * Is called before a transaction changes rows that exist, and before it takes any
+	 * other lock.
+	 */
+	void beforeChange(Session session) throws SQLException;
+
+	/** Is called first in a claim. */
+	void beforeClaim(Session session) throws SQLException;
+
+	/**
+	 * Is called last in a claim, with what it did about jobs that must not overlap.
+	 * @param refused triggers that it locked but may not fire, because their job is busy
+	 * @param idle jobs that it could have started, but did not
+	 * @param started jobs that it started
+	 */
+	void afterClaim(Session session, List<TriggerRow> refused, List<JobKey> idle, List<JobKey> started)
+			throws SQLException;
+
+	/** Is called when a transaction has stored the results of attempts. */
+	void afterCompletion(Session session, List<AttemptResult> results) throws SQLException;
+
+	/**
+	 * Returns those of the jobs whose new or resumed triggers must be stored as
+	 * {@code BLOCKED}.
+	 */
+	Set<JobKey> heldJobs(Session session, Collection<JobKey> jobs) throws SQLException;
+
+	/** Returns the state to store for a trigger that is written over. */
+	String stateOfRewritten(Session session, JobKey job, String wanted);
+
+	/** Returns the state to store for a trigger that has just fired for the last time. */
+	String stateOfSpent(TriggerKey trigger, JobKey job);
+
+	/**
+	 * Returns the value of {@code REQUESTS_RECOVERY} for a run. Quartet reads null as
+	 * true.
+	 */
+	@Nullable Boolean recoveryFlag(ClaimedRun run);
+
+}

@@ -1,0 +1,36 @@
+package dev.quartet.internal.store;
+
+import dev.quartet.internal.support.Text;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+import org.quartz.utils.Key;
+
+/**
+ * Refuses text that its column can't hold. The database's own refusal would spoil the
+ * caller's transaction and would not name the value.
+ */
+final class ColumnLimits {
+
+	static final int NAME = 200;
+
+	static final int DESCRIPTION = 250;
+
+	static final int CRON_EXPRESSION = 120;
+
+	private ColumnLimits() {
+	}
+
+	static void check(String what, @Nullable String text, int maxLength) throws JobPersistenceException {
+		String misfit = Text.misfit(what, text, maxLength);
+		if (misfit != null) {
+			throw new JobPersistenceException(misfit);
+		}
+	}
+
+	static void check(String kind, Key<?> key, @Nullable String description) throws JobPersistenceException {
+		check(kind + "'s name", key.getName(), NAME);
+		check(kind + "'s group", key.getGroup(), NAME);
+		check(kind + "'s description", description, DESCRIPTION);
+	}
+
+}

@@ -1,0 +1,101 @@
+package dev.quartet.internal.store;
+
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+import dev.quartet.internal.jdbc.Keys;
+import dev.quartet.internal.jdbc.Lock;
+import dev.quartet.internal.jdbc.RowReader;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.jdbc.Table;
+import dev.quartet.internal.run.QueuedRun;
+import org.quartz.JobKey;
+import org.quartz.impl.jdbcjobstore.Constants;
+
+/**
+ * The markers of paused trigger groups, jobs and job groups. A writer keeps the markers
+ * that apply to its triggers, so that a resume waits and then sees those triggers.
+ */
+final class PauseRepository {
+
+	/** The group by which Quartz remembers "pause all". */
+	static final String ALL_GROUPS = Constants.ALL_GROUPS_PAUSED;
+
+	private static final Table<String> GROUPS = Table.byText("QRTZ_PAUSED_TRIGGER_GRPS", "trigger_group")
+		.withKeepIndex("PRIMARY");
+
+	private static final Table<JobKey> JOBS = Table.byJob("QRTZ_PAUSED_JOBS").withKeepIndex("PRIMARY");
+
+	private PauseRepository() {
+	}
+
+	/** Returns the key that stands for a whole group of jobs. */
+	static JobKey wholeGroup(String group) {
+		return new JobKey("", group);
+	}
+
+	static List<String> triggerGroups(Session session) throws SQLException {
+		List<String> found = session.sql("SELECT trigger_group FROM QRTZ_PAUSED_TRIGGER_GRPS WHERE sched_name = :sched")
+			.listLatest(RowReader.TEXT);
+		return GROUPS.confirm(session, found, Lock.KEEP);
+	}
+
+	/** Returns the paused jobs and whole groups. */
+	static List<JobKey> jobs(Session session) throws SQLException {
+		List<JobKey> found = session.sql("SELECT job_group, job_name FROM QRTZ_PAUSED_JOBS WHERE sched_name = :sched")
+			.listLatest(Keys::job);
+		return JOBS.confirm(session, found, Lock.KEEP);
+	}
+
+	/** Keeps and returns those of the groups that are paused. */
+	static Set<String> keepTriggerGroups(Session session, Collection<String> groups) throws SQLException {
+		return new HashSet<>(GROUPS.rows(session, new TreeSet<>(groups)).lock(Lock.KEEP).keys());
+	}
+
+	/** Keeps and returns those of the jobs and whole groups that are paused. */
+	static Set<JobKey> keepJobs(Session session, Collection<JobKey> jobs) throws SQLException {
+		return new HashSet<>(JOBS.rows(session, Keys.inLockOrder(jobs)).lock(Lock.KEEP).keys());
+	}
+
+	/**
+	 * Keeps the markers that apply to a job's queued runs, and returns whether there are
+	 * any.
+	 */
+	static boolean keepForRuns(Session session, JobKey job) throws SQLException {
+		List<String> groups = List.of(QueuedRun.GROUP, ALL_GROUPS);
+		boolean marked = !session
+			.sql("""
+					SELECT 1 FROM QRTZ_PAUSED_JOBS WHERE sched_name = :sched AND job_group = :group AND job_name IN (:name, '')
+					UNION ALL
+					SELECT 1 FROM QRTZ_PAUSED_TRIGGER_GRPS WHERE sched_name = :sched AND trigger_group IN (:groups)""")
+			.key(job)
+			.with("groups", groups)
+			.listLatest((row) -> true)
+			.isEmpty();
+		return marked && keepJobs(session, List.of(job, wholeGroup(job.getGroup()))).size()
+				+ keepTriggerGroups(session, groups).size() > 0;
+	}
+
+	/** Returns false if it was marked already. */
+	static boolean markTriggerGroup(Session session, String group) throws SQLException {
+		return GROUPS.insertKey(session, group);
+	}
+
+	/** Returns false if it was marked already. */
+	static boolean markJob(Session session, JobKey job) throws SQLException {
+		return JOBS.insertKey(session, job);
+	}
+
+	static void unmarkTriggerGroups(Session session, Collection<String> groups) throws SQLException {
+		GROUPS.rows(session, new TreeSet<>(groups)).take();
+	}
+
+	static void unmarkJobs(Session session, Collection<JobKey> jobs) throws SQLException {
+		JOBS.rows(session, Keys.inLockOrder(jobs)).take();
+	}
+
+}

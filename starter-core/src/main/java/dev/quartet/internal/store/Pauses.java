@@ -1,0 +1,164 @@
+package dev.quartet.internal.store;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+import dev.quartet.internal.cluster.Notification;
+import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.jdbc.Session;
+import org.quartz.JobKey;
+import org.quartz.Trigger;
+import org.quartz.TriggerKey;
+import org.quartz.impl.matchers.GroupMatcher;
+import org.quartz.impl.matchers.StringMatcher;
+import org.quartz.utils.Key;
+
+/**
+ * Pauses and resumes triggers, jobs and groups. A resumed trigger that has missed its
+ * time gets its misfire instruction when it is claimed.
+ */
+public final class Pauses {
+
+	private final JobRepository jobs;
+
+	private final TriggerRepository triggers;
+
+	private final Coexistence coexistence;
+
+	private final Notifier notifier;
+
+	public Pauses(JobRepository jobs, TriggerRepository triggers, Coexistence coexistence, Notifier notifier) {
+		this.jobs = jobs;
+		this.triggers = triggers;
+		this.coexistence = coexistence;
+		this.notifier = notifier;
+	}
+
+	public void pauseTriggers(Session session, Collection<TriggerKey> keys) throws SQLException {
+		triggers.setState(session, keys,
+				(row) -> row.is(Trigger.TriggerState.NORMAL) || row.is(Trigger.TriggerState.BLOCKED),
+				TriggerStates.PAUSED);
+	}
+
+	/**
+	 * Resumes a trigger. If its job was paused, the job's new runs are no longer held.
+	 */
+	public void resumeTrigger(Session session, TriggerKey key) throws SQLException {
+		PauseRepository.unmarkJobs(session, triggers.jobsOf(session, List.of(key)));
+		resume(session, List.of(key), (row) -> true);
+	}
+
+	/**
+	 * Pauses a job's triggers, and holds the runs that are enqueued for it from now on.
+	 */
+	public void pauseJob(Session session, JobKey job) throws SQLException {
+		if (jobs.row(session, job).isPresent()) {
+			PauseRepository.markJob(session, job);
+			pauseTriggers(session, triggers.keysOfJobs(session, List.of(job)));
+		}
+	}
+
+	public void resumeJob(Session session, JobKey job) throws SQLException {
+		PauseRepository.unmarkJobs(session, List.of(job));
+		resume(session, triggers.keysOfJobs(session, List.of(job)), (row) -> true);
+	}
+
+	/** Returns the groups that were not paused before. */
+	public List<String> pauseTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
+		List<String> groups = triggers.groups(session, matcher);
+		List<String> marked = new ArrayList<>();
+		for (String group : groups) {
+			if (PauseRepository.markTriggerGroup(session, group)) {
+				marked.add(group);
+			}
+		}
+		pauseTriggers(session, triggers.keysInGroups(session, groups));
+		return marked;
+	}
+
+	/** Returns the matching groups that have triggers. */
+	public List<String> resumeTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
+		boolean all = matcher.getCompareWithOperator() == StringMatcher.StringOperatorName.ANYTHING;
+		List<String> marked = PauseRepository.triggerGroups(session)
+			.stream()
+			.filter((group) -> group.equals(PauseRepository.ALL_GROUPS) ? all : Groups.matches(matcher, group))
+			.toList();
+		PauseRepository.unmarkTriggerGroups(session, marked);
+		Set<JobKey> pausedJobs = new HashSet<>(PauseRepository.jobs(session));
+		List<TriggerKey> keys = triggers.keysInGroups(session, triggers.groups(session, matcher));
+		resume(session, keys, (row) -> !pausedJobs.contains(PauseRepository.wholeGroup(row.job().getGroup())));
+		return keys.stream().map(Key::getGroup).distinct().toList();
+	}
+
+	/** Returns the groups that were not paused before. */
+	public List<String> pauseJobGroups(Session session, GroupMatcher<JobKey> matcher) throws SQLException {
+		List<String> marked = new ArrayList<>();
+		for (String group : jobs.groups(session, matcher)) {
+			if (PauseRepository.markJob(session, PauseRepository.wholeGroup(group))) {
+				marked.add(group);
+			}
+		}
+		pauseTriggers(session, triggers.keysOfJobs(session, jobs.keys(session, matcher)));
+		return marked;
+	}
+
+	/** Returns the groups that were paused. */
+	public List<String> resumeJobGroups(Session session, GroupMatcher<JobKey> matcher) throws SQLException {
+		List<JobKey> marked = PauseRepository.jobs(session)
+			.stream()
+			.filter((job) -> Groups.matches(matcher, job.getGroup()))
+			.toList();
+		PauseRepository.unmarkJobs(session, marked);
+		resume(session, triggers.keysOfJobs(session, jobs.keys(session, matcher)), (row) -> true);
+		return marked.stream().filter((job) -> job.getName().isEmpty()).map(Key::getGroup).toList();
+	}
+
+	public void pauseAll(Session session) throws SQLException {
+		PauseRepository.markTriggerGroup(session, PauseRepository.ALL_GROUPS);
+		pauseTriggerGroups(session, GroupMatcher.anyTriggerGroup());
+	}
+
+	public void resumeAll(Session session) throws SQLException {
+		PauseRepository.unmarkJobs(session, PauseRepository.jobs(session));
+		resumeTriggerGroups(session, GroupMatcher.anyTriggerGroup());
+	}
+
+	public Set<String> pausedTriggerGroups(Session session) throws SQLException {
+		Set<String> groups = new HashSet<>(PauseRepository.triggerGroups(session));
+		groups.remove(PauseRepository.ALL_GROUPS);
+		return groups;
+	}
+
+	/** A trigger whose group or job was paused in the meantime comes back as paused. */
+	public void resetErrors(Session session, Collection<TriggerKey> keys) throws SQLException {
+		Set<String> groups = PauseRepository.keepTriggerGroups(session, keys.stream().map(Key::getGroup).toList());
+		Set<JobKey> pausedJobs = new HashSet<>(PauseRepository.jobs(session));
+		Predicate<LockedTrigger> failed = (row) -> row.is(Trigger.TriggerState.ERROR);
+		triggers.setState(session, keys,
+				failed.and((row) -> groups.contains(row.key().getGroup()) || pausedJobs.contains(row.job())
+						|| pausedJobs.contains(PauseRepository.wholeGroup(row.job().getGroup()))),
+				TriggerStates.PAUSED);
+		release(session, keys, failed);
+	}
+
+	private void resume(Session session, Collection<TriggerKey> keys, Predicate<LockedTrigger> test)
+			throws SQLException {
+		release(session, keys, test.and((row) -> row.is(Trigger.TriggerState.PAUSED)));
+	}
+
+	private void release(Session session, Collection<TriggerKey> keys, Predicate<LockedTrigger> test)
+			throws SQLException {
+		Set<JobKey> held = coexistence.heldJobs(session, triggers.jobsOf(session, keys));
+		if (!held.isEmpty()) {
+			triggers.setState(session, keys, test.and((row) -> held.contains(row.job())), TriggerStates.BLOCKED);
+		}
+		triggers.setState(session, keys, test, TriggerStates.WAITING);
+		notifier.announce(session, Notification.DUE_NOW);
+	}
+
+}

@@ -1,0 +1,212 @@
+package dev.quartet.internal.store;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+import dev.quartet.internal.jdbc.Blobs;
+import dev.quartet.internal.jdbc.Dialect;
+import dev.quartet.internal.jdbc.KeyedRows;
+import dev.quartet.internal.jdbc.Keys;
+import dev.quartet.internal.jdbc.Lock;
+import dev.quartet.internal.jdbc.Session;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobKey;
+import org.quartz.JobPersistenceException;
+import org.quartz.Trigger;
+import org.quartz.TriggerKey;
+import org.quartz.impl.matchers.GroupMatcher;
+import org.quartz.spi.OperableTrigger;
+
+import static dev.quartet.internal.store.QuartzTables.TRIGGERS;
+import static dev.quartet.internal.store.QuartzTables.TRIGGERS_OF_JOB;
+
+/**
+ * Reads, locks and deletes triggers, and sets their state, in SQL that MySQL and H2 take.
+ */
+public class TriggerRepository {
+
+	/** The columns of trigger {@code t} and of its detail rows. */
+	static final String COLUMNS = """
+			t.trigger_group, t.trigger_name, t.job_group, t.job_name, t.description, t.next_fire_time, t.prev_fire_time,
+			t.priority, t.trigger_state, t.trigger_type, t.start_time, t.end_time, t.calendar_name, t.misfire_instr, t.job_data,
+			s.repeat_count, s.repeat_interval, s.times_triggered, c.cron_expression, c.time_zone_id,
+			p.str_prop_1, p.str_prop_2, p.str_prop_3, p.int_prop_1, p.int_prop_2, p.long_prop_1, p.bool_prop_1, p.bool_prop_2,
+			b.blob_data""";
+
+	/**
+	 * For a trigger of another type the key is null, so the table is neither searched nor
+	 * locked.
+	 */
+	static final String DETAIL_JOINS = """
+			LEFT JOIN QRTZ_SIMPLE_TRIGGERS s {index PRIMARY} ON s.sched_name = t.sched_name AND s.trigger_group = t.trigger_group
+			  AND s.trigger_name = CASE WHEN t.trigger_type = 'SIMPLE' THEN t.trigger_name END
+			LEFT JOIN QRTZ_CRON_TRIGGERS c {index PRIMARY} ON c.sched_name = t.sched_name AND c.trigger_group = t.trigger_group
+			  AND c.trigger_name = CASE WHEN t.trigger_type = 'CRON' THEN t.trigger_name END
+			LEFT JOIN QRTZ_SIMPROP_TRIGGERS p {index PRIMARY} ON p.sched_name = t.sched_name AND p.trigger_group = t.trigger_group
+			  AND p.trigger_name = CASE WHEN t.trigger_type IN ('CAL_INT', 'DAILY_I') THEN t.trigger_name END
+			LEFT JOIN QRTZ_BLOB_TRIGGERS b {index PRIMARY} ON b.sched_name = t.sched_name AND b.trigger_group = t.trigger_group
+			  AND b.trigger_name = CASE WHEN t.trigger_type = 'BLOB' THEN t.trigger_name END""";
+
+	private final Blobs blobs;
+
+	TriggerRepository(Blobs blobs) {
+		this.blobs = blobs;
+	}
+
+	public static TriggerRepository of(Dialect dialect, Blobs blobs) {
+		return (dialect == Dialect.POSTGRESQL) ? new PostgresTriggerRepository(blobs) : new TriggerRepository(blobs);
+	}
+
+	public List<TriggerRow> rows(Session session, Collection<TriggerKey> keys) throws SQLException {
+		return TRIGGERS.rows(session, keys)
+			.join(detailJoins())
+			.lockIfInSnapshot(Lock.UPDATE)
+			.select(COLUMNS, TriggerRow::read);
+	}
+
+	public List<OperableTrigger> find(Session session, Collection<TriggerKey> keys)
+			throws SQLException, JobPersistenceException {
+		List<OperableTrigger> triggers = new ArrayList<>();
+		for (TriggerRow row : rows(session, keys)) {
+			triggers.add(row.decode(blobs));
+		}
+		return triggers;
+	}
+
+	public @Nullable OperableTrigger find(Session session, TriggerKey key)
+			throws SQLException, JobPersistenceException {
+		return find(session, List.of(key)).stream().findFirst().orElse(null);
+	}
+
+	/** Returns null for a trigger that can't be read, too. */
+	public @Nullable OperableTrigger findIfReadable(Session session, TriggerKey key) throws SQLException {
+		try {
+			return find(session, key);
+		}
+		catch (JobPersistenceException unreadable) {
+			return null;
+		}
+	}
+
+	public Trigger.TriggerState state(Session session, TriggerKey key) throws SQLException {
+		return TRIGGERS.row(session, key)
+			.select("t.trigger_state, " + QuartzTables.JOB_IS_BLOCKED,
+					(row) -> TriggerStates.of(row.getString(1), row.getBoolean(2)))
+			.stream()
+			.findFirst()
+			.orElse(Trigger.TriggerState.NONE);
+	}
+
+	public int count(Session session) throws SQLException {
+		return (int) session.sql("SELECT count(*) FROM QRTZ_TRIGGERS WHERE sched_name = :sched").number();
+	}
+
+	public List<String> groups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
+		return Groups.matching(
+				session.sql("SELECT DISTINCT trigger_group FROM QRTZ_TRIGGERS WHERE sched_name = :sched"), matcher);
+	}
+
+	public List<TriggerKey> keysInGroups(Session session, Collection<String> groups) throws SQLException {
+		return session.sql(
+				"SELECT trigger_group, trigger_name FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND trigger_group IN (:groups)")
+			.with("groups", groups)
+			.listLatest(Keys::trigger);
+	}
+
+	public List<TriggerKey> keysOfJobs(Session session, Collection<JobKey> jobs) throws SQLException {
+		return TRIGGERS_OF_JOB.rows(session, jobs).selectLatest("t.trigger_group, t.trigger_name", Keys::trigger);
+	}
+
+	List<TriggerKey> keysOfCalendar(Session session, String calendar) throws SQLException {
+		List<TriggerKey> found = session.sql(
+				"SELECT trigger_group, trigger_name FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND calendar_name = :name")
+			.with("name", calendar)
+			.listLatest(Keys::trigger);
+		return !session.readsFromSnapshot() ? found
+				: TRIGGERS.rows(session, found)
+					.where("t.calendar_name = :name")
+					.with("name", calendar)
+					.lock(Lock.UPDATE)
+					.expected()
+					.keys();
+	}
+
+	public List<JobKey> jobsOf(Session session, Collection<TriggerKey> keys) throws SQLException {
+		return TRIGGERS.rows(session, keys)
+			.selectLatest("t.job_group, t.job_name", Keys::job)
+			.stream()
+			.distinct()
+			.toList();
+	}
+
+	/** Locks the triggers that exist, and returns their latest state. */
+	public List<LockedTrigger> lock(Session session, Collection<TriggerKey> keys) throws SQLException {
+		return TRIGGERS.rows(session, Keys.inLockOrder(keys))
+			.lock(Lock.DELETE)
+			.select(LockedTrigger.COLUMNS, LockedTrigger::read);
+	}
+
+	/** Gives the state to those of the triggers that pass the test. */
+	public void setState(Session session, Collection<TriggerKey> keys, Predicate<LockedTrigger> test, String state)
+			throws SQLException {
+		for (List<TriggerKey> chunk : Chunks.of(Keys.inLockOrder(keys))) {
+			TRIGGERS.rows(session, lock(session, chunk).stream().filter(test).map(LockedTrigger::key).toList())
+				.with("state", state)
+				.update("trigger_state = :state");
+		}
+	}
+
+	/** Sets the next time of a trigger that this transaction has locked. */
+	public void setNextFireTime(Session session, TriggerKey key, @Nullable Long next) throws SQLException {
+		TRIGGERS.batch(session, List.of(key), (same) -> same).number("next_fire_time", (same) -> next).update();
+	}
+
+	/**
+	 * Makes an interval count from the given time, unless its trigger has no next time.
+	 */
+	public void restartInterval(Session session, TriggerKey key, long next) throws SQLException {
+		TRIGGERS.row(session, key).failIfLocked();
+		session
+			.sql("""
+					UPDATE QRTZ_TRIGGERS {index PRIMARY} SET start_time = :next, next_fire_time = :next
+					WHERE sched_name = :sched AND trigger_group = :group AND trigger_name = :name AND next_fire_time IS NOT NULL""")
+			.key(key)
+			.with("next", next)
+			.update();
+	}
+
+	/** Deletes triggers that this transaction has locked, with their detail rows. */
+	void delete(Session session, List<LockedTrigger> locked) throws SQLException {
+		KeyedRows<TriggerKey> rows = TRIGGERS.rows(session, locked.stream().map(LockedTrigger::key).toList());
+		if (session.dialect() == Dialect.MYSQL) {
+			rows.join(DETAIL_JOINS).delete("t, s, c, p, b");
+			return;
+		}
+		TriggerDetailRepository.delete(session, locked);
+		rows.delete();
+	}
+
+	/**
+	 * Deletes triggers that have fired for the last time, given with that time. One that
+	 * was scheduled anew during its last run stays.
+	 */
+	public void deleteSpent(Session session, Map<TriggerKey, Long> firedAt) throws SQLException {
+		List<LockedTrigger> spent = TRIGGERS.rows(session, firedAt.keySet())
+			.where(QuartzTables.TRIGGER_IS_SPENT)
+			.lock(Lock.DELETE)
+			.expected()
+			.select(LockedTrigger.COLUMNS, LockedTrigger::read);
+		delete(session,
+				spent.stream().filter((row) -> Objects.equals(firedAt.get(row.key()), row.previous())).toList());
+	}
+
+	String detailJoins() {
+		return DETAIL_JOINS;
+	}
+
+}

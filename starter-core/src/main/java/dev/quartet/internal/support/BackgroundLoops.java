@@ -1,0 +1,67 @@
+package dev.quartet.internal.support;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+
+/**
+ * A node's background loops, which start and stop together.
+ */
+public final class BackgroundLoops {
+
+	private final List<BackgroundLoop> loops = new CopyOnWriteArrayList<>();
+
+	private final Map<String, BooleanSupplier> watched = new ConcurrentHashMap<>();
+
+	private final FailureLog failures = new FailureLog();
+
+	public BackgroundLoop add(String name, BackgroundLoop.Duty duty) {
+		BackgroundLoop loop = new BackgroundLoop(name, duty, failures);
+		loops.add(loop);
+		return loop;
+	}
+
+	/** Adds a test of whether some work has stalled although its thread is alive. */
+	public void watch(String name, BooleanSupplier stalled) {
+		watched.put(name, stalled);
+	}
+
+	/** Returns the names of the duties that have stalled. */
+	public List<String> stalled() {
+		return Stream
+			.concat(loops.stream().filter(BackgroundLoop::isStalled).map(BackgroundLoop::name),
+					watched.entrySet().stream().filter((work) -> work.getValue().getAsBoolean()).map(Map.Entry::getKey))
+			.distinct()
+			.toList();
+	}
+
+	public List<BackgroundLoop> all() {
+		return List.copyOf(loops);
+	}
+
+	public FailureLog failures() {
+		return failures;
+	}
+
+	public void start() {
+		loops.forEach(BackgroundLoop::start);
+	}
+
+	/** Stops all loops. One that is stuck on a silent connection is not waited for. */
+	public void stop() {
+		loops.forEach(BackgroundLoop::requestStop);
+		long since = System.nanoTime();
+		try {
+			for (BackgroundLoop loop : loops) {
+				loop.awaitStop(since);
+			}
+		}
+		catch (InterruptedException ex) {
+			Thread.currentThread().interrupt();
+		}
+	}
+
+}

@@ -1,8 +1,0 @@
-/**
- * Reads cron expressions, zones and durations as people type them, and works out fire
- * times across clock changes.
- */
-@NullMarked
-package dev.quartet.schedule;
-
-import org.jspecify.annotations.NullMarked;

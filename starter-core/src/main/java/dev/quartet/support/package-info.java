@@ -1,7 +1,0 @@
-/**
- * Background loops and text handling, which the other packages share.
- */
-@NullMarked
-package dev.quartet.support;
-
-import org.jspecify.annotations.NullMarked;

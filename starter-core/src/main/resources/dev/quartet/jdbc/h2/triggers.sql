@@ -1,6 +1,0 @@
--- name: delete-triggers
-DELETE FROM QRTZ_SIMPLE_TRIGGERS {of-given-key};
-DELETE FROM QRTZ_CRON_TRIGGERS {of-given-key};
-DELETE FROM QRTZ_SIMPROP_TRIGGERS {of-given-key};
-DELETE FROM QRTZ_BLOB_TRIGGERS {of-given-key};
-DELETE FROM QRTZ_TRIGGERS {of-given-key}

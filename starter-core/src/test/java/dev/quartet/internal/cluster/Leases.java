@@ -1,0 +1,21 @@
+package dev.quartet.internal.cluster;
+
+import java.time.Duration;
+
+/**
+ * Does to a lease what time and check-ins would.
+ */
+public final class Leases {
+
+	private Leases() {
+	}
+
+	public static void runOut(Lease lease) {
+		lease.extend(System.nanoTime());
+	}
+
+	public static void renew(Lease lease) {
+		lease.extend(System.nanoTime() + Duration.ofHours(1).toNanos());
+	}
+
+}

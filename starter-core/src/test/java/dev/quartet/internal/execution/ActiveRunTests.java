@@ -1,0 +1,76 @@
+package dev.quartet.internal.execution;
+
+import java.time.Duration;
+
+import dev.quartet.Outcome;
+import dev.quartet.internal.cluster.Lease;
+import dev.quartet.internal.cluster.Leases;
+import dev.quartet.internal.run.AttemptResult;
+import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.run.RunIds;
+import org.junit.jupiter.api.Test;
+import org.quartz.Job;
+import org.quartz.JobBuilder;
+import org.quartz.JobDataMap;
+import org.quartz.JobDetail;
+import org.quartz.spi.OperableTrigger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+class ActiveRunTests {
+
+	private final Lease lease = Lease.unlimited();
+
+	@Test
+	void jobThatWasToldToStopIsAbandonedThoughTheLeaseIsRenewedBeforeItReturns() {
+		ActiveRun run = running(true);
+		Leases.runOut(lease);
+		assertThat(run.isCancelled()).isTrue();
+		Leases.renew(lease);
+		AttemptResult ending = returned(run);
+		assertThat(ending.attempt().outcome()).isEqualTo(Outcome.ABANDONED);
+		assertThat(ending.next()).as("its recovery").isNotNull();
+	}
+
+	@Test
+	void jobThatMayOverlapOutlastsALateRenewal() {
+		ActiveRun run = running(false);
+		Leases.runOut(lease);
+		assertThat(run.isCancelled()).isFalse();
+		Leases.renew(lease);
+		assertThat(returned(run).attempt().outcome()).isEqualTo(Outcome.SUCCEEDED);
+	}
+
+	private ActiveRun running(boolean exclusive) {
+		JobDetail job = JobBuilder.newJob(Job.class).withIdentity("report").build();
+		OperableTrigger trigger = new QueuedRun(RunIds.next(), job.getKey(), 1, 5, new JobDataMap()).toTrigger();
+		ClaimedRun claim = ClaimedRun.of(trigger, 1, "node", new ClaimedRun.Traits(exclusive, true, true, true));
+		ActiveRun run = new ActiveRun(claim, claim.bundle(job, trigger, null, 1, null), lease, new Host(),
+				Duration.ofHours(1));
+		assertThat(run.begin()).isTrue();
+		assertThat(run.enterJob((context) -> {
+		}, null)).isNull();
+		return run;
+	}
+
+	private static AttemptResult returned(ActiveRun run) {
+		AttemptReport report = new AttemptReport();
+		report.stop = run.leaveJob();
+		return report.toEnding(run, null, false);
+	}
+
+	private static final class Host implements Completions {
+
+		@Override
+		public long now() {
+			return 2;
+		}
+
+		@Override
+		public void complete(ActiveRun run, AttemptResult ending) {
+		}
+
+	}
+
+}

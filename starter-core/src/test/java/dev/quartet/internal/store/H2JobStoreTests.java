@@ -1,0 +1,14 @@
+package dev.quartet.internal.store;
+
+import java.util.UUID;
+
+import dev.quartet.testbed.Database;
+
+class H2JobStoreTests extends JobStoreContract implements LockCases {
+
+	@Override
+	Database newDatabase() {
+		return new Database("jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1", "sa", "");
+	}
+
+}

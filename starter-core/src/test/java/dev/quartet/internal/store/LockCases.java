@@ -1,0 +1,178 @@
+package dev.quartet.internal.store;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+
+import dev.quartet.internal.jdbc.Blobs;
+import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.Timeouts;
+import dev.quartet.internal.jdbc.Work;
+import dev.quartet.internal.migration.Schema;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.run.RunIds;
+import org.junit.jupiter.api.Test;
+import org.quartz.JobDataMap;
+import org.quartz.JobDetail;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+import org.quartz.Trigger;
+import org.quartz.Trigger.TriggerState;
+import org.quartz.impl.matchers.GroupMatcher;
+
+import static dev.quartet.internal.store.Samples.hourly;
+import static dev.quartet.internal.store.Samples.job;
+import static dev.quartet.internal.store.Samples.justNow;
+import static dev.quartet.internal.store.Samples.once;
+import static dev.quartet.internal.store.Samples.statefulJob;
+import static dev.quartet.internal.store.Samples.tomorrow;
+import static dev.quartet.internal.store.TestCluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/**
+ * What an application's open transaction holds up, and what it does not. Each dialect
+ * gets this from locks of another kind.
+ */
+interface LockCases extends Cases {
+
+	@Test
+	default void transactionThatHasEnqueuedHoldsUpNobody() throws Exception {
+		TestNode node = cluster().startedNode();
+		Scheduler scheduler = node.scheduler();
+		JobDetail job = statefulJob("b");
+		scheduler.addJob(job, false);
+		try (OpenTransaction open = new OpenTransaction(cluster())) {
+			open.run(() -> {
+				enqueue(node, job);
+				node.runs().enqueueUnique(run(job), "b", () -> {
+				});
+				scheduler.scheduleJob(once("b", job));
+			});
+
+			enqueue(node, job);
+			for (String neighbour : List.of("a", "c")) {
+				scheduler.addJob(job(neighbour), false);
+				scheduler.scheduleJob(once(neighbour, job));
+				node.runs().enqueueUnique(run(job), neighbour, () -> {
+				});
+			}
+			awaitNoTriggers();
+			assertThat(ledger().entries()).hasSize(5);
+			scheduler.addJob(job, true);
+			scheduler.pauseJob(job.getKey());
+			scheduler.pauseAll();
+			scheduler.resumeAll();
+
+			open.commit();
+		}
+		ledger().awaitRuns(8);
+	}
+
+	@Test
+	default void lockedTriggersHoldUpOnlyThemselves() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().addJob(job, false);
+		List<Trigger> first = IntStream.range(0, 50).mapToObj((number) -> once("locked-" + number, job)).toList();
+		for (Trigger trigger : first) {
+			node.scheduler().scheduleJob(trigger);
+		}
+		try (OpenTransaction open = new OpenTransaction(cluster())) {
+			open.run(() -> node.scheduler().pauseTriggers(GroupMatcher.triggerGroupEquals(Scheduler.DEFAULT_GROUP)));
+			QueuedRun free = enqueue(node, job);
+			node.scheduler().start();
+			eventually().until(() -> node.lookup().finished(List.of(free.id())).size() == 1);
+			assertThat(ledger().entries()).hasSize(1);
+		}
+		awaitNoTriggers();
+		assertThat(ledger().entries()).hasSize(51);
+	}
+
+	@Test
+	default void claimLocksOnlyWhatItTakes() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().addJob(job, false);
+		node.runs().enqueue(IntStream.range(0, 2_000).mapToObj((number) -> run(job)).toList(), () -> {
+		});
+		Database database = new Database(cluster().database().connections(), cluster().name(), cluster().tablePrefix);
+		RunRepository runs = RunRepository.of(database.dialect(), new Blobs(false, getClass().getClassLoader()),
+				new Schema(database).hasAscendingPriorities());
+		Work<List<String>> claimTen = (session) -> runs
+			.lockDue(session, new RunRepository.JobSelection(Set.of(), List.of(), Set.of()), Long.MIN_VALUE,
+					Long.MAX_VALUE, 10)
+			.stream()
+			.map((due) -> due.trigger().key().getName())
+			.toList();
+		database.transaction(Timeouts.SHORT, Work.of((first) -> {
+			List<String> taken = claimTen.apply(first);
+			assertThat(database.transaction(Timeouts.SHORT, claimTen)).hasSize(10).doesNotContainAnyElementsOf(taken);
+		}));
+	}
+
+	@Test
+	default void deletingAJobWaitsForATriggerThatIsBeingAdded() throws Exception {
+		Scheduler scheduler = cluster().node().scheduler();
+		JobDetail job = job("report");
+		scheduler.addJob(job, false);
+		try (OpenTransaction open = new OpenTransaction(cluster())) {
+			open.run(() -> scheduler.scheduleJob(once("late", job)));
+			assertWaitsFor(open, () -> scheduler.deleteJob(job.getKey()));
+		}
+		assertThat(cluster().rows("JOB_DETAILS") + cluster().rows("TRIGGERS") + detailRows()).isZero();
+	}
+
+	@Test
+	default void resumingWaitsForARunThatIsBeingStoredAsPaused() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().addJob(job, false);
+		node.scheduler().pauseJob(job.getKey());
+		try (OpenTransaction open = new OpenTransaction(cluster())) {
+			open.run(() -> enqueue(node, job));
+			assertWaitsFor(open, () -> node.scheduler().resumeJob(job.getKey()));
+		}
+		assertThat(cluster().rows("TRIGGERS", "trigger_state = 'WAITING'")).isOne();
+	}
+
+	@Test
+	default void resumingWaitsForATriggerThatIsBeingStoredAsPaused() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		Trigger trigger = hourly("late", "held", job, tomorrow());
+		node.scheduler().pauseTriggers(GroupMatcher.triggerGroupEquals("held"));
+		try (OpenTransaction open = new OpenTransaction(cluster())) {
+			open.run(() -> node.scheduler().scheduleJob(job, trigger));
+			assertWaitsFor(open, () -> node.scheduler().resumeTriggers(GroupMatcher.triggerGroupEquals("held")));
+		}
+		assertThat(node.state(trigger)).isEqualTo(TriggerState.NORMAL);
+	}
+
+	static QueuedRun run(JobDetail job) {
+		return new QueuedRun(RunIds.next(), job.getKey(), justNow().getTime(), Trigger.DEFAULT_PRIORITY,
+				new JobDataMap());
+	}
+
+	static QueuedRun enqueue(TestNode node, JobDetail job) throws SchedulerException {
+		QueuedRun run = run(job);
+		node.runs().enqueue(List.of(run), () -> {
+		});
+		return run;
+	}
+
+	private static void assertWaitsFor(OpenTransaction open, OpenTransaction.Call call) throws Exception {
+		FutureTask<Boolean> waiting = new FutureTask<>(() -> {
+			call.run();
+			return true;
+		});
+		new Thread(waiting).start();
+		assertThatThrownBy(() -> waiting.get(300, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+		open.commit();
+		waiting.get(30, TimeUnit.SECONDS);
+	}
+
+}

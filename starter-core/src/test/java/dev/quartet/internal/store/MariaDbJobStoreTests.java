@@ -1,0 +1,13 @@
+package dev.quartet.internal.store;
+
+import dev.quartet.testbed.Database;
+import dev.quartet.testbed.TestMariaDb;
+
+class MariaDbJobStoreTests extends JobStoreContract implements LockCases, SnapshotCases {
+
+	@Override
+	Database newDatabase() {
+		return TestMariaDb.newDatabase();
+	}
+
+}

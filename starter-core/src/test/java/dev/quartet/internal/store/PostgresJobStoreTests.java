@@ -1,0 +1,13 @@
+package dev.quartet.internal.store;
+
+import dev.quartet.testbed.Database;
+import dev.quartet.testbed.TestPostgres;
+
+class PostgresJobStoreTests extends JobStoreContract {
+
+	@Override
+	Database newDatabase() {
+		return TestPostgres.newDatabase();
+	}
+
+}

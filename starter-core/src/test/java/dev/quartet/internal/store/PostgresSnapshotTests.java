@@ -1,0 +1,64 @@
+package dev.quartet.internal.store;
+
+import java.sql.SQLException;
+import java.util.Set;
+
+import dev.quartet.testbed.TestPostgres;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.quartz.JobDetail;
+import org.quartz.Scheduler;
+import org.quartz.TriggerKey;
+
+import static dev.quartet.internal.store.Samples.job;
+import static dev.quartet.internal.store.Samples.once;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/**
+ * Deleting a job in a transaction whose snapshot may hide triggers. No foreign key looks
+ * past that snapshot.
+ */
+class PostgresSnapshotTests {
+
+	@AutoClose
+	private static final TestDatabase database = new TestDatabase(TestPostgres.newDatabase());
+
+	@AutoClose
+	private final TestCluster cluster = new TestCluster(database);
+
+	private final JobDetail job = job("report").getJobBuilder().storeDurably(false).build();
+
+	@ParameterizedTest
+	@ValueSource(booleans = { true, false })
+	void jobIsNotDeletedFromUnderATriggerThatIsNewerThanTheSnapshot(boolean withItsLastTrigger) throws Exception {
+		Scheduler scheduler = cluster.node().scheduler();
+		scheduler.scheduleJob(job, once("old", job));
+		OpenTransaction.Call delete = withItsLastTrigger ? () -> scheduler.unscheduleJob(new TriggerKey("old"))
+				: () -> scheduler.deleteJob(job.getKey());
+		try (OpenTransaction open = OpenTransaction.withSnapshot(cluster)) {
+			scheduler.scheduleJob(once("new", job));
+			assertThatThrownBy(() -> open.run(delete)).rootCause()
+				.isInstanceOfSatisfying(SQLException.class, (ex) -> assertThat(ex.getSQLState()).isEqualTo("40001"));
+			assertThatThrownBy(() -> open.get(() -> cluster.rows("TRIGGERS"))).as("the transaction is spoilt")
+				.hasMessageContaining("25P02");
+		}
+		assertThat(cluster.rows("JOB_DETAILS")).isOne();
+		assertThat(cluster.rows("TRIGGERS")).isEqualTo(2);
+	}
+
+	@Test
+	void jobIsDeletedIfTheSnapshotShowsAllItsTriggers() throws Exception {
+		Scheduler scheduler = cluster.node().scheduler();
+		scheduler.scheduleJob(job, Set.of(once("a", job), once("b", job)), false);
+		try (OpenTransaction open = OpenTransaction.withSnapshot(cluster)) {
+			open.run(() -> scheduler.unscheduleJob(new TriggerKey("a")));
+			assertThat(open.get(() -> scheduler.deleteJob(job.getKey()))).isTrue();
+			open.commit();
+		}
+		assertThat(cluster.rows("JOB_DETAILS") + cluster.rows("TRIGGERS")).isZero();
+	}
+
+}

@@ -1,0 +1,265 @@
+package dev.quartet.internal.store;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+import dev.quartet.JobContext;
+import dev.quartet.Outcome;
+import dev.quartet.Run;
+import dev.quartet.RunHandle;
+import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.definition.RetryPolicy;
+import dev.quartet.internal.enqueue.RunStore;
+import dev.quartet.internal.history.Retention;
+import dev.quartet.internal.run.HistoryEntry;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.run.RunData;
+import dev.quartet.internal.run.RunIds;
+import org.junit.jupiter.api.Test;
+import org.quartz.JobDataMap;
+import org.quartz.JobDetail;
+import org.quartz.JobExecutionException;
+import org.quartz.SchedulerException;
+import org.quartz.Trigger;
+import org.quartz.Trigger.TriggerState;
+import org.quartz.spi.OperableTrigger;
+
+import static dev.quartet.internal.store.Samples.AWKWARD_NAMES;
+import static dev.quartet.internal.store.Samples.hourly;
+import static dev.quartet.internal.store.Samples.job;
+import static dev.quartet.internal.store.Samples.justNow;
+import static dev.quartet.internal.store.Samples.once;
+import static dev.quartet.internal.store.Samples.statefulJob;
+import static dev.quartet.internal.store.Samples.tomorrow;
+import static dev.quartet.internal.store.TestCluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/**
+ * The {@link RunStore}: queued runs, their keys and their history.
+ */
+interface RunCases extends Cases {
+
+	@Test
+	default void runIsFoundWhileQueuedRunningAndFinished() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		CountDownLatch gate = ledger().hold(job);
+		QueuedRun run = enqueue(node, job, Map.of());
+		assertThat(node.lookup().find(run.id()).orElseThrow().dueAt()).isEqualTo(Instant.ofEpochMilli(run.dueAt()));
+		assertThat(node.lookup().find(RunIds.next())).isEmpty();
+
+		node.scheduler().start();
+		ledger().awaitRuns(1);
+		node.engine().activeRuns().all().forEach((active) -> active.progress(40, "Page 2 🎻"));
+		eventually().untilAsserted(() -> assertThat(node.lookup().find(run.id()).orElseThrow())
+			.extracting(Run::state, Run::node, Run::progress)
+			.containsExactly(Run.State.RUNNING, "node-1", new Run.Progress(40, "Page 2 🎻")));
+		assertThat(node.lookup().finished(List.of(run.id()))).isEmpty();
+
+		gate.countDown();
+		awaitOutcome(node, run, Outcome.SUCCEEDED);
+		assertThat(node.lookup().finished(List.of(run.id(), RunIds.next()))).map(HistoryEntry::runId)
+			.containsExactly(run.id());
+		assertThat(cluster().rows("TRIGGERS") + detailRows() + cluster().rows("RUN_NOTES")).isZero();
+	}
+
+	@Test
+	default void resultReachesTheNodeThatEnqueued() throws Exception {
+		TestNode asking = cluster().node();
+		JobDefinition definition = annotated(null);
+		JobDetail job = definition.detail();
+		ledger().when(job, (context) -> context.setResult("🎻".repeat(20_000)));
+		asking.scheduler().addJob(job, false);
+		cluster().startedNode().engine().catalog().add(definition);
+		RunHandle run = asking.engine().jobs().trigger("report");
+		assertThat(run.completion().get(30, TimeUnit.SECONDS).value(String.class)).isEqualTo("🎻".repeat(20_000));
+	}
+
+	@Test
+	default void batchWithAMissingJobIsRefusedWhole() throws Exception {
+		TestNode node = cluster().node();
+		node.scheduler().addJob(job("a"), false);
+		AtomicInteger undone = new AtomicInteger();
+		assertThatThrownBy(() -> node.runs()
+			.enqueue(List.of(due(job("a"), Map.of()), due(job("b"), Map.of())), undone::incrementAndGet))
+			.isInstanceOf(IllegalArgumentException.class);
+		assertThat(undone).as("the call itself reports the failure, so there are no waiters to tell").hasValue(0);
+		assertThat(cluster().rows("TRIGGERS") + detailRows()).isZero();
+	}
+
+	@Test
+	default void uniqueKeyIsExactAndHeldUntilItsRunEnds() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().addJob(job, false);
+		List<String> holders = new ArrayList<>();
+		for (String key : AWKWARD_NAMES) {
+			holders.add(enqueueUnique(node, job, key));
+		}
+		assertThat(holders).doesNotHaveDuplicates();
+		assertThat(enqueueUnique(node, job, AWKWARD_NAMES.get(0))).isEqualTo(holders.get(0));
+		node.scheduler().start();
+		awaitNoTriggers();
+		assertThat(ledger().entries()).hasSameSizeAs(holders);
+		assertThat(cluster().rows("RUN_KEYS")).isZero();
+	}
+
+	@Test
+	default void racingNodesAgreeOnTheRunOfAUniqueKey() throws Exception {
+		JobDetail job = job("report");
+		List<TestNode> nodes = List.of(cluster().node(), cluster().node(), cluster().node());
+		nodes.get(0).scheduler().addJob(job, false);
+		List<String> ids = Race
+			.run(nodes.stream().<Callable<String>>map((node) -> () -> enqueueUnique(node, job, "key")).toList());
+		assertThat(ids).containsOnly(ids.get(0));
+		assertThat(cluster().rows("TRIGGERS")).isOne();
+	}
+
+	@Test
+	default void cancelledQueuedRunFreesItsKeyEvenIfItsDataIsUnreadable() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().addJob(job, false);
+		String sound = enqueueUnique(node, job, "sound");
+		String damaged = enqueueUnique(node, job, "damaged");
+		cluster().database()
+			.sql()
+			.update("UPDATE QRTZ_TRIGGERS SET job_data = ? WHERE trigger_name = ?", new byte[] { 1, 2, 3 }, damaged);
+		for (String id : List.of(sound, damaged)) {
+			assertThat(node.runs().cancel(id)).isTrue();
+			assertThat(node.runs().cancel(id)).isFalse();
+			assertThat(node.lookup().find(id).orElseThrow().outcome()).contains(Outcome.CANCELLED);
+		}
+		assertThat(cluster().rows("RUN_KEYS") + cluster().rows("TRIGGERS")).isZero();
+	}
+
+	@Test
+	default void runningRunIsCancelledFromAnotherNode() throws Exception {
+		TestNode other = cluster().node();
+		JobDetail job = job("report");
+		ledger().hold(job);
+		cluster().startedNode();
+		QueuedRun run = enqueue(other, job, Map.of());
+		ledger().awaitRuns(1);
+		assertThat(other.runs().cancel(run.id())).isTrue();
+		awaitOutcome(other, run, Outcome.CANCELLED);
+	}
+
+	@Test
+	default void failedRunIsRetriedWithItsDataAndASuccessfulOneIsNot() throws Exception {
+		TestNode node = cluster().startedNode();
+		JobDetail job = job("report");
+		ledger().when(job, (context) -> {
+			if (JobContext.of(context).attempt() == 1) {
+				throw new JobExecutionException("Out of paper 🎻");
+			}
+		});
+		QueuedRun run = enqueue(node, job, Map.of("page", "7"));
+		awaitOutcome(node, run, Outcome.FAILED);
+		assertThat(node.runs().retry(run.id(), RunCases::nothing)).hasValue(2);
+		awaitOutcome(node, run, Outcome.SUCCEEDED);
+
+		assertThat(ledger().entries()).map((entry) -> entry.data().get("page")).containsExactly("7", "7");
+		assertThat(node.lookup().find(run.id()).orElseThrow().attempts().get(0).error()).contains("Out of paper 🎻");
+		assertThat(node.runs().retry(run.id(), RunCases::nothing)).isEmpty();
+	}
+
+	@Test
+	default void nodeForOneRunTakesNothingElse() throws Exception {
+		cluster().single = true;
+		TestNode node = cluster().startedNode();
+		JobDetail job = statefulJob("report");
+		Trigger due = once("due", job);
+		node.scheduler().scheduleJob(job, due);
+		QueuedRun run = due(job, Map.of());
+		node.engine().jobs().runHere(run);
+		awaitOutcome(node, run, Outcome.SUCCEEDED);
+		assertThat(ledger().entries()).hasSize(1);
+		assertThat(node.state(due)).isEqualTo(TriggerState.NORMAL);
+	}
+
+	@Test
+	default void onlyRunOfAProcessEndsAsCancelledIfItIsHandedBack() throws Exception {
+		cluster().single = true;
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().addJob(job, false);
+		QueuedRun run = due(job, Map.of());
+		node.engine().jobs().runHere(run);
+		node.fireOne();
+		node.scheduler().standby();
+		awaitOutcome(node, run, Outcome.CANCELLED);
+		awaitNoTriggers();
+	}
+
+	@Test
+	default void fixedDelayCountsFromTheEndOfARun() throws Exception {
+		TestNode node = cluster().node();
+		JobDefinition definition = annotated(Duration.ofDays(2));
+		node.engine().catalog().add(definition);
+		Trigger trigger = hourly("report", JobDefinition.SCHEDULES, definition.detail(), justNow());
+		((OperableTrigger) trigger).setMisfireInstruction(Trigger.MISFIRE_INSTRUCTION_IGNORE_MISFIRE_POLICY);
+		node.scheduler().scheduleJob(definition.detail(), trigger);
+		node.scheduler().start();
+		eventually().untilAsserted(
+				() -> assertThat(node.scheduler().getTrigger(trigger.getKey()).getNextFireTime()).isAfter(tomorrow()));
+	}
+
+	@Test
+	default void historyKeepsFailuresLongerThanSuccesses() throws Exception {
+		TestNode node = cluster().startedNode();
+		JobDetail failing = job("failing");
+		ledger().when(failing, (context) -> {
+			throw new JobExecutionException("Out of paper");
+		});
+		QueuedRun failed = enqueue(node, failing, Map.of());
+		QueuedRun old = enqueue(node, job("report"), Map.of());
+		awaitNoTriggers();
+		cluster().update("HISTORY", "ended_at = ended_at - " + Duration.ofHours(2).toMillis(), "1 = 1");
+		QueuedRun recent = enqueue(node, job("report"), Map.of());
+		awaitNoTriggers();
+
+		cluster().retention = new Retention(Duration.ofHours(1), Duration.ofHours(3));
+		cluster().startedNode();
+		eventually().until(() -> node.lookup().find(old.id()).isEmpty());
+		assertThat(node.lookup().finished(List.of(failed.id(), recent.id()))).hasSize(2);
+	}
+
+	private static JobDefinition annotated(Duration fixedDelay) {
+		return new JobDefinition("report", "a test", Ledger.PlainJob.class, null, null, 5, true,
+				new RetryPolicy(0, Duration.ofSeconds(1), Duration.ofSeconds(1)), null, fixedDelay, true);
+	}
+
+	private static QueuedRun due(JobDetail job, Map<String, String> data) {
+		return new QueuedRun(RunIds.next(), job.getKey(), justNow().getTime(), Trigger.DEFAULT_PRIORITY,
+				new JobDataMap(data));
+	}
+
+	private static QueuedRun enqueue(TestNode node, JobDetail job, Map<String, String> data) throws SchedulerException {
+		node.scheduler().addJob(job, true);
+		QueuedRun run = due(job, data);
+		node.runs().enqueue(List.of(run), RunCases::nothing);
+		return run;
+	}
+
+	private static String enqueueUnique(TestNode node, JobDetail job, String key) throws SchedulerException {
+		return node.runs().enqueueUnique(due(job, Map.of(RunData.UNIQUE_KEY, key)), key, RunCases::nothing);
+	}
+
+	private static void awaitOutcome(TestNode node, QueuedRun run, Outcome outcome) {
+		eventually()
+			.untilAsserted(() -> assertThat(node.lookup().find(run.id()).flatMap(Run::outcome)).contains(outcome));
+	}
+
+	private static void nothing() {
+	}
+
+}

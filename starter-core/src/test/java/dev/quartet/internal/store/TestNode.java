@@ -1,0 +1,65 @@
+package dev.quartet.internal.store;
+
+import java.util.List;
+
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.enqueue.RunLookup;
+import dev.quartet.internal.enqueue.RunStore;
+import dev.quartet.internal.execution.ActiveRuns;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+import org.quartz.Trigger;
+import org.quartz.Trigger.CompletedExecutionInstruction;
+import org.quartz.spi.JobStore;
+import org.quartz.spi.OperableTrigger;
+import org.quartz.spi.TriggerFiredBundle;
+import org.quartz.spi.TriggerFiredResult;
+
+/**
+ * One member of a {@link TestCluster}.
+ */
+record TestNode(Engine engine, Scheduler scheduler) {
+
+	JobStore store() {
+		return DrivenStore.of(engine);
+	}
+
+	RunStore runs() {
+		return engine.runStore();
+	}
+
+	RunLookup lookup() {
+		return engine.runLookup();
+	}
+
+	/** Claims and fires what is due, in place of the loop of a started scheduler. */
+	List<TriggerFiredBundle> fire(int max) throws SchedulerException {
+		return store().triggersFired(acquire(max)).stream().map(TriggerFiredResult::getTriggerFiredBundle).toList();
+	}
+
+	List<OperableTrigger> acquire(int max) throws SchedulerException {
+
+		return store().acquireNextTriggers(System.currentTimeMillis(), max, 0);
+	}
+
+	/** Waits for one firing. A claim on a busy machine may give up and find nothing. */
+	TriggerFiredBundle fireOne() {
+		return TestCluster.eventually().until(() -> fire(1), (fired) -> !fired.isEmpty()).get(0);
+	}
+
+	void complete(TriggerFiredBundle fired, CompletedExecutionInstruction instruction) {
+		store().triggeredJobComplete(fired.getTrigger(), fired.getJobDetail(), instruction);
+	}
+
+	/** Falls silent and forgets its runs. */
+	void crash() {
+		engine.loops().stop();
+		ActiveRuns runs = engine.activeRuns();
+		List.copyOf(runs.all()).forEach(runs::remove);
+	}
+
+	Trigger.TriggerState state(Trigger trigger) throws SchedulerException {
+		return scheduler.getTriggerState(trigger.getKey());
+	}
+
+}
