@@ -47,6 +47,8 @@ final class EngineBuilder {
 
 	private static final Duration DEFAULT_MISFIRE_THRESHOLD = Duration.ofMinutes(1);
 
+	private static final Duration MISFIRE_THRESHOLD_IN_MEMORY = Duration.ofSeconds(5);
+
 	private final Environment environment;
 
 	private final QuartetProperties properties;
@@ -96,17 +98,21 @@ final class EngineBuilder {
 		QuartetProperties.Cluster cluster = properties.cluster();
 		Duration poll = Collections.min(List.of(cluster.pollInterval(),
 				Objects.requireNonNullElse(quartz.duration("scheduler.idleWaitTime"), cluster.pollInterval())));
-		return new EngineSettings(schedulerName, node()).application(application())
-			.tablePrefix(
-					Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX))
-			.useProperties(quartz.flag("jobStore.useProperties"))
-			.migrate(mayMigrate(database.pool()))
-			.misfireThreshold(
-					Objects.requireNonNullElse(quartz.duration("jobStore.misfireThreshold"), DEFAULT_MISFIRE_THRESHOLD))
+		EngineSettings settings = new EngineSettings(schedulerName, node())
+			.misfireThreshold(Objects.requireNonNullElse(quartz.duration("jobStore.misfireThreshold"),
+					needsDatabase() ? DEFAULT_MISFIRE_THRESHOLD : MISFIRE_THRESHOLD_IN_MEMORY))
 			.pollInterval(poll)
 			.keepOrphans(cluster.keepOrphans())
 			.retention(retention())
 			.classLoader(classLoader);
+		if (!needsDatabase()) {
+			return settings;
+		}
+		return settings.application(application())
+			.tablePrefix(
+					Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX))
+			.useProperties(quartz.flag("jobStore.useProperties"))
+			.migrate(mayMigrate(database.pool()));
 	}
 
 	Properties quartzProperties() {

@@ -19,6 +19,7 @@ import dev.quartet.internal.definition.PayloadTriggers;
 import dev.quartet.internal.engine.Engine;
 import dev.quartet.internal.engine.EngineSettings;
 import dev.quartet.internal.jdbc.Connections;
+import dev.quartet.internal.memory.MemoryDatabase;
 import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.support.Problems;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +64,8 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 	private @Nullable String schedulerName;
 
 	private @Nullable Executor ownExecutor;
+
+	private @Nullable MemoryDatabase memory;
 
 	private @Nullable Engine engine;
 
@@ -172,7 +175,11 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 			executor = builder.executor();
 			ownExecutor = executor;
 		}
-		EngineSettings settings = builder.settings(Objects.requireNonNull(database))
+		if (database == null) {
+			memory = new MemoryDatabase();
+			database = memory.connections();
+		}
+		EngineSettings settings = builder.settings(database)
 			.overwrite(overwrite)
 			.hooks(context.getBean(ApplicationRunHooks.class));
 		Engine built = new Engine(database, settings, catalog, json, executor, builder.threads());
@@ -223,6 +230,9 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 		super.destroy();
 		if (engine != null) {
 			engine.close();
+		}
+		if (memory != null) {
+			memory.close();
 		}
 		if (ownExecutor instanceof ExecutorService threads) {
 			threads.shutdown();

@@ -29,7 +29,7 @@ import org.springframework.util.ClassUtils;
 public final class Schema {
 
 	/** The migrations of every dialect, in order. The position is the version. */
-	static final List<String> SCRIPTS = List.of("V1__quartz_tables.sql", "V2__quartet_tables.sql",
+	public static final List<String> SCRIPTS = List.of("V1__quartz_tables.sql", "V2__quartet_tables.sql",
 			"V3__operations.sql");
 
 	private static final Duration MIGRATION_WAIT = Duration.ofMinutes(11);
