@@ -38,7 +38,7 @@ final class TestCluster implements AutoCloseable {
 	static final String IDLE = "quartet.node.runs-jobs=false";
 
 	/** Text that the transaction of a claim sends to the database. */
-	static final String IN_A_CLAIM = "'EXECUTING'";
+	static final String IN_A_CLAIM = "FIRED_TRIGGERS (entry_id";
 
 	static final String IN_A_COMPLETION = "RUN_NOTES WHERE entry_id";
 

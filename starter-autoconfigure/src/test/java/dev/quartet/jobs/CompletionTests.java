@@ -125,7 +125,7 @@ class CompletionTests {
 			Support.scheduler(app)
 				.scheduleJob(JobBuilder.newJob(NextTimeTests.Counted.class).build(),
 						TriggerBuilder.newTrigger().startAt(Date.from(Instant.now().minusSeconds(600))).build());
-			patiently().until(() -> String.valueOf(health.health().getDetails().get("stalled")).contains("claims"));
+			patiently().until(() -> String.valueOf(health.health().getDetails().get("stalled")).contains("dispatcher"));
 			assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
 		}
 		finally {

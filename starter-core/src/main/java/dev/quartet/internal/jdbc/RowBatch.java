@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowBatch<K, T> {
 
+	private static final String BLOB = "bytea[]";
+
 	private final Session session;
 
 	private final Table<K> table;
@@ -73,7 +75,7 @@ public final class RowBatch<K, T> {
 	}
 
 	public RowBatch<K, T> blob(String column, Function<? super T, byte @Nullable []> value) {
-		return add(new Column<>(column, "bytea[]", byte[][]::new, value));
+		return add(new Column<>(column, BLOB, byte[][]::new, value));
 	}
 
 	/** Gives a column of the new rows one value. */
@@ -83,7 +85,7 @@ public final class RowBatch<K, T> {
 	}
 
 	public void insert() throws SQLException {
-		execute(insertInto("INSERT INTO"), items, false);
+		execute(insertInto("INSERT INTO"), items, SqlList::values);
 	}
 
 	/** Inserts the rows, or changes the given columns of those that exist. */
@@ -102,7 +104,7 @@ public final class RowBatch<K, T> {
 			case MYSQL -> insertInto("INSERT INTO") + " ON DUPLICATE KEY UPDATE "
 					+ join(changed, (name) -> name + " = VALUES(" + name + ")");
 			case H2 -> insertInto("MERGE INTO");
-		}, items, false);
+		}, items, SqlList::values);
 	}
 
 	/**
@@ -139,16 +141,18 @@ public final class RowBatch<K, T> {
 	public void update() throws SQLException {
 		List<Integer> changed = IntStream.range(table.columns().size(), columns.size()).boxed().toList();
 		String joined = table.matchJoined(session.dialect());
-		execute(switch (session.dialect()) {
-			case POSTGRESQL ->
-				"UPDATE " + table.name() + " u SET " + join(changed, (i) -> columns.get(i).name() + " = k.c" + i)
-						+ " FROM (SELECT k.*, (SELECT ctid FROM " + table.name() + " t WHERE " + joined
-						+ ") AS address FROM " + unnest() + " OFFSET 0) k WHERE u.ctid = k.address";
-			case MYSQL -> "UPDATE (:rows) k STRAIGHT_JOIN " + table.name() + " t {index " + table.index() + "} SET "
-					+ join(changed, (i) -> "t." + columns.get(i).name() + " = k.c" + i) + " WHERE " + joined;
-			case H2 -> "UPDATE " + table.name() + " t SET " + join(changed, (i) -> columns.get(i).name() + " = :c" + i)
-					+ " WHERE " + table.match((i) -> ":c" + i);
-		}, items, true);
+		String assignments = join(changed, (i) -> columns.get(i).name() + " = k.c" + i);
+		if (session.dialect() == Dialect.POSTGRESQL) {
+			execute("UPDATE " + table.name() + " u SET " + assignments + " FROM (SELECT k.*, (SELECT ctid FROM " + table.name() + " t WHERE " + joined
+					+ ") AS address FROM " + unnest() + " OFFSET 0) k WHERE u.ctid = k.address", items, SqlList::table);
+		}
+		// MySQL would take a blob in a table of values for text.
+		else if (session.dialect() == Dialect.MYSQL && columns.stream().noneMatch((column) -> column.postgresType().equals(BLOB))) {
+			execute("UPDATE (:rows) k STRAIGHT_JOIN " + table.name() + " t {index " + table.index() + "} SET " + assignments + " WHERE " + joined, items, SqlList::table);
+		}
+		else {
+			executeEach("UPDATE " + table.name() + " t {index " + table.index() + "} SET " + assignments.replace("= k.", "= :") + " WHERE " + table.match((i) -> ":c" + i), items);
+		}
 	}
 
 	private RowBatch<K, T> add(Column<T> column) {
@@ -158,7 +162,7 @@ public final class RowBatch<K, T> {
 
 	private boolean tryInsert(List<T> some) throws SQLException {
 		try {
-			execute(insertInto("INSERT INTO"), some, false);
+			execute(insertInto("INSERT INTO"), some, SqlList::values);
 			return true;
 		}
 		catch (SQLException ex) {
@@ -188,7 +192,7 @@ public final class RowBatch<K, T> {
 				+ join(all, (i) -> "c" + i) + ")";
 	}
 
-	private void execute(String sql, List<T> some, boolean joins) throws SQLException {
+	private void execute(String sql, List<T> some, Function<List<List<@Nullable Object>>, SqlList> mySqlRows) throws SQLException {
 		if (some.isEmpty()) {
 			return;
 		}
@@ -196,13 +200,15 @@ public final class RowBatch<K, T> {
 			case POSTGRESQL -> arrays(sql, some).update();
 			case MYSQL -> {
 				for (List<List<@Nullable Object>> chunk : SqlList.chunks(rows(some))) {
-					session.sql(sql).with("rows", joins ? SqlList.table(chunk) : SqlList.values(chunk)).update();
+					session.sql(sql).with("rows", mySqlRows.apply(chunk)).update();
 				}
 			}
-			case H2 -> session.sql(sql)
-				.forEach(rows(some),
-						(query, row) -> IntStream.range(0, row.size()).forEach((i) -> query.with("c" + i, row.get(i))));
+			case H2 -> executeEach(sql, some);
 		}
+	}
+
+	private void executeEach(String sql, List<T> some) throws SQLException {
+		session.sql(sql).forEach(rows(some), (query, row) -> IntStream.range(0, row.size()).forEach((i) -> query.with("c" + i, row.get(i))));
 	}
 
 	private Query arrays(String sql, List<T> some) {
