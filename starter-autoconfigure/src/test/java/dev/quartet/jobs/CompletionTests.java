@@ -15,6 +15,8 @@ import dev.quartet.QuartzJob;
 import dev.quartet.RunHandle;
 import dev.quartet.RunResult;
 import dev.quartet.autoconfigure.TestApps;
+import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.testbed.JavaProcess;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -29,6 +31,7 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.scheduling.SchedulingException;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -158,6 +161,25 @@ class CompletionTests {
 	}
 
 	@Test
+	void largeResultsThatWaitForATransactionsLocksHoldUpNoOtherJob() {
+		ConfigurableApplicationContext app = apps.app(Texts.class, Gated.class).with(Support.THREADS + 30).start();
+		Jobs jobs = Support.jobs(app);
+		List<RunHandle> large = jobs.enqueueAll(Collections.nCopies(20, new Gated.Task()));
+		patiently().until(() -> Support.count(apps.sql(), "qrtz_fired_triggers") == large.size());
+
+		app.getBean(TransactionTemplate.class).executeWithoutResult((status) -> {
+			app.getBean(JdbcTemplate.class).queryForList("SELECT 1 FROM qrtz_triggers FOR UPDATE");
+			app.getBean(Gated.class).gate.complete(null);
+			patiently()
+				.until(() -> app.getBean(Engine.class).activeRuns().all().stream().allMatch(ActiveRun::hasEnded));
+			assertThat(CompletableFuture.supplyAsync(() -> resultOf(jobs.enqueue(new Returned("other")))))
+				.succeedsWithin(Support.PATIENCE);
+		});
+
+		assertThat(large).allMatch((run) -> resultOf(run).outcome() == Outcome.SUCCEEDED);
+	}
+
+	@Test
 	void largeResultsAndTheirWaitersFitASmallHeap() {
 		try (JavaProcess node = Support.process(LargeResults.class)
 			.lean()
@@ -195,6 +217,21 @@ class CompletionTests {
 		void reported(Reported payload, JobContext run) throws InterruptedException {
 			run.progress(50, payload.text());
 			new CountDownLatch(1).await();
+		}
+
+	}
+
+	static class Gated {
+
+		final CompletableFuture<Void> gate = new CompletableFuture<>();
+
+		@QuartzJob(name = "gated")
+		String run(Task task) {
+			gate.join();
+			return "x".repeat(1_000_000);
+		}
+
+		record Task() {
 		}
 
 	}

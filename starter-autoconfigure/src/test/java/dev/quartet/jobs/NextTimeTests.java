@@ -72,6 +72,19 @@ class NextTimeTests {
 	}
 
 	@Test
+	void lastTimeThatACalendarIncludesStillRuns() throws Exception {
+		Scheduler scheduler = Support.scheduler(apps.app().start());
+		scheduler.addCalendar("closing", new OpenUntil(System.currentTimeMillis() + Duration.ofHours(1).toMillis()),
+				false, false);
+
+		TriggerKey trigger = schedule(scheduler, "closing", SimpleScheduleBuilder.repeatHourlyForever(24));
+
+		patiently().until(() -> RUNS.containsKey(trigger.getName())
+				|| scheduler.getTriggerState(trigger) == Trigger.TriggerState.ERROR);
+		assertThat(RUNS).containsKey(trigger.getName());
+	}
+
+	@Test
 	void longSearchForANextTimeHoldsUpNobodyAndRunsNoExcludedTime() throws Exception {
 		Scheduler scheduler = Support.scheduler(apps.app(Ticks.class).start());
 		scheduler.standby();
@@ -206,6 +219,21 @@ class NextTimeTests {
 		@Override
 		public boolean isTimeIncluded(long time) {
 			return time >= from;
+		}
+
+	}
+
+	static class OpenUntil extends OpenFrom {
+
+		private static final long serialVersionUID = 1L;
+
+		OpenUntil(long until) {
+			super(until);
+		}
+
+		@Override
+		public boolean isTimeIncluded(long time) {
+			return !super.isTimeIncluded(time);
 		}
 
 	}

@@ -180,6 +180,7 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		}
 		Retry next = retries.peek();
 		if (next == null) {
+			backlog.setWaitsForLocks(false);
 			failingSinceNanos = null;
 		}
 		return !fresh.isEmpty() ? Duration.ZERO
@@ -229,6 +230,7 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 	private void postpone(List<Pending> batch, Retry last, Throwable cause) {
 		long now = System.nanoTime();
 		boolean locked = SqlErrors.isLockTimeout(cause);
+		backlog.setWaitsForLocks(locked);
 		if (!locked && failingSinceNanos == null) {
 			failingSinceNanos = now;
 		}

@@ -23,9 +23,14 @@ final class CompletionBacklog {
 
 	private static final long WAIT_MILLIS = 5;
 
+	/** How many times as much may be waiting for locks, which hold up no other run. */
+	private static final int LOCKED_FACTOR = 4;
+
 	private final AtomicInteger endings = new AtomicInteger();
 
 	private final AtomicLong characters = new AtomicLong();
+
+	private volatile boolean waitsForLocks;
 
 	/**
 	 * Counts an ending. The thread of a large result first waits for room, because the
@@ -33,7 +38,7 @@ final class CompletionBacklog {
 	 */
 	void add(AttemptResult ending, Lease lease) {
 		boolean large = ending.result() != null && ending.result().length() > LARGE;
-		while (large && characters.get() > MAX_CHARACTERS && lease.isValid()) {
+		while (large && characters.get() > MAX_CHARACTERS * factor() && lease.isValid()) {
 			LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(WAIT_MILLIS));
 		}
 		endings.incrementAndGet();
@@ -50,7 +55,16 @@ final class CompletionBacklog {
 	}
 
 	boolean isFull() {
-		return endings.get() >= MAX_ENDINGS || characters.get() > MAX_CHARACTERS;
+		return endings.get() >= MAX_ENDINGS * factor() || characters.get() > MAX_CHARACTERS * factor();
+	}
+
+	/** Says whether some of it can't be written because a transaction holds its rows. */
+	void setWaitsForLocks(boolean waits) {
+		waitsForLocks = waits;
+	}
+
+	private int factor() {
+		return waitsForLocks ? LOCKED_FACTOR : 1;
 	}
 
 }

@@ -69,6 +69,9 @@ public final class TriggerAdvancer {
 			}
 		}
 		catch (ExecutionException ex) {
+			if (ex.getCause() instanceof OutOfMemoryError error) {
+				throw error;
+			}
 			throw new JobPersistenceException("The next time can't be worked out: " + ex.getMessage(), ex.getCause());
 		}
 		finally {

@@ -93,7 +93,7 @@ public final class Engine {
 				Scheduler scheduler = new ClusterScheduler(made, parts.schedule, new PayloadTriggers(catalog, json),
 						parts.lookup::now);
 				resources.setJobStore(parts.schedule);
-				resources.setThreadPool(new ShutdownPool(threads, parts.active, resources));
+				resources.setThreadPool(new ShutdownPool(threads, parts.lifecycle, parts.active, resources));
 				parts.runner.connect(made, scheduler);
 				return scheduler;
 			}

@@ -53,6 +53,8 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 
 	private volatile boolean joined;
 
+	private boolean stopped;
+
 	NodeLifecycle(Membership membership, Notifier notifier, Reconciler reconciler, Dispatcher dispatcher,
 			Claimer claimer, ActiveRuns active, RunRescuer rescuer, BackgroundLoops loops) {
 		this.membership = membership;
@@ -93,9 +95,11 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 	}
 
 	@Override
-	public void resume() {
-		activate();
-		dispatcher.resume();
+	public synchronized void resume() {
+		if (!stopped) {
+			activate();
+			dispatcher.resume();
+		}
 	}
 
 	/** Starts all but the dispatcher. */
@@ -107,6 +111,14 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 	@Override
 	public void standBy() {
 		dispatcher.standBy();
+	}
+
+	/**
+	 * Stands by for good. A start that is under way on another thread can't undo this.
+	 */
+	synchronized void stopClaiming() {
+		stopped = true;
+		standBy();
 	}
 
 	/** Stays a member, and stores results, for as long as jobs are still running. */
@@ -138,7 +150,6 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 		if (!joined) {
 			return;
 		}
-		standBy();
 		try {
 			try {
 				awaitCompletions(LAST_WRITES);

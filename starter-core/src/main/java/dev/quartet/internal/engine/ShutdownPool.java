@@ -15,12 +15,15 @@ final class ShutdownPool extends ZeroSizeThreadPool {
 
 	private final int size;
 
+	private final NodeLifecycle node;
+
 	private final ActiveRuns active;
 
 	private final QuartzSchedulerResources settings;
 
-	ShutdownPool(int size, ActiveRuns active, QuartzSchedulerResources settings) {
+	ShutdownPool(int size, NodeLifecycle node, ActiveRuns active, QuartzSchedulerResources settings) {
 		this.size = size;
+		this.node = node;
 		this.active = active;
 		this.settings = settings;
 	}
@@ -28,6 +31,7 @@ final class ShutdownPool extends ZeroSizeThreadPool {
 	/** Quartz itself has interrupted the jobs that are an {@code InterruptableJob}. */
 	@Override
 	public void shutdown(boolean waitForJobs) {
+		node.stopClaiming();
 		if (waitForJobs ? settings.isInterruptJobsOnShutdownWithWait() : settings.isInterruptJobsOnShutdown()) {
 			active.all()
 				.stream()

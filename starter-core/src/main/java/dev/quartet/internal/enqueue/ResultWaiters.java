@@ -125,23 +125,29 @@ public final class ResultWaiters {
 	private void failForgotten() throws JobPersistenceException {
 		List<String> runIds = List.copyOf(waiters.keySet());
 		for (String runId : runIds.isEmpty() ? runIds : runs.forgotten(runIds)) {
-			fail(runId, new SchedulingException("Run " + runId + " was rolled back, or is no longer in the history"));
+			SchedulingException failure = new SchedulingException(
+					"Run " + runId + " was rolled back, or is no longer in the history");
+			waiters.getOrDefault(runId, Set.of())
+				.forEach((waiter) -> finish(runId, waiter, () -> waiter.future().completeExceptionally(failure)));
 		}
 	}
 
 	private void deliver(HistoryEntry entry) {
 		for (Waiter waiter : waiters.getOrDefault(entry.runId(), Set.of())) {
 			if (entry.attempt().number() >= waiter.firstAttempt()) {
-				forget(entry.runId(), waiter);
 				RunResult result = new StoredResult(entry, runs, json);
-				Runnable complete = () -> waiter.future().complete(result);
-				try {
-					callbacks.execute(complete);
-				}
-				catch (RejectedExecutionException shutDown) {
-					complete.run();
-				}
+				finish(entry.runId(), waiter, () -> waiter.future().complete(result));
 			}
+		}
+	}
+
+	private void finish(String runId, Waiter waiter, Runnable completion) {
+		forget(runId, waiter);
+		try {
+			callbacks.execute(completion);
+		}
+		catch (RejectedExecutionException shutDown) {
+			completion.run();
 		}
 	}
 

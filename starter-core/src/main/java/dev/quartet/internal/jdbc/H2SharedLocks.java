@@ -1,7 +1,9 @@
 package dev.quartet.internal.jdbc;
 
+import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
-import java.util.Objects;
+import java.util.List;
+import java.util.UUID;
 
 /**
  * Stands in for the shared locks that H2 lacks. Each row has 64 ids in
@@ -17,7 +19,8 @@ public final class H2SharedLocks {
 	/** Takes the lock on H2, and does nothing elsewhere. */
 	public static <K> void take(Session session, Table<K> table, K key, Lock lock) throws SQLException {
 		if (session.dialect() == Dialect.H2) {
-			long first = 64L * Objects.hash(session.schedulerName(), table.name(), table.values().apply(key));
+			String row = List.of(session.schedulerName(), table.name(), table.values().apply(key)).toString();
+			long first = UUID.nameUUIDFromBytes(row.getBytes(StandardCharsets.UTF_8)).getLeastSignificantBits() & -64;
 			session.sql((lock == Lock.KEEP)
 					? "MERGE INTO QRTZ_SHARED_LOCKS VALUES (cast(:first AS bigint) + mod(session_id(), 64))"
 					: "MERGE INTO QRTZ_SHARED_LOCKS SELECT cast(:first AS bigint) + slot FROM system_range(0, 63) r (slot)")

@@ -143,15 +143,19 @@ public final class RowBatch<K, T> {
 		String joined = table.matchJoined(session.dialect());
 		String assignments = join(changed, (i) -> columns.get(i).name() + " = k.c" + i);
 		if (session.dialect() == Dialect.POSTGRESQL) {
-			execute("UPDATE " + table.name() + " u SET " + assignments + " FROM (SELECT k.*, (SELECT ctid FROM " + table.name() + " t WHERE " + joined
-					+ ") AS address FROM " + unnest() + " OFFSET 0) k WHERE u.ctid = k.address", items, SqlList::table);
+			execute("UPDATE " + table.name() + " u SET " + assignments + " FROM (SELECT k.*, (SELECT ctid FROM "
+					+ table.name() + " t WHERE " + joined + ") AS address FROM " + unnest()
+					+ " OFFSET 0) k WHERE u.ctid = k.address", items, SqlList::table);
 		}
 		// MySQL would take a blob in a table of values for text.
-		else if (session.dialect() == Dialect.MYSQL && columns.stream().noneMatch((column) -> column.postgresType().equals(BLOB))) {
-			execute("UPDATE (:rows) k STRAIGHT_JOIN " + table.name() + " t {index " + table.index() + "} SET " + assignments + " WHERE " + joined, items, SqlList::table);
+		else if (session.dialect() == Dialect.MYSQL
+				&& columns.stream().noneMatch((column) -> column.postgresType().equals(BLOB))) {
+			execute("UPDATE (:rows) k STRAIGHT_JOIN " + table.name() + " t {index " + table.index() + "} SET "
+					+ assignments + " WHERE " + joined, items, SqlList::table);
 		}
 		else {
-			executeEach("UPDATE " + table.name() + " t {index " + table.index() + "} SET " + assignments.replace("= k.", "= :") + " WHERE " + table.match((i) -> ":c" + i), items);
+			executeEach("UPDATE " + table.name() + " t {index " + table.index() + "} SET "
+					+ assignments.replace("= k.", "= :") + " WHERE " + table.match((i) -> ":c" + i), items);
 		}
 	}
 
@@ -192,7 +196,8 @@ public final class RowBatch<K, T> {
 				+ join(all, (i) -> "c" + i) + ")";
 	}
 
-	private void execute(String sql, List<T> some, Function<List<List<@Nullable Object>>, SqlList> mySqlRows) throws SQLException {
+	private void execute(String sql, List<T> some, Function<List<List<@Nullable Object>>, SqlList> mySqlRows)
+			throws SQLException {
 		if (some.isEmpty()) {
 			return;
 		}
@@ -208,7 +213,9 @@ public final class RowBatch<K, T> {
 	}
 
 	private void executeEach(String sql, List<T> some) throws SQLException {
-		session.sql(sql).forEach(rows(some), (query, row) -> IntStream.range(0, row.size()).forEach((i) -> query.with("c" + i, row.get(i))));
+		session.sql(sql)
+			.forEach(rows(some),
+					(query, row) -> IntStream.range(0, row.size()).forEach((i) -> query.with("c" + i, row.get(i))));
 	}
 
 	private Query arrays(String sql, List<T> some) {

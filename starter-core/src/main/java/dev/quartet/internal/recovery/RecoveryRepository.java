@@ -33,18 +33,19 @@ final class RecoveryRepository {
 	 */
 	static <T> List<T> unattended(Session session, String node, List<String> known, int limit, RowReader<T> reader)
 			throws SQLException {
+		// Subqueries, because the plan of a join would depend on statistics.
+		String ofTrigger = " FROM QRTZ_TRIGGERS t WHERE t.sched_name = f.sched_name AND t.trigger_group = f.trigger_group AND t.trigger_name = f.trigger_name)";
 		return session
-			.sql("SELECT f.*, t.job_data, t.prev_fire_time, " + QuartzTables.TRIGGER_IS_SPENT
+			.sql("SELECT f.*, (SELECT t.job_data" + ofTrigger + " AS job_data, (SELECT t.prev_fire_time" + ofTrigger
+					+ " AS prev_fire_time, (SELECT " + QuartzTables.TRIGGER_IS_SPENT + ofTrigger
 					+ """
 							 AS is_spent,
 							  (SELECT is_durable FROM QRTZ_JOB_DETAILS j
 							   WHERE j.sched_name = f.sched_name AND j.job_group = f.job_group AND j.job_name = f.job_name) AS is_durable
-							FROM (SELECT * FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND entry_id NOT IN (:known) AND (instance_name = :node
-							        OR instance_name NOT IN (SELECT instance_name FROM QRTZ_SCHEDULER_STATE WHERE sched_name = :sched))
-							      ORDER BY fired_time LIMIT :limit) f
-							LEFT JOIN QRTZ_TRIGGERS t {index PRIMARY} ON t.sched_name = f.sched_name AND t.trigger_group = f.trigger_group
-							  AND t.trigger_name = f.trigger_name
-							ORDER BY f.fired_time""")
+							FROM QRTZ_FIRED_TRIGGERS f
+							WHERE sched_name = :sched AND entry_id NOT IN (:known) AND (instance_name = :node
+							  OR instance_name NOT IN (SELECT instance_name FROM QRTZ_SCHEDULER_STATE WHERE sched_name = :sched))
+							ORDER BY fired_time LIMIT :limit""")
 			.with("node", node)
 			.with("known", known)
 			.with("limit", limit)

@@ -77,8 +77,8 @@ public final class ScheduleRewinder implements BackgroundLoop.Duty {
 		for (LockedTrigger locked : triggers.lock(session, List.of(key))) {
 			if (locked.next() != null && !locked.is(Trigger.TriggerState.ERROR)
 					&& !Constants.TTYPE_BLOB.equals(locked.type())) {
-				OperableTrigger trigger = triggers.find(session, List.of(key)).get(0);
-				if (rewind(trigger, ranFor)) {
+				OperableTrigger trigger = triggers.findIfReadable(session, key);
+				if (trigger != null && rewind(trigger, ranFor)) {
 					writer.overwrite(session, locked, trigger, locked.state());
 					session.afterCommit(() -> logger.info(
 							"Trigger {} fired while the database's clock was ahead, and goes on at {}",

@@ -23,7 +23,13 @@ public final class NextTimes {
 	/** Tells the trigger that it has fired. */
 	public static void advance(OperableTrigger trigger, @Nullable Calendar calendar) {
 		Date fired = trigger.getNextFireTime();
-		trigger.triggered(BoundedCalendar.of(calendar));
+		try {
+			trigger.triggered(BoundedCalendar.of(calendar));
+		}
+		catch (BoundedCalendar.NoTimeLeftException ex) {
+			// This time still runs. The claim of the next one sets the trigger to ERROR.
+			trigger.setNextFireTime(trigger.getFireTimeAfter(fired));
+		}
 		trigger.setNextFireTime(withoutOverflow(trigger.getNextFireTime(), fired.getTime()));
 	}
 

@@ -111,7 +111,12 @@ public final class FiredTriggerRepository {
 			.sql("SELECT entry_id FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND entry_id LIKE :ids")
 			.with("ids", runId + "/%")
 			.listLatest(RowReader.TEXT);
-		List<String> locked = FIRED.rows(session, found).lock(Lock.UPDATE).expected().keys();
+		// On PostgreSQL, the weaker lock lets a prefetched attempt still be marked as
+		// started.
+		List<String> locked = FIRED.rows(session, found)
+			.lock((session.dialect() == Dialect.POSTGRESQL) ? Lock.KEEP : Lock.UPDATE)
+			.expected()
+			.keys();
 		NOTES.batch(session, locked, (id) -> id).constant("is_cancelled", true).upsert("entry_id");
 		return !locked.isEmpty();
 	}
@@ -124,7 +129,7 @@ public final class FiredTriggerRepository {
 	public static void storeProgress(Session session, Map<String, Run.Progress> progress) throws SQLException {
 		Function<String, Run.Progress> latest = (id) -> Objects.requireNonNull(progress.get(id));
 		UnaryOperator<@Nullable String> text = session.textEncoder();
-		NOTES.batch(session, FIRED.rows(session, progress.keySet()).lock(Lock.TRY_UPDATE).keys(), (id) -> id)
+		NOTES.batch(session, FIRED.rows(session, progress.keySet()).lock(Lock.TRY_DELETE).keys(), (id) -> id)
 			.number("percent", (id) -> latest.apply(id).percent())
 			.text("message", (id) -> text.apply(latest.apply(id).message()))
 			.upsert("entry_id");

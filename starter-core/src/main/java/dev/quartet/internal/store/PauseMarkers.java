@@ -22,8 +22,9 @@ record PauseMarkers(Set<String> triggerGroups, Set<JobKey> jobGroups) {
 			groups.add(trigger.getKey().getGroup());
 			jobGroups.add(PauseRepository.wholeGroup(trigger.getJobKey().getGroup()));
 		}
-		return new PauseMarkers(PauseRepository.keepTriggerGroups(session, groups),
-				PauseRepository.keepJobs(session, jobGroups));
+		// Jobs first, as a resume locks them.
+		Set<JobKey> pausedJobGroups = PauseRepository.keepJobs(session, jobGroups);
+		return new PauseMarkers(PauseRepository.keepTriggerGroups(session, groups), pausedJobGroups);
 	}
 
 	boolean covers(Trigger trigger) {

@@ -16,6 +16,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 class StandbyTests {
 
 	@Test
+	void startThatOverlapsAShutdownFiresNothing() throws Exception {
+		try (TestDatabase database = new TestDatabase(
+				new dev.quartet.testbed.Database("jdbc:h2:mem:late-start", "sa", ""));
+				TestCluster cluster = new TestCluster(database)) {
+			TestNode node = cluster.startedNode();
+			JobDetail job = job("report");
+			CountDownLatch gate = cluster.ledger().hold(job);
+			node.scheduler().scheduleJob(job, once("running", job));
+			cluster.ledger().awaitRuns(1);
+			node.scheduler().shutdown(false);
+
+			node.engine().store().schedulerResumed();
+			cluster.node().scheduler().scheduleJob(once("later", job));
+
+			eventually().during(Duration.ofSeconds(1)).until(() -> cluster.ledger().entries().size() == 1);
+			gate.countDown();
+		}
+	}
+
+	@Test
 	void standbyThatBeginsWhileAllThreadsAreBusyFiresNothing() throws Exception {
 		try (TestDatabase database = new TestDatabase(
 				new dev.quartet.testbed.Database("jdbc:h2:mem:standby", "sa", ""));
