@@ -11,6 +11,7 @@ import dev.quartet.internal.definition.SpringJobFactory;
 import dev.quartet.internal.engine.Engine;
 import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.support.Problems;
+import dev.quartet.spi.LocalNode;
 import org.quartz.Scheduler;
 import tools.jackson.databind.JacksonModule;
 
@@ -148,11 +149,18 @@ public final class QuartetAutoConfiguration {
 		return bean;
 	}
 
-	/** For Quartet's other modules. Lazy, so that a test can mock the scheduler. */
+	/** Lazy, so that a test can mock the scheduler. */
 	@Bean
 	@Lazy
 	Engine quartetEngine(QuartetSchedulerFactoryBean scheduler) {
 		return scheduler.engine();
+	}
+
+	/** For the dashboard, health and metrics. */
+	@Bean
+	@Lazy
+	LocalNode quartetNode(Engine engine) {
+		return engine.node();
 	}
 
 	@Bean

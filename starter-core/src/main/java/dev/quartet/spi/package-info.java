@@ -1,5 +1,5 @@
 /**
- * What Quartet's own modules, such as the dashboard, read from a node. It is not for
+ * What Quartet's own modules, such as the dashboard, use of a node. It is not for
  * applications, and may change in any release.
  */
 @NullMarked

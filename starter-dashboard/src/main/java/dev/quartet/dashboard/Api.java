@@ -9,15 +9,15 @@ import java.util.concurrent.TimeUnit;
 
 import dev.quartet.Run;
 import dev.quartet.RunHandle;
-import dev.quartet.dashboard.control.Controls;
-import dev.quartet.dashboard.view.ClusterViews;
-import dev.quartet.dashboard.view.JobViews;
-import dev.quartet.dashboard.view.Names;
-import dev.quartet.dashboard.view.RunViews;
-import dev.quartet.dashboard.view.Status;
-import dev.quartet.dashboard.view.TriggerViews;
-import dev.quartet.internal.engine.Engine;
-import dev.quartet.spi.TriggerFacts;
+import dev.quartet.dashboard.internal.control.Controls;
+import dev.quartet.dashboard.internal.view.ClusterViews;
+import dev.quartet.dashboard.internal.view.JobViews;
+import dev.quartet.dashboard.internal.view.NameResolver;
+import dev.quartet.dashboard.internal.view.RunStatus;
+import dev.quartet.dashboard.internal.view.RunViews;
+import dev.quartet.dashboard.internal.view.TriggerViews;
+import dev.quartet.spi.LocalNode;
+import dev.quartet.spi.TriggerSummary;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobKey;
 import org.quartz.Scheduler;
@@ -33,7 +33,9 @@ final class Api {
 
 	private static final int MAX_HOURS = 24;
 
-	private final Names names;
+	private final LocalNode node;
+
+	private final NameResolver names;
 
 	private final ClusterViews cluster;
 
@@ -45,89 +47,89 @@ final class Api {
 
 	private final Controls controls;
 
-	Api(Engine engine, Scheduler scheduler) {
-		this.names = new Names(engine);
-		this.cluster = new ClusterViews(engine, scheduler);
-		this.triggers = new TriggerViews(engine);
-		this.jobs = new JobViews(engine, triggers);
-		this.runs = new RunViews(engine);
-		this.controls = new Controls(engine, scheduler);
+	Api(LocalNode node, Scheduler scheduler) {
+		this.node = node;
+		this.names = new NameResolver(node);
+		this.cluster = new ClusterViews(node, scheduler);
+		this.triggers = new TriggerViews(node);
+		this.jobs = new JobViews(node, triggers);
+		this.runs = new RunViews(node);
+		this.controls = new Controls(node, scheduler);
 	}
 
-	ServerResponse session(Call call) {
-		return Responses.json(new Session(call.caller().name(), call.operator(), cluster.now(),
-				call.operator() ? call.caller().csrf().get() : null));
+	ServerResponse session(ApiRequest request) {
+		return Responses.json(new Session(request.caller().name(), request.operator(), node.now(),
+				request.operator() ? request.caller().csrf().get() : null));
 	}
 
-	ServerResponse overview(Call call) throws SchedulerException {
-		return Responses.json(cluster.overview(call.number("hours", 1, MAX_HOURS)));
+	ServerResponse overview(ApiRequest request) throws SchedulerException {
+		return Responses.json(cluster.overview(request.number("hours", 1, MAX_HOURS)));
 	}
 
-	ServerResponse nodes(Call call) throws SchedulerException {
-		return Responses.json(cluster.nodes(call.paging()));
+	ServerResponse nodes(ApiRequest request) throws SchedulerException {
+		return Responses.json(cluster.nodes(request.paging()));
 	}
 
-	ServerResponse jobs(Call call) throws SchedulerException {
-		return Responses.json(jobs.list(call.text("q"), call.paging()));
+	ServerResponse jobs(ApiRequest request) throws SchedulerException {
+		return Responses.json(jobs.list(request.text("q"), request.paging()));
 	}
 
-	ServerResponse job(Call call) throws SchedulerException {
-		return Responses.json(jobs.detail(names.job(call.path("job")), call.operator()));
+	ServerResponse job(ApiRequest request) throws SchedulerException {
+		return Responses.json(jobs.detail(names.job(request.path("job")), request.operator()));
 	}
 
-	ServerResponse triggers(Call call) throws SchedulerException {
-		return Responses.json(triggers.list(call.choices("state", Trigger.TriggerState.class), call.paging()));
+	ServerResponse triggers(ApiRequest request) throws SchedulerException {
+		return Responses.json(triggers.list(request.choices("state", Trigger.TriggerState.class), request.paging()));
 	}
 
-	ServerResponse runs(Call call) throws SchedulerException {
-		String job = call.text("job");
-		RunViews.Filter filter = new RunViews.Filter(call.choices("status", Status.class),
-				(job != null) ? names.jobOfRuns(job) : null, call.text("q"), call.time("before"));
-		return Responses.json(runs.list(filter, call.paging()));
+	ServerResponse runs(ApiRequest request) throws SchedulerException {
+		String job = request.text("job");
+		RunViews.Filter filter = new RunViews.Filter(request.choices("status", RunStatus.class),
+				(job != null) ? names.jobOfRuns(job) : null, request.text("q"), request.time("before"));
+		return Responses.json(runs.list(filter, request.paging()));
 	}
 
-	ServerResponse run(Call call) throws SchedulerException {
-		return Responses.json(runs.detail(names.run(call.path("run")), call.operator()));
+	ServerResponse run(ApiRequest request) throws SchedulerException {
+		return Responses.json(runs.detail(names.run(request.path("run")), request.operator()));
 	}
 
 	Routes.Handler onJob(Control<JobKey> control) {
-		return (call) -> {
-			JobKey job = names.job(call.path("job"));
-			control.apply(controls, job, call.caller().name());
+		return (request) -> {
+			JobKey job = names.job(request.path("job"));
+			control.apply(controls, job, request.caller().name());
 			return ServerResponse.noContent().build();
 		};
 	}
 
-	Routes.Handler onTrigger(Control<TriggerFacts> control) {
-		return (call) -> {
-			control.apply(controls, names.trigger(call.path("trigger")), call.caller().name());
+	Routes.Handler onTrigger(Control<TriggerSummary> control) {
+		return (request) -> {
+			control.apply(controls, names.trigger(request.path("trigger")), request.caller().name());
 			return ServerResponse.noContent().build();
 		};
 	}
 
-	ServerResponse start(Call call) throws SchedulerException, IOException {
-		Duration wait = call.waitTime();
-		return accepted(call,
-				controls.start(names.job(call.path("job")), call.body(), call.idempotencyKey(), call.caller().name()),
-				wait);
+	ServerResponse start(ApiRequest request) throws SchedulerException, IOException {
+		Duration wait = request.waitTime();
+		return accepted(request, controls.start(names.job(request.path("job")), request.body(),
+				request.idempotencyKey(), request.caller().name()), wait);
 	}
 
-	ServerResponse retry(Call call) throws SchedulerException {
-		Duration wait = call.waitTime();
-		Run run = names.run(call.path("run"));
-		return accepted(call, controls.retry(run, names.jobOf(run), call.caller().name()), wait);
+	ServerResponse retry(ApiRequest request) throws SchedulerException {
+		Duration wait = request.waitTime();
+		Run run = names.run(request.path("run"));
+		return accepted(request, controls.retry(run, request.caller().name()), wait);
 	}
 
-	ServerResponse cancel(Call call) throws SchedulerException {
-		Run run = names.run(call.path("run"));
-		controls.cancel(run, names.jobOf(run), call.caller().name());
-		return pending(run.id(), call.location("/runs/" + run.id()));
+	ServerResponse cancel(ApiRequest request) throws SchedulerException {
+		Run run = names.run(request.path("run"));
+		controls.cancel(run, request.caller().name());
+		return pending(run.id(), request.location("/runs/" + run.id()));
 	}
 
-	/** The wait holds no thread: one query of the node's serves everyone who waits. */
+	/** Waiting holds no thread: the node polls for all awaited runs in one query. */
 	@SuppressWarnings("FutureReturnValueIgnored")
-	private ServerResponse accepted(Call call, RunHandle run, @Nullable Duration wait) {
-		String location = call.location("/runs/" + run.id());
+	private ServerResponse accepted(ApiRequest request, RunHandle run, @Nullable Duration wait) {
+		String location = request.location("/runs/" + run.id());
 		if (wait == null) {
 			return pending(run.id(), location);
 		}

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-import dev.quartet.dashboard.view.Refusal;
+import dev.quartet.dashboard.internal.view.ProblemException;
 
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
@@ -47,7 +47,7 @@ final class Assets {
 	ServerResponse serve(String name) throws IOException {
 		Resource file = files.get(name);
 		if (file == null) {
-			throw Refusal.notFound("There is no such file.");
+			throw ProblemException.notFound("There is no such file.");
 		}
 		byte[] content = file.getContentAsByteArray();
 		MediaType type = MediaTypeFactory.getMediaType(name).orElse(MediaType.TEXT_PLAIN);

@@ -1,7 +1,7 @@
 package dev.quartet.dashboard;
 
 import dev.quartet.autoconfigure.QuartetAutoConfiguration;
-import dev.quartet.internal.engine.Engine;
+import dev.quartet.spi.LocalNode;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Scheduler;
 
@@ -27,7 +27,7 @@ import org.springframework.web.servlet.function.ServerResponse;
 @AutoConfiguration(after = QuartetAutoConfiguration.class)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
 @ConditionalOnClass(RouterFunction.class)
-@ConditionalOnBean(Engine.class)
+@ConditionalOnBean(LocalNode.class)
 @ConditionalOnBooleanProperty(name = "quartet.dashboard.enabled", matchIfMissing = true)
 @EnableConfigurationProperties(DashboardProperties.class)
 public final class QuartetDashboardAutoConfiguration {
@@ -39,8 +39,8 @@ public final class QuartetDashboardAutoConfiguration {
 			// A test has put a mock in the scheduler's place.
 			return null;
 		}
-		Gate gate = new Gate(callers.getIfAvailable(() -> (request) -> null), properties);
-		return new Routes(gate, new Api(beans.getBean(Engine.class), scheduler), new Assets()).build();
+		AccessControl access = new AccessControl(callers.getIfAvailable(() -> (request) -> null), properties);
+		return new Routes(access, new Api(beans.getBean(LocalNode.class), scheduler), new Assets()).build();
 	}
 
 	@Configuration(proxyBeanMethods = false)

@@ -9,7 +9,7 @@ import org.springframework.http.MediaType;
 import org.springframework.web.servlet.function.ServerResponse;
 
 /**
- * Writes responses directly, past the application's message converters.
+ * Writes responses directly, without the application's message converters.
  */
 final class Responses {
 

@@ -3,9 +3,9 @@ package dev.quartet.dashboard;
 import java.io.IOException;
 import java.net.URI;
 
-import dev.quartet.dashboard.control.Controls;
-import dev.quartet.dashboard.view.Refusal;
-import dev.quartet.internal.support.Text;
+import dev.quartet.dashboard.internal.control.Controls;
+import dev.quartet.dashboard.internal.view.ProblemException;
+import dev.quartet.spi.Formats;
 import org.quartz.SchedulerException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,8 +19,8 @@ import org.springframework.web.servlet.function.RouterFunctions;
 import org.springframework.web.servlet.function.ServerResponse;
 
 /**
- * Maps everything under {@code /quartet}, behind one gate, and turns failures into
- * problem details.
+ * Maps everything under {@code /quartet}, behind one access check, and turns failures
+ * into problem details.
  */
 final class Routes {
 
@@ -30,14 +30,14 @@ final class Routes {
 
 	private final RouterFunctions.Builder router = RouterFunctions.route();
 
-	private final Gate gate;
+	private final AccessControl access;
 
 	private final Api api;
 
 	private final Assets assets;
 
-	Routes(Gate gate, Api api, Assets assets) {
-		this.gate = gate;
+	Routes(AccessControl access, Api api, Assets assets) {
+		this.access = access;
 		this.api = api;
 		this.assets = assets;
 	}
@@ -45,10 +45,10 @@ final class Routes {
 	RouterFunction<ServerResponse> build() {
 		// The pages' links are relative, so that they work under any context path or
 		// proxy.
-		get("/quartet", (call) -> ServerResponse.status(HttpStatus.FOUND).location(URI.create("quartet/")).build());
-		get("/quartet/", (call) -> assets.serve("index.html"));
-		get("/quartet/assets/{file}", (call) -> assets.serve(call.path("file")));
-		get(API + "/openapi.yaml", (call) -> assets.serve("openapi.yaml"));
+		get("/quartet", (request) -> ServerResponse.status(HttpStatus.FOUND).location(URI.create("quartet/")).build());
+		get("/quartet/", (request) -> assets.serve("index.html"));
+		get("/quartet/assets/{file}", (request) -> assets.serve(request.path("file")));
+		get(API + "/openapi.yaml", (request) -> assets.serve("openapi.yaml"));
 		get(API + "/session", api::session);
 		get(API + "/overview", api::overview);
 		get(API + "/nodes", api::nodes);
@@ -65,9 +65,9 @@ final class Routes {
 		get(API + "/runs/{run}", api::run);
 		post(API + "/runs/{run}/cancel", api::cancel);
 		post(API + "/runs/{run}/retry", api::retry);
-		router.route(RequestPredicates.path("/quartet/**"), guarded((call) -> {
-			throw Refusal
-				.notFound("There is no " + call.request().method() + " at this path; see " + API + "/openapi.yaml.");
+		router.route(RequestPredicates.path("/quartet/**"), guarded((request) -> {
+			throw ProblemException
+				.notFound("There is no " + request.http().method() + " at this path; see " + API + "/openapi.yaml.");
 		}));
 		return router.build();
 	}
@@ -83,13 +83,13 @@ final class Routes {
 	private HandlerFunction<ServerResponse> guarded(Handler handler) {
 		return (request) -> {
 			try {
-				return handler.handle(gate.admit(request));
+				return handler.handle(access.authorize(request));
 			}
-			catch (Refusal refusal) {
-				return Responses.problem(refusal.status(), String.valueOf(refusal.getMessage()));
+			catch (ProblemException problem) {
+				return Responses.problem(problem.status(), String.valueOf(problem.getMessage()));
 			}
 			catch (SchedulerException | SchedulingException ex) {
-				logger.warn("A request to the dashboard failed: {}", Text.oneLine(ex));
+				logger.warn("A request to the dashboard failed: {}", Formats.oneLine(ex));
 				return Responses.problem(HttpStatus.SERVICE_UNAVAILABLE,
 						"The scheduler could not answer; this node's log has the cause.");
 			}
@@ -99,7 +99,7 @@ final class Routes {
 	@FunctionalInterface
 	interface Handler {
 
-		ServerResponse handle(Call call) throws SchedulerException, IOException;
+		ServerResponse handle(ApiRequest request) throws SchedulerException, IOException;
 
 	}
 

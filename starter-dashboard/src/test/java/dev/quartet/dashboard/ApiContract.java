@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 import dev.quartet.Jobs;
 import dev.quartet.RunHandle;
-import dev.quartet.dashboard.view.Ref;
+import dev.quartet.dashboard.internal.view.KeyRef;
 import dev.quartet.internal.run.RunData;
 import io.micrometer.tracing.ScopedSpan;
 import io.micrometer.tracing.Tracer;
@@ -277,7 +277,7 @@ abstract class ApiContract {
 					.startAt(Date.from(Instant.now().plusSeconds(3_600)))
 					.build();
 				scheduler.scheduleJob(trigger);
-				triggers.add(Ref.of(trigger.getKey()).id());
+				triggers.add(KeyRef.of(trigger.getKey()).id());
 			}
 		}
 		List<RunHandle> runs = jobs.enqueueAll(LongStream.range(0, 40).mapToObj(Shop.Receipt::new).toList());
@@ -353,7 +353,7 @@ abstract class ApiContract {
 
 	@Test
 	void aBodyMustBeJsonWithinTheLimit() {
-		assertProblem(operator.post("/jobs/ship/runs", " ".repeat(Call.MAX_BODY_BYTES + 1)), 413, "1 MiB");
+		assertProblem(operator.post("/jobs/ship/runs", " ".repeat(ApiRequest.MAX_BODY_BYTES + 1)), 413, "1 MiB");
 		assertProblem(operator.with("Content-Type", "application/x-www-form-urlencoded")
 			.post("/jobs/ship/runs", "{\"label\":\"a\"}"), 415, "application/json");
 	}

@@ -6,15 +6,14 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToLongFunction;
 
-import dev.quartet.internal.definition.JobCatalog;
-import dev.quartet.internal.definition.JobNames;
 import dev.quartet.spi.Backlog;
-import dev.quartet.spi.Operations;
+import dev.quartet.spi.ClusterReader;
+import dev.quartet.spi.Formats;
+import dev.quartet.spi.LocalNode;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;
 import org.jspecify.annotations.Nullable;
-import org.quartz.JobDetail;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
 import org.slf4j.Logger;
@@ -33,27 +32,25 @@ final class ClusterMetrics {
 	private static final long MAX_AGE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
 	/**
-	 * Half of Prometheus's default limit. A scrape that waited for the pool would lose
-	 * all the application's meters.
+	 * Half of Prometheus's default scrape timeout. A scrape that waited for the pool
+	 * would lose all the application's meters.
 	 */
 	private static final long WAIT_SECONDS = 5;
 
 	private final SimpleAsyncTaskExecutor readers = new SimpleAsyncTaskExecutor("quartet-gauges-");
 
-	private final Operations operations;
+	private final LocalNode node;
 
 	private final MeterRegistry registry;
-
-	private final JobCatalog catalog;
 
 	private @Nullable Reading reading;
 
 	private @Nullable Long readAt;
 
-	ClusterMetrics(Operations operations, MeterRegistry registry, JobCatalog catalog) {
-		this.operations = operations;
+	ClusterMetrics(LocalNode node, MeterRegistry registry) {
+		this.node = node;
 		this.registry = registry;
-		this.catalog = catalog;
+
 		this.readers.setDaemon(true);
 	}
 
@@ -65,10 +62,10 @@ final class ClusterMetrics {
 		time("quartet.backlog.age", "How long the oldest due run has waited",
 				(now) -> now.backlog().longestWait().toMillis())
 			.register(registry);
-		for (JobDetail job : catalog.details()) {
+		for (JobKey job : node.declaredJobs()) {
 			time("quartet.last.success", "When the job last succeeded, since 1970; 0 if it never has",
-					(now) -> now.lastSuccesses().getOrDefault(job.getKey(), Instant.EPOCH).toEpochMilli())
-				.tag(JobTags.JOB, JobNames.of(job.getKey()))
+					(now) -> now.lastSuccesses().getOrDefault(job, Instant.EPOCH).toEpochMilli())
+				.tag(JobTags.JOB, Formats.jobName(job))
 				.register(registry);
 		}
 	}
@@ -85,7 +82,7 @@ final class ClusterMetrics {
 		if (readAt == null || System.nanoTime() - readAt > MAX_AGE_NANOS) {
 			// A node that can't check in would only make the scrape wait for a
 			// connection.
-			reading = operations.standing().member() ? readInTime() : null;
+			reading = node.status().member() ? readInTime() : null;
 			readAt = System.nanoTime();
 		}
 		return (reading != null) ? (double) value.applyAsLong(reading) : Double.NaN;
@@ -102,8 +99,9 @@ final class ClusterMetrics {
 	}
 
 	private Reading read() throws JobPersistenceException {
-		return new Reading(operations.backlog(), operations.nodes().stream().filter((node) -> !node.silent()).count(),
-				operations.lastSuccesses());
+		ClusterReader cluster = node.cluster();
+		return new Reading(cluster.backlog(), cluster.nodes().stream().filter((member) -> !member.silent()).count(),
+				cluster.lastSuccesses());
 	}
 
 	private record Reading(Backlog backlog, long liveNodes, Map<JobKey, Instant> lastSuccesses) {

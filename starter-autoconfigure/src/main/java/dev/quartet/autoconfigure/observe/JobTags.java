@@ -3,15 +3,15 @@ package dev.quartet.autoconfigure.observe;
 import java.util.Locale;
 
 import dev.quartet.Outcome;
-import dev.quartet.internal.definition.JobCatalog;
-import dev.quartet.internal.definition.JobNames;
+import dev.quartet.spi.Formats;
+import dev.quartet.spi.LocalNode;
 import org.quartz.JobKey;
 
 /**
  * Names jobs in tags. Jobs that are created at run time share one value, so the number of
  * time series depends only on the application's code.
  */
-record JobTags(JobCatalog catalog) {
+record JobTags(LocalNode node) {
 
 	/** Not "job", which Prometheus uses for the scrape's target. */
 	static final String JOB = "job.name";
@@ -25,7 +25,7 @@ record JobTags(JobCatalog catalog) {
 	}
 
 	String of(JobKey job) {
-		return (catalog.detail(job) != null) ? JobNames.of(job) : DYNAMIC;
+		return node.declares(job) ? Formats.jobName(job) : DYNAMIC;
 	}
 
 }

@@ -2,66 +2,56 @@ package dev.quartet.autoconfigure.observe;
 
 import java.util.List;
 
-import dev.quartet.internal.support.BackgroundLoop;
-import dev.quartet.internal.support.BackgroundLoops;
-import dev.quartet.internal.support.Text;
 import dev.quartet.spi.Backlog;
-import dev.quartet.spi.NodeFacts;
-import dev.quartet.spi.Operations;
+import dev.quartet.spi.Formats;
+import dev.quartet.spi.LocalNode;
+import dev.quartet.spi.NodeSummary;
 import org.quartz.JobPersistenceException;
 
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
 /**
- * Says whether this node can do its share. What restarting it would not mend, such as a
- * failing job or a backlog, is only a detail.
+ * Says whether this node is able to run jobs. A problem that a restart would not fix,
+ * such as a failing job or a backlog, is reported only as a detail.
  */
 final class QuartetHealthIndicator implements HealthIndicator {
 
-	private final Operations operations;
+	private final LocalNode node;
 
-	private final BackgroundLoops loops;
-
-	QuartetHealthIndicator(Operations operations, BackgroundLoops loops) {
-		this.operations = operations;
-		this.loops = loops;
+	QuartetHealthIndicator(LocalNode node) {
+		this.node = node;
 	}
 
 	@Override
 	public Health health() {
-		Operations.Standing standing = operations.standing();
-		List<String> stopped = loops.all()
-			.stream()
-			.filter((loop) -> !loop.isAlive())
-			.map(BackgroundLoop::name)
-			.toList();
-		List<String> stalled = loops.stalled();
-		Health.Builder health = ((stopped.isEmpty() && stalled.isEmpty()) ? Health.up() : Health.down())
-			.withDetail("node", standing.node())
-			.withDetail("member", standing.member())
-			.withDetail("stoppedLoops", stopped)
-			.withDetail("stalled", stalled);
-		if (!standing.member()) {
+		LocalNode.Status status = node.status();
+		Health.Builder health = ((status.stoppedLoops().isEmpty() && status.stalled().isEmpty()) ? Health.up()
+				: Health.down())
+			.withDetail("node", node.id())
+			.withDetail("member", status.member())
+			.withDetail("stoppedLoops", status.stoppedLoops())
+			.withDetail("stalled", status.stalled());
+		if (!status.member()) {
 			// Asking the database would only make the probe wait for a connection.
 			return health.down().withDetail("database", "this node's check-ins are not getting through").build();
 		}
 		try {
-			List<NodeFacts> nodes = operations.nodes();
-			Backlog backlog = operations.backlog();
-			health.withDetail("database", standing.clustered() ? "answering" : "none; the store is in memory")
+			List<NodeSummary> nodes = node.cluster().nodes();
+			Backlog backlog = node.cluster().backlog();
+			health.withDetail("database", status.clustered() ? "answering" : "none; the store is in memory")
 				.withDetail("nodes", nodes.size())
 				.withDetail("lateTriggers", backlog.late())
 				.withDetail("errorTriggers", backlog.inError());
-			List<String> stock = nodes.stream().filter(NodeFacts::stock).map(NodeFacts::id).toList();
-			if (standing.heldByStockNodes() || !stock.isEmpty()) {
+			List<String> stock = nodes.stream().filter(NodeSummary::stock).map(NodeSummary::id).toList();
+			if (status.heldByStockNodes() || !stock.isEmpty()) {
 				// Still up, or a rolling deploy would never get to stop the stock nodes.
 				health.withDetail("heldByStockNodes", stock);
 			}
 			return health.build();
 		}
 		catch (JobPersistenceException ex) {
-			return health.down().withDetail("database", Text.oneLine(ex.getMessage())).build();
+			return health.down().withDetail("database", Formats.oneLine(ex.getMessage())).build();
 		}
 	}
 

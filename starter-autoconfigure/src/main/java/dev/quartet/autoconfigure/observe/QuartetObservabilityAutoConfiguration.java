@@ -3,8 +3,7 @@ package dev.quartet.autoconfigure.observe;
 import java.util.Optional;
 
 import dev.quartet.autoconfigure.QuartetAutoConfiguration;
-import dev.quartet.internal.definition.JobCatalog;
-import dev.quartet.internal.engine.Engine;
+import dev.quartet.spi.LocalNode;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.tracing.Tracer;
@@ -28,23 +27,23 @@ import org.springframework.scheduling.quartz.SchedulerFactoryBean;
  * Reports on the node to Actuator and Micrometer.
  */
 @AutoConfiguration(after = QuartetAutoConfiguration.class)
-@ConditionalOnBean(Engine.class)
+@ConditionalOnBean(LocalNode.class)
 public final class QuartetObservabilityAutoConfiguration {
 
 	/**
-	 * Waits for all beans, since the registry may depend on some that need the engine.
+	 * Waits for all beans, since the registry may depend on some that need the scheduler.
 	 */
 	@Bean
 	SmartInitializingSingleton quartetObservations(ListableBeanFactory beans,
 			ObjectProvider<ObservationRegistry> registries) {
-		return () -> registries.ifUnique((registry) -> engineIn(beans).ifPresent(
-				(engine) -> engine.runner().observeWith(new RunObservations(registry, new JobTags(engine.catalog())))));
+		return () -> registries.ifUnique((registry) -> nodeIn(beans)
+			.ifPresent((node) -> node.observeWith(new RunObservations(registry, new JobTags(node)))));
 	}
 
 	/** Returns nothing where a test has put a mock in the scheduler's place. */
-	private static Optional<Engine> engineIn(ListableBeanFactory beans) {
+	private static Optional<LocalNode> nodeIn(ListableBeanFactory beans) {
 		return (beans.getBeanNamesForType(SchedulerFactoryBean.class).length > 0)
-				? Optional.of(beans.getBean(Engine.class)) : Optional.empty();
+				? Optional.of(beans.getBean(LocalNode.class)) : Optional.empty();
 	}
 
 	@Configuration(proxyBeanMethods = false)
@@ -55,8 +54,7 @@ public final class QuartetObservabilityAutoConfiguration {
 		@ConditionalOnMissingBean(name = "quartetHealthIndicator")
 		@ConditionalOnEnabledHealthIndicator("quartet")
 		@Nullable QuartetHealthIndicator quartetHealthIndicator(ListableBeanFactory beans) {
-			return engineIn(beans).map((engine) -> new QuartetHealthIndicator(engine.operations(), engine.loops()))
-				.orElse(null);
+			return nodeIn(beans).map(QuartetHealthIndicator::new).orElse(null);
 		}
 
 	}
@@ -71,10 +69,9 @@ public final class QuartetObservabilityAutoConfiguration {
 		 */
 		@Bean
 		SmartInitializingSingleton quartetMetrics(ListableBeanFactory beans, ObjectProvider<MeterRegistry> registries) {
-			return () -> registries.ifUnique((registry) -> engineIn(beans).ifPresent((engine) -> {
-				JobCatalog catalog = engine.catalog();
-				engine.operations().onRecorded(new RunMetrics(registry, new JobTags(catalog))::record);
-				new ClusterMetrics(engine.operations(), registry, catalog).register();
+			return () -> registries.ifUnique((registry) -> nodeIn(beans).ifPresent((node) -> {
+				node.addHistoryListener(new RunMetrics(registry, new JobTags(node)));
+				new ClusterMetrics(node, registry).register();
 			}));
 		}
 

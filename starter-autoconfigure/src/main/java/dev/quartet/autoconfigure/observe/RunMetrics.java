@@ -1,24 +1,25 @@
 package dev.quartet.autoconfigure.observe;
 
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
+import dev.quartet.Attempt;
 import dev.quartet.Outcome;
-import dev.quartet.internal.run.HistoryEntry;
-import dev.quartet.spi.Minute;
+import dev.quartet.spi.AttemptCounts;
+import dev.quartet.spi.LocalNode;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import org.quartz.JobKey;
 
 /**
  * Counts the attempts that this node puts into the history. Unlike observations, that
  * includes those of dead nodes and those that never started.
  */
-final class RunMetrics {
+final class RunMetrics implements LocalNode.HistoryListener {
 
 	private final MeterRegistry registry;
 
@@ -30,17 +31,17 @@ final class RunMetrics {
 		this.registry = registry;
 		this.tags = tags;
 		// A counter that first appears with the value 1 shows no increase to alert on.
-		tags.catalog().details().forEach((job) -> metersOf(tags.of(job.getKey())));
+		tags.node().declaredJobs().forEach((job) -> metersOf(tags.of(job)));
 		metersOf(JobTags.DYNAMIC);
 	}
 
-	void record(List<HistoryEntry> entries) {
-		for (HistoryEntry entry : entries) {
-			Meters meters = metersOf(tags.of(entry.job()));
-			meters.of(entry).increment();
-			Minute.latenessOf(entry.attempt())
-				.ifPresent((millis) -> meters.lateness().record(millis, TimeUnit.MILLISECONDS));
-		}
+	@Override
+	public void recorded(JobKey job, Attempt attempt, boolean last) {
+		Meters meters = metersOf(tags.of(job));
+		Counter counter = last ? Objects.requireNonNull(meters.runs().get(attempt.outcome())) : meters.retries();
+		counter.increment();
+		AttemptCounts.latenessOf(attempt)
+			.ifPresent((millis) -> meters.lateness().record(millis, TimeUnit.MILLISECONDS));
 	}
 
 	private Meters metersOf(String job) {
@@ -68,10 +69,6 @@ final class RunMetrics {
 	}
 
 	private record Meters(Map<Outcome, Counter> runs, Counter retries, Timer lateness) {
-
-		Counter of(HistoryEntry entry) {
-			return entry.last() ? Objects.requireNonNull(runs.get(entry.attempt().outcome())) : retries;
-		}
 
 	}
 

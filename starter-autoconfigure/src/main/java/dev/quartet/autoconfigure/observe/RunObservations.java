@@ -2,14 +2,15 @@ package dev.quartet.autoconfigure.observe;
 
 import java.util.Map;
 
-import dev.quartet.internal.execution.ActiveRun;
-import dev.quartet.internal.execution.RunObserver;
-import dev.quartet.internal.run.AttemptResult;
+import dev.quartet.JobContext;
+import dev.quartet.Outcome;
+import dev.quartet.spi.RunObserver;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.ReceiverContext;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
+import org.quartz.JobKey;
 
 /**
  * Makes an observation of each attempt. The trace of the caller that enqueued a run
@@ -32,9 +33,9 @@ final class RunObservations implements RunObserver {
 	}
 
 	@Override
-	public Observed begun(ActiveRun run, Map<String, String> context) {
-		String job = tags.of(run.claim().job());
-		Observation observation = Observation.createNotStarted("quartet.run", () -> contextOf(run, context), registry)
+	public Observed begun(JobKey key, JobContext run, JobDataMap data, Map<String, String> context) {
+		String job = tags.of(key);
+		Observation observation = Observation.createNotStarted("quartet.run", () -> contextOf(data, context), registry)
 			.contextualName("run " + job)
 			.lowCardinalityKeyValue(JobTags.JOB, job)
 			.lowCardinalityKeyValue(JobTags.OUTCOME, "none")
@@ -51,12 +52,12 @@ final class RunObservations implements RunObserver {
 			}
 
 			@Override
-			public void ended(AttemptResult ending, @Nullable Throwable failure) {
+			public void ended(@Nullable Outcome outcome, @Nullable Throwable failure) {
 				if (failure != null) {
 					observation.error(failure);
 				}
-				if (ending.attempt() != null) {
-					observation.lowCardinalityKeyValue(JobTags.OUTCOME, JobTags.of(ending.attempt().outcome()));
+				if (outcome != null) {
+					observation.lowCardinalityKeyValue(JobTags.OUTCOME, JobTags.of(outcome));
 				}
 				observation.stop();
 			}
@@ -64,11 +65,11 @@ final class RunObservations implements RunObserver {
 		};
 	}
 
-	private static ReceiverContext<JobDataMap> contextOf(ActiveRun run, Map<String, String> carried) {
+	private static ReceiverContext<JobDataMap> contextOf(JobDataMap runData, Map<String, String> carried) {
 		ReceiverContext<JobDataMap> context = new ReceiverContext<>(
 				(data, name) -> (data.get(STORED_PREFIX + name) instanceof String value) ? value
 						: carried.get(TRACE_PREFIX + name));
-		context.setCarrier(run.claim().data());
+		context.setCarrier(runData);
 		return context;
 	}
 

@@ -57,7 +57,7 @@ class HealthTests {
 			QuartetHealthIndicator indicator = app.getBean(QuartetHealthIndicator.class);
 			Engine engine = app.getBean(Engine.class);
 			proxy.cut();
-			await().atMost(Duration.ofMinutes(1)).until(() -> !engine.operations().standing().member());
+			await().atMost(Duration.ofMinutes(1)).until(() -> !engine.node().status().member());
 			assertThat(indicator.health().getStatus()).isEqualTo(Status.DOWN);
 			assertThat(app.getBean(MeterRegistry.class).get("quartet.backlog").gauge().value()).isNaN();
 			proxy.restore();

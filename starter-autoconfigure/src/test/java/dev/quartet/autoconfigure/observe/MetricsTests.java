@@ -10,8 +10,8 @@ import dev.quartet.JobContext;
 import dev.quartet.Jobs;
 import dev.quartet.QuartzJob;
 import dev.quartet.autoconfigure.TestApps;
-import dev.quartet.internal.engine.Engine;
-import dev.quartet.spi.Minute;
+import dev.quartet.spi.AttemptCounts;
+import dev.quartet.spi.LocalNode;
 import dev.quartet.testbed.FaultProxy;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -72,12 +72,13 @@ class MetricsTests {
 		assertThat(gauges.get("quartet.backlog").gauge().value()).isEqualTo(1);
 		assertThat(gauges.get("quartet.backlog.age").timeGauge().value(TimeUnit.MINUTES)).isGreaterThan(9);
 		assertThat(gauges.get("quartet.nodes").gauge().value()).isEqualTo(1);
-		assertThat(idle.getBean(Engine.class)
-			.operations()
+		assertThat(idle.getBean(LocalNode.class)
+			.cluster()
 			.activity(Instant.EPOCH)
 			.stream()
-			.reduce(Minute::plus)
-			.orElseThrow()).extracting(Minute::succeeded, Minute::failed, Minute::started).containsExactly(6L, 1L, 6L);
+			.reduce(AttemptCounts::plus)
+			.orElseThrow()).extracting(AttemptCounts::succeeded, AttemptCounts::failed, AttemptCounts::started)
+			.containsExactly(6L, 1L, 6L);
 	}
 
 	@Test

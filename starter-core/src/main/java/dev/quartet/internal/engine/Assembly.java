@@ -55,8 +55,8 @@ import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.migration.Schema;
 import dev.quartet.internal.operations.ActivityWriter;
-import dev.quartet.internal.operations.DatabaseActionLog;
-import dev.quartet.internal.operations.DatabaseOperations;
+import dev.quartet.internal.operations.JdbcClusterReader;
+import dev.quartet.internal.operations.JdbcManualActions;
 import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.recovery.CrashSuspects;
 import dev.quartet.internal.recovery.RecoveryLoop;
@@ -77,7 +77,9 @@ import dev.quartet.internal.store.TriggerRepository;
 import dev.quartet.internal.store.TriggerWriter;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
-import dev.quartet.spi.Operations;
+import dev.quartet.spi.ClusterReader;
+import dev.quartet.spi.LocalNode;
+import dev.quartet.spi.ManualActions;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 
@@ -119,7 +121,13 @@ final class Assembly {
 
 	final JobRunner runner;
 
-	final Operations operations;
+	final HistoryRepository history;
+
+	final ClusterReader cluster;
+
+	final ManualActions actions;
+
+	final Supplier<LocalNode.Status> nodeStatus;
 
 	final NodeLifecycle lifecycle;
 
@@ -150,7 +158,7 @@ final class Assembly {
 		TriggerRepository triggers = TriggerRepository.of(database.dialect(), blobs);
 		CalendarRepository calendarRows = new CalendarRepository(blobs);
 		RunRepository runs = RunRepository.of(database.dialect(), blobs, schema.hasAscendingPriorities());
-		HistoryRepository history = new HistoryRepository(blobs);
+		this.history = new HistoryRepository(blobs);
 		TriggerWriter triggerWriter = new TriggerWriter(blobs, jobs, triggers, calendarRows, stock, notifier);
 		RunWriter runWriter = new RunWriter(runs, stock, notifier);
 		Calendars calendars = new Calendars(calendarRows, triggers, triggerWriter, clock, settings.misfireThreshold);
@@ -222,10 +230,10 @@ final class Assembly {
 			loops.add("history", new HistoryPruner(database, membership, history, settings.retention));
 		}
 		ActivityWriter activity = new ActivityWriter(database, membership, history, catalog, loops);
-		this.operations = new DatabaseOperations(calls, clock,
-				() -> new Operations.Standing(node.id(), true, membership.lease().isValid(),
-						claims.isHeldByOtherKinds()),
-				triggers, history, blobs, new DatabaseActionLog(calls, runWriter));
+		this.cluster = new JdbcClusterReader(calls, schedule, lookup, triggers, history, blobs);
+		this.actions = new JdbcManualActions(calls, schedule, queue, runWriter, clock);
+		this.nodeStatus = () -> new LocalNode.Status(true, membership.lease().isValid(), claims.isHeldByOtherKinds(),
+				loops.stopped(), loops.stalled());
 
 		// What follows the cluster's members
 		StockWatch stockWatch = new StockWatch(database, membership, stock,

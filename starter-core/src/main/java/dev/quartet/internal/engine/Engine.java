@@ -20,7 +20,7 @@ import dev.quartet.internal.execution.JobRunner;
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.support.BackgroundLoops;
-import dev.quartet.spi.Operations;
+import dev.quartet.spi.LocalNode;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 import org.quartz.Scheduler;
@@ -53,6 +53,8 @@ public final class Engine {
 
 	private final Assembly parts;
 
+	private final LocalNode node;
+
 	private @Nullable QuartzScheduler quartz;
 
 	/**
@@ -72,6 +74,7 @@ public final class Engine {
 			throw new SchedulerConfigException("The scheduler's database could not be prepared: " + ex.getMessage(),
 					ex);
 		}
+		this.node = new EngineNode(settings.node.id(), parts, catalog, json);
 	}
 
 	/**
@@ -192,8 +195,8 @@ public final class Engine {
 		return parts.runner;
 	}
 
-	public Operations operations() {
-		return parts.operations;
+	public LocalNode node() {
+		return node;
 	}
 
 	public BackgroundLoops loops() {

@@ -27,6 +27,7 @@ import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunData;
 import dev.quartet.internal.run.RunIds;
 import dev.quartet.internal.support.Text;
+import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
@@ -156,9 +157,18 @@ public final class JobQueue implements Jobs {
 		throw new IllegalStateException("Run " + Text.oneLine(runId) + " can't be retried: " + reason);
 	}
 
-	/** Adds the calling thread's context to the data of a run that is being enqueued. */
-	public void captureContext(JobDataMap data) {
-		CarriedContext.capture(hooks.propagators(), data);
+	/**
+	 * Returns a run that is due now and has the calling thread's context. It is not
+	 * stored.
+	 */
+	public QueuedRun newRun(JobKey key, @Nullable String payload) {
+		JobDefinition job = catalog.definition(key);
+		JobDataMap data = newData();
+		if (payload != null) {
+			data.put(RunData.PAYLOAD, payload);
+		}
+		return new QueuedRun(RunIds.next(), key, lookup.now(),
+				(job != null) ? job.priority() : Trigger.DEFAULT_PRIORITY, data);
 	}
 
 	private QueuedRun runOf(Object payload, long dueAt) {
@@ -176,13 +186,12 @@ public final class JobQueue implements Jobs {
 			throw new IllegalArgumentException("The job '" + job.name() + "' takes a " + job.payloadType().getTypeName()
 					+ "; enqueue one instead");
 		}
-		int priority = (job != null) ? job.priority() : Trigger.DEFAULT_PRIORITY;
-		return new QueuedRun(RunIds.next(), key, lookup.now(), priority, newData());
+		return newRun(key, null);
 	}
 
 	private JobDataMap newData() {
 		JobDataMap data = new JobDataMap();
-		captureContext(data);
+		CarriedContext.capture(hooks.propagators(), data);
 		return data;
 	}
 

@@ -3,6 +3,7 @@ package dev.quartet.internal.execution;
 import java.util.Map;
 import java.util.function.Consumer;
 
+import dev.quartet.Outcome;
 import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.jdbc.Blobs;
@@ -10,6 +11,7 @@ import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.run.AttemptResult;
 import dev.quartet.internal.support.Text;
 import dev.quartet.internal.support.Throwables;
+import dev.quartet.spi.RunObserver;
 import io.micrometer.observation.Observation;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Scheduler;
@@ -154,7 +156,8 @@ public final class JobRunner {
 		}
 
 		private void observe(Map<String, String> context, OpenTransactions transactions) {
-			UserCode.call(OBSERVER_FAILED, () -> observed = observer.begun(run, context));
+			UserCode.call(OBSERVER_FAILED,
+					() -> observed = observer.begun(run.claim().job(), run, run.claim().data(), context));
 			Observation.Scope scope = RunThread.observationScope();
 			try {
 				new JobCall(quartz, scheduler, run, definition, json, hooks, transactions, report).perform();
@@ -192,8 +195,9 @@ public final class JobRunner {
 				run.end(ending);
 			}
 			Throwable failure = report.failure;
+			Outcome outcome = (ending.attempt() != null) ? ending.attempt().outcome() : null;
 			UserCode.call(OBSERVER_FAILED,
-					() -> observed.ended(ending, (failure != null) ? Throwables.printable(failure) : null));
+					() -> observed.ended(outcome, (failure != null) ? Throwables.printable(failure) : null));
 		}
 
 		/**

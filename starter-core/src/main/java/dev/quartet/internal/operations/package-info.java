@@ -1,5 +1,5 @@
 /**
- * Reads the cluster for health, metrics and the dashboard.
+ * What health, metrics and the dashboard read of the cluster, and an operator's actions.
  */
 @NullMarked
 package dev.quartet.internal.operations;

@@ -38,8 +38,9 @@ public final class BackgroundLoops {
 			.toList();
 	}
 
-	public List<BackgroundLoop> all() {
-		return List.copyOf(loops);
+	/** Returns the names of the loops that are not running. */
+	public List<String> stopped() {
+		return loops.stream().filter((loop) -> !loop.isAlive()).map(BackgroundLoop::name).toList();
 	}
 
 	public FailureLog failures() {

@@ -114,7 +114,7 @@ class AfterStockTests extends OnStockTables {
 
 		quartet.fireOne();
 
-		Backlog backlog = quartet.engine().operations().backlog();
+		Backlog backlog = quartet.engine().node().cluster().backlog();
 		assertThat(backlog.due()).isEqualTo(BACKLOG - 1);
 		assertThat(backlog.late()).isEqualTo(BACKLOG - 1);
 	}

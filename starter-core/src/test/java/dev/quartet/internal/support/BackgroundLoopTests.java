@@ -1,7 +1,9 @@
 package dev.quartet.internal.support;
 
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -35,12 +37,13 @@ class BackgroundLoopTests {
 
 	@Test
 	void wakeUpDuringARoundBringsAnother() {
-		loops.add("restless", () -> {
+		AtomicReference<BackgroundLoop> loop = new AtomicReference<>();
+		loop.set(loops.add("restless", () -> {
 			if (rounds.incrementAndGet() < 1_000) {
-				loops.all().get(0).wake();
+				Objects.requireNonNull(loop.get()).wake();
 			}
 			return Duration.ofDays(1);
-		});
+		}));
 
 		loops.start();
 

@@ -1,0 +1,110 @@
+package dev.quartet.internal.engine;
+
+import java.lang.reflect.Type;
+import java.time.Instant;
+import java.util.List;
+
+import dev.quartet.Jobs;
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.payload.Json;
+import dev.quartet.spi.ClusterReader;
+import dev.quartet.spi.LocalNode;
+import dev.quartet.spi.ManualActions;
+import dev.quartet.spi.RunObserver;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobDetail;
+import org.quartz.JobKey;
+import tools.jackson.databind.introspect.Annotated;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Presents an engine to the dashboard, health and metrics.
+ */
+final class EngineNode implements LocalNode {
+
+	private final Assembly parts;
+
+	private final JobCatalog catalog;
+
+	private final Json json;
+
+	private final String id;
+
+	EngineNode(String id, Assembly parts, JobCatalog catalog, Json json) {
+		this.id = id;
+		this.parts = parts;
+		this.catalog = catalog;
+		this.json = json;
+	}
+
+	@Override
+	public String id() {
+		return id;
+	}
+
+	@Override
+	public Status status() {
+		return parts.nodeStatus.get();
+	}
+
+	@Override
+	public Instant now() {
+		return Instant.ofEpochMilli(parts.lookup.now());
+	}
+
+	@Override
+	public List<JobKey> declaredJobs() {
+		return catalog.details().stream().map(JobDetail::getKey).toList();
+	}
+
+	@Override
+	public boolean declares(JobKey job) {
+		return catalog.detail(job) != null;
+	}
+
+	@Override
+	public @Nullable Annotated annotated(JobKey key) {
+		JobDefinition job = catalog.definition(key);
+		return (job != null)
+				? new Annotated(job.source(), job.payloadType(), job.retry().retries(), job.fixedDelay(), job.enabled())
+				: null;
+	}
+
+	@Override
+	public Jobs jobs() {
+		return parts.queue;
+	}
+
+	@Override
+	public ClusterReader cluster() {
+		return parts.cluster;
+	}
+
+	@Override
+	public ManualActions actions() {
+		return parts.actions;
+	}
+
+	@Override
+	public JsonMapper payloadMapper() {
+		return json.mapper();
+	}
+
+	@Override
+	public String writePayload(Object payload, Type type) {
+		return json.writePayload(payload, type);
+	}
+
+	@Override
+	public void observeWith(RunObserver observer) {
+		parts.runner.observeWith(observer);
+	}
+
+	@Override
+	public void addHistoryListener(HistoryListener listener) {
+		parts.history.onRecorded(
+				(entries) -> entries.forEach((entry) -> listener.recorded(entry.job(), entry.attempt(), entry.last())));
+	}
+
+}

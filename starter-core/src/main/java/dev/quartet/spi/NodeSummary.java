@@ -1,0 +1,29 @@
+package dev.quartet.spi;
+
+import java.time.Instant;
+import java.util.List;
+
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobKey;
+
+/**
+ * A member of the cluster.
+ *
+ * @param id its instance id
+ * @param stock whether it runs stock Quartz, of which only the id and check-in are known
+ * @param silent whether it has missed check-ins
+ * @param joinedAt when it joined
+ * @param lastCheckIn when it last checked in
+ * @param threads how many jobs it runs at once
+ * @param onlyJobs the jobs that it is limited to; empty for all
+ */
+public record NodeSummary(String id, boolean stock, boolean silent, @Nullable Instant joinedAt, Instant lastCheckIn,
+		int threads, List<String> onlyJobs) {
+
+	/** Returns whether the node's role lets it run the job. */
+	public boolean takes(JobKey job) {
+		return threads > 0
+				&& (onlyJobs.isEmpty() || onlyJobs.contains(job.getName()) || onlyJobs.contains(job.toString()));
+	}
+
+}

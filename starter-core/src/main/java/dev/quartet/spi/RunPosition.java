@@ -1,0 +1,23 @@
+package dev.quartet.spi;
+
+import java.util.Comparator;
+
+/**
+ * A position in a list of runs, for paging. Many attempts end in the same millisecond, so
+ * the time alone would be ambiguous.
+ */
+public record RunPosition(long time, String runId, int attempt) implements Comparable<RunPosition> {
+
+	/** Lies after every attempt. */
+	public static final RunPosition END = new RunPosition(Long.MAX_VALUE, "", 0);
+
+	private static final Comparator<RunPosition> ORDER = Comparator.comparingLong(RunPosition::time)
+		.thenComparing(RunPosition::runId)
+		.thenComparingInt(RunPosition::attempt);
+
+	@Override
+	public int compareTo(RunPosition other) {
+		return ORDER.compare(this, other);
+	}
+
+}

@@ -1,7 +1,0 @@
-/**
- * What an operator can do, and the record of who did it.
- */
-@NullMarked
-package dev.quartet.dashboard.control;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,120 @@
+package dev.quartet.dashboard.internal.view;
+
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.quartet.spi.AttemptCounts;
+import dev.quartet.spi.Backlog;
+import dev.quartet.spi.ClusterReader;
+import dev.quartet.spi.LocalNode;
+import dev.quartet.spi.NodeSummary;
+import dev.quartet.spi.RunSummary;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+import org.quartz.Scheduler;
+import org.quartz.SchedulerException;
+
+/**
+ * Describes the cluster as a whole, and its nodes.
+ */
+public final class ClusterViews {
+
+	private static final int POINTS = 60;
+
+	private static final int RUNS_PER_NODE = 20;
+
+	private final LocalNode node;
+
+	private final ClusterReader cluster;
+
+	private final Scheduler scheduler;
+
+	public ClusterViews(LocalNode node, Scheduler scheduler) {
+		this.node = node;
+		this.cluster = node.cluster();
+		this.scheduler = scheduler;
+	}
+
+	public Overview overview(int hours) throws SchedulerException {
+		long now = node.now().toEpochMilli();
+		long step = hours * AttemptCounts.MINUTE_MILLIS;
+		long first = (now / step - POINTS + 1) * step;
+		Map<Long, AttemptCounts> buckets = new TreeMap<>();
+		for (int i = 0; i < POINTS; i++) {
+			buckets.put(first + i * step, new AttemptCounts(first + i * step, 0, 0, 0, 0, 0));
+		}
+		for (AttemptCounts minute : cluster.activity(Instant.ofEpochMilli(first))) {
+			buckets.computeIfPresent(minute.start() / step * step, (start, sum) -> sum.plus(minute));
+		}
+		List<NodeSummary> nodes = cluster.nodes().stream().filter((member) -> !member.silent()).toList();
+
+		return new Overview(scheduler.getSchedulerName(), Instant.ofEpochMilli(now), node.status().clustered(),
+				Capacity.of(nodes), Load.of(cluster.backlog()), hours,
+				buckets.values().stream().map(Point::of).toList());
+	}
+
+	public Page<NodeView> nodes(Paging paging) throws JobPersistenceException {
+		List<String> after = paging.parts(1);
+		List<NodeSummary> nodes = cluster.nodes()
+			.stream()
+			.filter((member) -> after == null || member.id().compareTo(after.get(0)) > 0)
+			.sorted(Comparator.comparing(NodeSummary::id))
+			.toList();
+		List<RunSummary> running = cluster.running();
+		return paging.pageOf(nodes, paging.rows(false), (member) -> true, (member) -> UrlTokens.pack(member.id()))
+			.map((member) -> {
+				List<RunSummary> own = running.stream()
+					.filter((run) -> member.id().equals(run.node()))
+					.sorted(Comparator.comparing(RunSummary::position))
+					.toList();
+				return new NodeView(member, member.id().equals(node.id()), own.size(),
+						own.stream().limit(RUNS_PER_NODE).map(RunView::of).toList());
+			});
+	}
+
+	/** The cluster now, and its activity in sixty steps. */
+	public record Overview(String scheduler, Instant now, boolean clustered, @JsonUnwrapped Capacity capacity,
+			@JsonUnwrapped Load load, int stepMinutes, List<Point> activity) {
+	}
+
+	/** The live nodes. */
+	public record Capacity(int nodes, int threads, boolean heldByStockNodes) {
+
+		static Capacity of(List<NodeSummary> nodes) {
+			return new Capacity(nodes.size(), nodes.stream().mapToInt(NodeSummary::threads).sum(),
+					nodes.stream().anyMatch(NodeSummary::stock));
+		}
+
+	}
+
+	/** The unfinished work. */
+	public record Load(int running, int due, int late, long longestWaitMillis, int errorTriggers) {
+
+		static Load of(Backlog backlog) {
+			return new Load(backlog.running(), backlog.due(), backlog.late(), backlog.longestWait().toMillis(),
+					backlog.inError());
+		}
+
+	}
+
+	/** The attempts that ended in one step. */
+	public record Point(Instant start, long succeeded, long failed, @Nullable Long meanLatenessMillis,
+			@Nullable Long maxLatenessMillis) {
+
+		static Point of(AttemptCounts sum) {
+			boolean any = sum.started() > 0;
+			return new Point(Instant.ofEpochMilli(sum.start()), sum.succeeded(), sum.failed(),
+					any ? sum.latenessSum() / sum.started() : null, any ? sum.latenessMax() : null);
+		}
+
+	}
+
+	/** A node with its longest-running attempts. */
+	public record NodeView(@JsonUnwrapped NodeSummary node, boolean self, int running, List<RunView> runs) {
+	}
+
+}

@@ -1,0 +1,173 @@
+package dev.quartet.dashboard.internal.view;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import dev.quartet.Outcome;
+import dev.quartet.spi.Action;
+import dev.quartet.spi.ClusterReader;
+import dev.quartet.spi.JobSummary;
+import dev.quartet.spi.LocalNode;
+import dev.quartet.spi.NodeSummary;
+import dev.quartet.spi.RunPosition;
+import dev.quartet.spi.RunSummary;
+import dev.quartet.spi.TriggerSummary;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+import org.quartz.Trigger;
+
+import org.springframework.util.ClassUtils;
+
+/**
+ * Works out why jobs don't start, from one reading of the nodes and their running
+ * attempts.
+ */
+final class HoldFinder {
+
+	/** A healthy cluster starts a due run well within this. */
+	private static final Duration OVERDUE = Duration.ofSeconds(5);
+
+	private final LocalNode node;
+
+	private final ClusterReader cluster;
+
+	private final List<NodeSummary> nodes;
+
+	private final List<RunSummary> running;
+
+	private final Instant now;
+
+	HoldFinder(LocalNode node) throws JobPersistenceException {
+		this.node = node;
+		this.cluster = node.cluster();
+		this.nodes = cluster.nodes();
+		this.running = cluster.running();
+		this.now = node.now();
+	}
+
+	List<RunSummary> runningOf(JobSummary job) {
+		return running.stream().filter((run) -> run.job().equals(job.key())).toList();
+	}
+
+	static boolean isPaused(JobSummary job) {
+		return job.paused()
+				|| (!job.schedules().isEmpty() && count(job, Trigger.TriggerState.PAUSED) == job.schedules().size());
+	}
+
+	List<Hold> holdsOf(JobSummary job) throws JobPersistenceException {
+		List<Hold> holds = new ArrayList<>();
+		if (count(job, Trigger.TriggerState.ERROR) > 0) {
+			holds.add(error(job));
+		}
+		if (job.schedules().stream().anyMatch(TriggerSummary::stopped)) {
+			holds.add(new Hold(Hold.Kind.STOPPED,
+					"A run has unscheduled a trigger, which fires again once it is reset."));
+		}
+		if (isPaused(job) || count(job, Trigger.TriggerState.PAUSED) > 0 || job.queue().paused() > 0) {
+			holds.add(paused(job));
+		}
+		if (job.orphaned()) {
+			holds.add(new Hold(Hold.Kind.ORPHANED, "No live node declares this job any more."));
+		}
+		else if (job.schedules().stream().anyMatch(HoldFinder::isOrphaned)) {
+			holds.add(new Hold(Hold.Kind.ORPHANED,
+					"No live node declares its schedule any more, or the job is disabled."));
+		}
+		if (nodes.stream().anyMatch(NodeSummary::stock)) {
+			holds.add(new Hold(Hold.Kind.STOCK_NODES, "Quartet fires nothing while nodes of stock Quartz are alive."));
+			return holds;
+		}
+		List<NodeSummary> able = ableNodes(job);
+		Instant due = firstDue(job);
+		List<RunSummary> blockers = job.details().exclusive() ? runningOf(job) : List.of();
+		if (able.isEmpty()) {
+			holds.add(new Hold(Hold.Kind.NO_NODE,
+					"No live node can run it: each lacks its code, has it disabled, or is limited to other jobs."));
+		}
+		else if (due != null && !due.isAfter(now) && !blockers.isEmpty()) {
+			holds.add(new Hold(Hold.Kind.BLOCKED,
+					"It must not overlap itself, and a run is still going on " + blockers.get(0).node() + ".",
+					blockers.get(0).id()));
+		}
+		else if (due != null && due.plus(OVERDUE).isBefore(now)) {
+			holds.add(late(job, able));
+		}
+		return holds;
+	}
+
+	private Hold error(JobSummary job) throws JobPersistenceException {
+		RunView cause = cluster.ended(Set.of(Outcome.FAILED), job.key(), RunPosition.END, 1)
+			.stream()
+			.findFirst()
+			.map(RunView::of)
+			.orElse(null);
+		return new Hold(Hold.Kind.ERROR,
+				"A trigger has stopped and fires again once it is reset."
+						+ ((cause != null) ? " Last failure: " + cause.error() : ""),
+				(cause != null) ? cause.id() : null);
+	}
+
+	private Hold paused(JobSummary job) throws JobPersistenceException {
+		String actor = node.actions()
+			.ofJob(job.key(), JobViews.LATEST_ACTIONS)
+			.stream()
+			.filter((action) -> action.kind() == Action.Kind.PAUSE || action.kind() == Action.Kind.RESUME)
+			.findFirst()
+			.filter((action) -> action.kind() == Action.Kind.PAUSE)
+			.map((action) -> " by " + action.actor())
+			.orElse("");
+		return new Hold(Hold.Kind.PAUSED,
+				(isPaused(job) ? "Paused" : "Some of its triggers or queued runs were paused") + actor + ".");
+	}
+
+	private Hold late(JobSummary job, List<NodeSummary> able) {
+		String className = job.details().className();
+		if (className != null && !ClassUtils.isPresent(className, null)) {
+			return new Hold(Hold.Kind.NO_NODE, "No node has taken it, and this one lacks its class " + className + ".");
+		}
+		boolean busy = able.stream()
+			.allMatch((member) -> running.stream().filter((run) -> member.id().equals(run.node())).count() >= member
+				.threads());
+		return new Hold(Hold.Kind.LATE, busy ? "It is overdue, because every thread that could run it is busy."
+				: "It is overdue. Older runs are ahead of it, or the nodes are in standby or have it disabled.");
+	}
+
+	private List<NodeSummary> ableNodes(JobSummary job) throws JobPersistenceException {
+		LocalNode.Annotated here = node.annotated(job.key());
+		String disabledOn = (here != null && !here.enabled()) ? node.id() : null;
+		Set<String> declaring = (job.details().className() == null) ? cluster.nodesDeclaring(job.key()) : null;
+		return nodes.stream()
+			.filter((member) -> member.takes(job.key()) && !member.id().equals(disabledOn)
+					&& (declaring == null || declaring.contains(member.id())))
+			.toList();
+	}
+
+	private static @Nullable Instant firstDue(JobSummary job) {
+		Stream<@Nullable Instant> scheduled = job.schedules()
+			.stream()
+			.filter((trigger) -> trigger.state() == Trigger.TriggerState.NORMAL
+					|| trigger.state() == Trigger.TriggerState.BLOCKED)
+			.map(TriggerSummary::next);
+		return Stream.concat(scheduled, Stream.ofNullable(job.queue().firstDue()))
+			.filter(Objects::nonNull)
+			.min(Comparator.naturalOrder())
+			.orElse(null);
+	}
+
+	/** An orphaned trigger keeps its state and loses its next time. */
+	private static boolean isOrphaned(TriggerSummary summary) {
+		return summary.trigger() != null && summary.next() == null && summary.state() == Trigger.TriggerState.NORMAL
+				&& summary.origin() == TriggerSummary.Origin.ANNOTATION;
+	}
+
+	private static long count(JobSummary job, Trigger.TriggerState state) {
+		return job.schedules().stream().filter((trigger) -> trigger.state() == state).count();
+	}
+
+}
