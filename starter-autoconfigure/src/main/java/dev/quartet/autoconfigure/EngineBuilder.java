@@ -20,6 +20,7 @@ import dev.quartet.internal.history.Retention;
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.support.Problems;
 import dev.quartet.internal.support.Text;
+import dev.quartet.spi.SchedulerDriver;
 import org.jspecify.annotations.Nullable;
 import org.quartz.impl.StdSchedulerFactory;
 import org.quartz.impl.jdbcjobstore.Constants;
@@ -63,6 +64,8 @@ final class EngineBuilder {
 
 	private final String instanceId;
 
+	private final @Nullable SchedulerDriver driver;
+
 	/**
 	 * Creates a builder, and records what is wrong with the names.
 	 * @param givenName the scheduler's name from Boot's property or a customizer
@@ -70,7 +73,7 @@ final class EngineBuilder {
 	EngineBuilder(ApplicationContext context, QuartetProperties properties, QuartzSettings quartz,
 			@Nullable String givenName, Problems problems) {
 		this.environment = context.getEnvironment();
-
+		this.driver = context.getBeanProvider(SchedulerDriver.class).getIfAvailable();
 		this.properties = properties;
 		this.quartz = quartz;
 		this.classLoader = Objects.requireNonNull(context.getClassLoader());
@@ -91,7 +94,7 @@ final class EngineBuilder {
 	}
 
 	boolean needsDatabase() {
-		return !quartz.isInMemory(environment);
+		return driver == null && !quartz.isInMemory(environment);
 	}
 
 	EngineSettings settings(Connections database) {
@@ -106,7 +109,7 @@ final class EngineBuilder {
 			.retention(retention())
 			.classLoader(classLoader);
 		if (!needsDatabase()) {
-			return settings;
+			return (driver != null) ? settings.driver(driver) : settings;
 		}
 		return settings.application(application())
 			.tablePrefix(

@@ -13,6 +13,7 @@ import dev.quartet.ConfigurationException;
 import dev.quartet.autoconfigure.pool.DataSources;
 import dev.quartet.autoconfigure.pool.SchedulerPool;
 import dev.quartet.internal.jdbc.Connections;
+import dev.quartet.spi.SchedulerDriver;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.beans.factory.HierarchicalBeanFactory;
@@ -53,7 +54,8 @@ final class SchedulerDatabase {
 	}
 
 	static boolean isNeeded(Environment environment, ListableBeanFactory beans) {
-		return !QuartzSettings.of(environment).isInMemory(environment);
+		return !QuartzSettings.of(environment).isInMemory(environment)
+				&& beans.getBeanNamesForType(SchedulerDriver.class, true, false).length == 0;
 	}
 
 	/** Returns the URL of a separate database, under either of its property's names. */

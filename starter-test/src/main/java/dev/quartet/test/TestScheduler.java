@@ -1,6 +1,5 @@
 package dev.quartet.test;
 
-import java.lang.reflect.Type;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,20 +9,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 import dev.quartet.Run;
-import dev.quartet.internal.definition.JobDefinition;
-import dev.quartet.internal.definition.JobNames;
-import dev.quartet.internal.engine.Engine;
-import dev.quartet.internal.execution.JobRunner;
-import dev.quartet.internal.run.ClaimedRun;
-import dev.quartet.internal.run.QueuedRun;
-import dev.quartet.internal.run.RunData;
+import dev.quartet.spi.ManualScheduler;
 import org.jspecify.annotations.Nullable;
-import org.quartz.Trigger;
-import org.quartz.spi.OperableTrigger;
-import org.quartz.spi.TriggerFiredBundle;
+import org.quartz.Scheduler;
 
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.util.Assert;
@@ -39,7 +29,7 @@ public final class TestScheduler {
 
 	private final BeanFactory beans;
 
-	private final TestStore store;
+	private final TestDriver driver;
 
 	private final TestClock clock;
 
@@ -47,9 +37,11 @@ public final class TestScheduler {
 
 	private final AttemptThreads threads = new AttemptThreads();
 
-	TestScheduler(BeanFactory beans, TestStore store, TestClock clock) {
+	private @Nullable Runnable restoreStartUp;
+
+	TestScheduler(BeanFactory beans, TestDriver driver, TestClock clock) {
 		this.beans = beans;
-		this.store = store;
+		this.driver = driver;
 		this.clock = clock;
 	}
 
@@ -83,19 +75,18 @@ public final class TestScheduler {
 	 */
 	public List<Run> advanceTo(Instant time) {
 		Assert.isTrue(!time.isBefore(now()), () -> time + " is before " + now() + "; use setTime to go back");
-		Engine engine = engine();
+		ManualScheduler scheduler = scheduler();
 		Set<String> runIds = new LinkedHashSet<>();
 		long target = time.toEpochMilli();
 		for (int attempts = 0; attempts < MAX_ATTEMPTS; attempts++) {
-			TriggerFiredBundle due = store.fireNext(target);
+			ManualScheduler.ClaimedAttempt due = scheduler.claimNext(target).orElse(null);
 			if (due == null) {
 				clock.advanceTo(target);
 				return find(runIds);
 			}
-			String runId = ClaimedRun.runIdOf(due.getTrigger().getFireInstanceId());
-			runIds.add(runId);
-			attempted.add(runId);
-			threads.run(JobNames.of(due.getJobDetail().getKey()), () -> engine.runOnThisThread(due));
+			runIds.add(due.runId());
+			attempted.add(due.runId());
+			threads.run(due.job(), due.work());
 		}
 		throw new IllegalStateException("More than " + MAX_ATTEMPTS + " attempts fall due by " + time
 				+ ". A job enqueues itself without end, or the step is too long; setTime skips time.");
@@ -106,18 +97,18 @@ public final class TestScheduler {
 	 * their first time after it. Queued runs keep their times.
 	 */
 	public void setTime(Instant time) {
-		engine();
-		store.jumpTo(time.toEpochMilli());
+		restartSchedulesAt(time.toEpochMilli());
+		clock.jumpTo(time.toEpochMilli());
 	}
 
 	/** Returns the runs that wait for an attempt, the earliest first. */
 	public List<Run> queued() {
-		return find(queue().map((trigger) -> trigger.getKey().getName()).toList());
+		return find(scheduler().queuedRunIds());
 	}
 
 	/** Returns the waiting payloads of this type, as their jobs will read them. */
 	public <T> List<T> queued(Class<T> payloadType) {
-		return queue().map(this::payloadOf).filter(payloadType::isInstance).map(payloadType::cast).toList();
+		return scheduler().queuedPayloads().stream().filter(payloadType::isInstance).map(payloadType::cast).toList();
 	}
 
 	/** Returns the runs that have had an attempt in this test, in that order. */
@@ -133,51 +124,43 @@ public final class TestScheduler {
 		List<Run> runs = ran().stream().filter((run) -> run.job().equals(job)).toList();
 		if (runs.isEmpty()) {
 			// A misspelt name must not pass for a job that did not run.
-			List<String> known = store.contents().jobs().keySet().stream().map(JobNames::of).sorted().toList();
+			List<String> known = scheduler().jobNames();
 			Assert.isTrue(known.contains(job), () -> "No job is named '" + job + "'. There are: " + known);
 		}
 		return runs;
 	}
 
-	void rememberStartUp() {
-		store.rememberStartUp();
+	synchronized void rememberStartUp() {
+		if (restoreStartUp == null) {
+			restoreStartUp = driver.scheduler().map(ManualScheduler::snapshot).orElse(null);
+		}
 	}
 
-	void reset() {
+	synchronized void reset() {
 		threads.awaitAbandoned();
 		attempted.clear();
 		clock.reset(beans.getBeanProvider(Clock.class).stream().anyMatch(TestClock.class::isInstance));
-		store.reset();
+		rememberStartUp();
+		if (restoreStartUp != null) {
+			restoreStartUp.run();
+			restartSchedulesAt(clock.millis());
+		}
 	}
 
-	private Stream<OperableTrigger> queue() {
-		engine();
-		return store.contents()
-			.triggers()
-			.values()
-			.stream()
-			.map(Contents.Stored::trigger)
-			.filter((trigger) -> QueuedRun.isRun(trigger.getKey()) && trigger.getNextFireTime() != null)
-			.sorted(new Trigger.TriggerTimeComparator());
-	}
-
-	private @Nullable Object payloadOf(Trigger trigger) {
-		JobRunner execution = engine().execution();
-		JobDefinition job = execution.catalog().definition(trigger.getJobKey());
-		Type type = (job != null) ? job.payloadType() : null;
-		String json = trigger.getJobDataMap().getString(RunData.PAYLOAD);
-		return (type != null && json != null) ? execution.json().read(json, type) : null;
+	private void restartSchedulesAt(long time) {
+		scheduler().moveSchedules((trigger, calendar) -> Schedules.restart(trigger, calendar, clock.millis(), time));
 	}
 
 	private List<Run> find(Collection<String> runIds) {
-		return runIds.stream().map(engine().jobs()::find).flatMap(Optional::stream).toList();
+		return runIds.stream().map(scheduler()::find).flatMap(Optional::stream).toList();
 	}
 
-	private Engine engine() {
-		return beans.getBeanProvider(Engine.class).getIfAvailable(() -> {
-			throw new IllegalStateException("This test's context has no scheduler. Use @SpringBootTest, "
-					+ "or add @ImportAutoConfiguration(QuartetAutoConfiguration.class) to the slice.");
-		});
+	private ManualScheduler scheduler() {
+		// A bean that calls during start-up may come before the scheduler.
+		beans.getBeanProvider(Scheduler.class).getIfUnique();
+		return driver.scheduler()
+			.orElseThrow(() -> new IllegalStateException("This test's context has no scheduler. Use @SpringBootTest, "
+					+ "or add @ImportAutoConfiguration(QuartetAutoConfiguration.class) to the slice."));
 	}
 
 }

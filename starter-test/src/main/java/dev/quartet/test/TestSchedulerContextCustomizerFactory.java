@@ -33,9 +33,9 @@ final class TestSchedulerContextCustomizerFactory implements ContextCustomizerFa
 				.orElseGet(() -> true);
 			if (enabled) {
 				TestClock clock = new TestClock();
-				TestStore store = new TestStore(clock);
-				context.getBeanFactory().registerSingleton("quartetTestStore", store);
-				context.getBeanFactory().registerSingleton(SCHEDULER, new TestScheduler(context, store, clock));
+				TestDriver driver = new TestDriver(clock);
+				context.getBeanFactory().registerSingleton("quartetTestDriver", driver);
+				context.getBeanFactory().registerSingleton(SCHEDULER, new TestScheduler(context, driver, clock));
 			}
 		}
 

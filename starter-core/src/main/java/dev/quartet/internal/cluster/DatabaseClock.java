@@ -3,6 +3,7 @@ package dev.quartet.internal.cluster;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.function.LongSupplier;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,11 +37,22 @@ public final class DatabaseClock {
 
 	private @Nullable Long aheadSinceNanos;
 
+	private volatile @Nullable LongSupplier replacement;
+
 	/** Returns milliseconds since 1970. It errs on the early side. */
 	public long now() {
+		LongSupplier other = replacement;
+		if (other != null) {
+			return other.getAsLong();
+		}
 		return Objects.requireNonNullElse(origin, Instant.EPOCH)
 			.plusNanos(System.nanoTime() - originNanos)
 			.toEpochMilli();
+	}
+
+	/** Shows another clock's time from now on. */
+	public void replaceWith(LongSupplier other) {
+		replacement = other;
 	}
 
 	/**

@@ -26,6 +26,9 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
  */
 public final class TriggerAdvancer {
 
+	/** The threshold under which no delay is a misfire. */
+	public static final Duration NO_THRESHOLD = Duration.ofMillis(Long.MAX_VALUE);
+
 	/** How late an annotated schedule may be, so that a short outage counts as missed. */
 	private static final long SCHEDULE_TOLERANCE_MILLIS = 5_000;
 
@@ -36,10 +39,14 @@ public final class TriggerAdvancer {
 
 	private final long misfireThreshold;
 
+	private final long scheduleThreshold;
+
 	private final ExecutorService threads;
 
 	public TriggerAdvancer(Duration misfireThreshold) {
 		this.misfireThreshold = misfireThreshold.toMillis();
+		this.scheduleThreshold = misfireThreshold.equals(NO_THRESHOLD) ? Long.MAX_VALUE
+				: Math.min(this.misfireThreshold, SCHEDULE_TOLERANCE_MILLIS);
 		CustomizableThreadFactory factory = new CustomizableThreadFactory("quartet-next-time-");
 		factory.setDaemon(true);
 		this.threads = Executors.newCachedThreadPool(factory);
@@ -107,8 +114,7 @@ public final class TriggerAdvancer {
 		if (!JobDefinition.SCHEDULES.equals(trigger.getKey().getGroup())) {
 			return now - dueAt >= misfireThreshold;
 		}
-		return now - dueAt >= Math.min(misfireThreshold, SCHEDULE_TOLERANCE_MILLIS)
-				|| Misfires.isSuperseded(trigger, dueAt, now);
+		return now - dueAt >= scheduleThreshold || Misfires.isSuperseded(trigger, dueAt, now);
 	}
 
 	/**

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 import dev.quartet.internal.cluster.DatabaseClock;
@@ -33,6 +34,7 @@ import dev.quartet.internal.dispatch.Claims;
 import dev.quartet.internal.dispatch.Dispatcher;
 import dev.quartet.internal.dispatch.DueTime;
 import dev.quartet.internal.dispatch.JobFilter;
+import dev.quartet.internal.dispatch.ManualClaimer;
 import dev.quartet.internal.dispatch.PrefetchBuffer;
 import dev.quartet.internal.dispatch.TriggerAdvancer;
 import dev.quartet.internal.dispatch.TriggerFirer;
@@ -53,6 +55,9 @@ import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.jdbc.Calls;
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.manual.ManualDatabase;
+import dev.quartet.internal.manual.ManualNode;
+import dev.quartet.internal.manual.ManualStore;
 import dev.quartet.internal.migration.Schema;
 import dev.quartet.internal.operations.ActivityWriter;
 import dev.quartet.internal.operations.JdbcClusterReader;
@@ -80,8 +85,10 @@ import dev.quartet.internal.support.BackgroundLoops;
 import dev.quartet.spi.ClusterReader;
 import dev.quartet.spi.LocalNode;
 import dev.quartet.spi.ManualActions;
+import dev.quartet.spi.SchedulerDriver;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
+import org.quartz.spi.OperableTrigger;
 
 /**
  * Creates the parts of a node, in the order of a run's life, and gives each what it uses.
@@ -131,11 +138,15 @@ final class Assembly {
 
 	final NodeLifecycle lifecycle;
 
+	Consumer<OperableTrigger> beforeScheduling = (trigger) -> {
+	};
+
 	/** Prepares the tables, too. */
 	Assembly(Connections connections, EngineSettings settings, JobCatalog catalog, Json json, Executor executor,
 			int threads) throws SQLException, JobPersistenceException {
 		NodeSettings node = settings.node;
-		Database database = new Database(connections, settings.schedulerName, settings.tablePrefix);
+		Database database = new Database((settings.driver != null) ? ManualDatabase.over(connections) : connections,
+				settings.schedulerName, settings.tablePrefix);
 		Schema schema = new Schema(database);
 		schema.prepare(settings.migrate);
 		if (settings.application != null) {
@@ -190,8 +201,9 @@ final class Assembly {
 		TriggerFirer firer = new TriggerFirer(blobs, calendarRows, new TriggerAdvancer(settings.misfireThreshold),
 				suspects, new BadTriggers(history, notifier, events, node.id()), stock, events, node);
 		DueTime due = new DueTime(clock);
-		Claims claims = new Claims(database, membership, runs, new JobFilter(jobs, catalog, node.onlyJobs()),
-				new ClaimBatch(jobs, firer, runs, history, stock, active), stock, due, pollInterval);
+		JobFilter filter = new JobFilter(jobs, catalog, node.onlyJobs());
+		ClaimBatch batch = new ClaimBatch(jobs, firer, runs, history, stock, active);
+		Claims claims = new Claims(database, membership, runs, filter, batch, stock, due, pollInterval);
 		PrefetchBuffer prefetched = new PrefetchBuffer(database, loops.failures());
 		this.claimer = new Claimer(claims, due, prefetched, active, durations, completer, membership, loops.failures());
 		this.dispatcher = new Dispatcher(claimer, prefetched, new WorkerPool(threads, executor, runner::run), due, node,
@@ -261,6 +273,20 @@ final class Assembly {
 		lifecycle.onActivation(recovery::activate, cleaner::activate);
 		lifecycle.beforeLeaving(stockWatch::finish, activity::finish);
 		schedule.setLifecycle(lifecycle);
+
+		// The test kit
+		SchedulerDriver driver = settings.driver;
+		if (driver != null) {
+			ManualNode manual = new ManualNode(driver, database,
+					new ManualStore(jobs, triggers, calendarRows, triggerWriter, removals),
+					new ManualClaimer(database, membership, runs, filter, batch, active, completer), runner, lookup,
+					catalog, json);
+			loops.keepOnly(ManualNode.LOOPS);
+			clock.replaceWith(driver::now);
+			queue.beforeScheduling(manual::beforeScheduling);
+			this.beforeScheduling = manual::beforeScheduling;
+			driver.connect(manual);
+		}
 	}
 
 	/**

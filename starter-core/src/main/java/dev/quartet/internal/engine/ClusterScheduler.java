@@ -5,6 +5,7 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 import dev.quartet.internal.definition.PayloadTriggers;
@@ -37,12 +38,16 @@ final class ClusterScheduler extends StdScheduler {
 
 	private final LongSupplier clock;
 
-	ClusterScheduler(QuartzScheduler quartz, JobStore store, PayloadTriggers payloads, LongSupplier clock) {
+	private final Consumer<OperableTrigger> beforeScheduling;
+
+	ClusterScheduler(QuartzScheduler quartz, JobStore store, PayloadTriggers payloads, LongSupplier clock,
+			Consumer<OperableTrigger> beforeScheduling) {
 		super(quartz);
 		this.quartz = quartz;
 		this.store = store;
 		this.payloads = payloads;
 		this.clock = clock;
+		this.beforeScheduling = beforeScheduling;
 	}
 
 	@Override
@@ -127,7 +132,7 @@ final class ClusterScheduler extends StdScheduler {
 			if (problem != null) {
 				throw new SchedulerException(problem + " " + PayloadTriggers.FIX);
 			}
-
+			beforeScheduling.accept(operable);
 		}
 	}
 

@@ -94,7 +94,7 @@ public final class Engine {
 			protected Scheduler instantiate(QuartzSchedulerResources resources, QuartzScheduler made) {
 				quartz = made;
 				Scheduler scheduler = new ClusterScheduler(made, parts.schedule, new PayloadTriggers(catalog, json),
-						parts.lookup::now);
+						parts.lookup::now, parts.beforeScheduling);
 				resources.setJobStore(parts.schedule);
 				resources.setThreadPool(new ShutdownPool(threads, parts.lifecycle, parts.active, resources));
 				parts.runner.connect(made, scheduler);

@@ -4,9 +4,11 @@ import java.time.Duration;
 
 import dev.quartet.internal.cluster.NodeSettings;
 import dev.quartet.internal.deploy.ApplicationName;
+import dev.quartet.internal.dispatch.TriggerAdvancer;
 import dev.quartet.internal.execution.RunHooks;
 import dev.quartet.internal.history.Retention;
 import dev.quartet.internal.schedule.Durations;
+import dev.quartet.spi.SchedulerDriver;
 import org.jspecify.annotations.Nullable;
 import org.quartz.impl.jdbcjobstore.Constants;
 
@@ -17,7 +19,7 @@ public final class EngineSettings {
 
 	final String schedulerName;
 
-	final NodeSettings node;
+	NodeSettings node;
 
 	String tablePrefix = Constants.DEFAULT_TABLE_PREFIX;
 
@@ -40,6 +42,8 @@ public final class EngineSettings {
 	ClassLoader classLoader = EngineSettings.class.getClassLoader();
 
 	@Nullable ApplicationName application;
+
+	@Nullable SchedulerDriver driver;
 
 	/**
 	 * Creates the default settings.
@@ -113,6 +117,17 @@ public final class EngineSettings {
 	/** The application's name, if it must match those in the cluster. */
 	public EngineSettings application(@Nullable ApplicationName application) {
 		this.application = application;
+		return this;
+	}
+
+	/**
+	 * Has the node driven by hand, which needs a new memory database. Call it last: it
+	 * switches misfires off, and lets the membership outlast a debugger's breakpoint.
+	 */
+	public EngineSettings driver(SchedulerDriver driver) {
+		this.driver = driver;
+		this.misfireThreshold = TriggerAdvancer.NO_THRESHOLD;
+		this.node = node.withTimings(node.checkInInterval(), Duration.ofDays(1));
 		return this;
 	}
 

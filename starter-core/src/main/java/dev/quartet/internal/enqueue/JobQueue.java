@@ -60,6 +60,9 @@ public final class JobQueue implements Jobs {
 
 	private final Consumer<QueuedRun> runOnly;
 
+	private volatile Consumer<QueuedRun> beforeScheduling = (run) -> {
+	};
+
 	/** Of runs with unique keys, for as long as a transaction or a handle has them. */
 	private final Map<String, WeakReference<Rollback>> rollbacks = Collections.synchronizedMap(new WeakHashMap<>());
 
@@ -77,6 +80,11 @@ public final class JobQueue implements Jobs {
 		this.waiters = waiters;
 		this.runOnly = runOnly;
 
+	}
+
+	/** Shows the listener each run whose time the caller has chosen. */
+	public void beforeScheduling(Consumer<QueuedRun> listener) {
+		beforeScheduling = listener;
 	}
 
 	@Override
@@ -97,12 +105,12 @@ public final class JobQueue implements Jobs {
 
 	@Override
 	public RunHandle schedule(Object payload, Instant time) {
-		return add(List.of(runOf(payload, millis(time)))).get(0);
+		return add(List.of(runAt(payload, time))).get(0);
 	}
 
 	@Override
 	public RunHandle schedule(Object payload, Instant time, String uniqueKey) {
-		return addUnique(runOf(payload, millis(time)), uniqueKey);
+		return addUnique(runAt(payload, time), uniqueKey);
 	}
 
 	@Override
@@ -169,6 +177,12 @@ public final class JobQueue implements Jobs {
 		}
 		return new QueuedRun(RunIds.next(), key, lookup.now(),
 				(job != null) ? job.priority() : Trigger.DEFAULT_PRIORITY, data);
+	}
+
+	private QueuedRun runAt(Object payload, Instant time) {
+		QueuedRun run = runOf(payload, millis(time));
+		beforeScheduling.accept(run);
+		return run;
 	}
 
 	private QueuedRun runOf(Object payload, long dueAt) {

@@ -2,6 +2,7 @@ package dev.quartet.internal.support;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
@@ -45,6 +46,11 @@ public final class BackgroundLoops {
 
 	public FailureLog failures() {
 		return failures;
+	}
+
+	/** Drops all other loops. Call it before the start. */
+	public void keepOnly(Set<String> names) {
+		loops.removeIf((loop) -> !names.contains(loop.name()));
 	}
 
 	public void start() {
