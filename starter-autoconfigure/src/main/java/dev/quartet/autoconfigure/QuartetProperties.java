@@ -65,10 +65,15 @@ public record QuartetProperties(@Nullable String run, @DefaultValue Defaults def
 	 * {@code jobs}.
 	 */
 	JobSettings jobSettings(Map<String, JobOptions> overrides) {
-		return new JobSettings(
-				new JobOptions(null, null, null, null, defaults.zone(), null, defaults.misfire(), null,
-						defaults.retries(), defaults.backoff(), defaults.maxBackoff(), defaults.timeout()),
-				overrides, scheduled.clustered());
+		JobOptions options = JobOptions.builder()
+			.zone(defaults.zone())
+			.misfire(defaults.misfire())
+			.retries(defaults.retries())
+			.backoff(defaults.backoff())
+			.maxBackoff(defaults.maxBackoff())
+			.timeout(defaults.timeout())
+			.build();
+		return new JobSettings(options, overrides, scheduled.clustered());
 	}
 
 	/**

@@ -1,5 +1,5 @@
 /**
- * Shares a scheduler with nodes of stock Quartz, and adopts its tables.
+ * Shares a scheduler with nodes of stock Quartz, and takes over when they have left.
  */
 @NullMarked
 package dev.quartet.internal.coexistence;

@@ -94,7 +94,7 @@ public final class ScheduleEffects {
 				superseded.add(run.trigger());
 			}
 			else if (run.traits().spent()) {
-				spent.put(run.trigger(), run.triggerTime());
+				spent.put(run.trigger(), run.source().previousTime());
 			}
 			else if (endsTrigger(result)) {
 				unwanted.add(run.trigger());

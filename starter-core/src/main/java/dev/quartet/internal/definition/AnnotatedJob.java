@@ -42,9 +42,12 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 		// Spring neither retries nor limits a @Scheduled method, so the defaults for that
 		// don't apply.
 		JobOptions options = overrides.over(annotated)
-			.over(spring ? new JobOptions(null, null, null, null,
-					ScheduledMethods.zoneOf(candidate.scheduled(), placeholders), null, null, null, 0,
-					defaults.backoff(), defaults.maxBackoff(), null) : defaults)
+			.over(spring ? JobOptions.builder()
+				.zone(ScheduledMethods.zoneOf(candidate.scheduled(), placeholders))
+				.retries(0)
+				.backoff(defaults.backoff())
+				.maxBackoff(defaults.maxBackoff())
+				.build() : defaults)
 			.checked(badValues);
 		List<JobSchedule> timetables = (spring && !options.hasSchedule()) ? candidate.scheduled()
 			.stream()
@@ -90,11 +93,18 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 				Durations.parse(Objects.requireNonNull(options.backoff())),
 				Durations.parse(Objects.requireNonNull(options.maxBackoff())));
 		String timeout = JobSchedule.active(options.timeout());
-		return new JobDefinition(name, candidate.source(),
-				(method != null) ? MethodJob.class : candidate.type().asSubclass(Job.class), method,
-				options.description(), Objects.requireNonNullElse(options.priority(), Trigger.DEFAULT_PRIORITY),
-				exclusive, retry, (timeout != null) ? Durations.parse(timeout) : null, fixedDelay,
-				!Boolean.FALSE.equals(options.enabled()));
+		return JobDefinition
+			.builder(name, candidate.source(),
+					(method != null) ? MethodJob.class : candidate.type().asSubclass(Job.class))
+			.method(method)
+			.description(options.description())
+			.priority(Objects.requireNonNullElse(options.priority(), Trigger.DEFAULT_PRIORITY))
+			.exclusive(exclusive)
+			.retry(retry)
+			.timeout((timeout != null) ? Durations.parse(timeout) : null)
+			.fixedDelay(fixedDelay)
+			.enabled(!Boolean.FALSE.equals(options.enabled()))
+			.build();
 	}
 
 }

@@ -6,8 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.internal.coexistence.AdoptedTables;
-import dev.quartet.internal.coexistence.ConversionScript;
 import dev.quartet.internal.jdbc.BorrowedConnection;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Dialect;

@@ -1,5 +1,5 @@
 /**
- * Creates and upgrades the tables.
+ * Creates and upgrades the tables, and converts those that stock Quartz created.
  */
 @NullMarked
 package dev.quartet.internal.migration;

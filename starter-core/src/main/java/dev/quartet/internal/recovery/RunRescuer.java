@@ -149,9 +149,10 @@ public final class RunRescuer {
 				recoverable && readable && !unscheduled, row.getBoolean("is_durable") || !fired,
 				row.getBoolean("is_spent") && fired);
 		String owner = row.getString("instance_name");
+		ClaimedRun.Source source = new ClaimedRun.Source(trigger, data, row.getInt("priority"),
+				row.getLong("prev_fire_time"));
 		ClaimedRun run = new ClaimedRun(row.getString("entry_id"),
-				fired ? Keys.job(row) : new JobKey(trigger.getName()), trigger, data, inherited, row.getInt("priority"),
-				row.getLong("sched_time"), row.getLong("prev_fire_time"),
+				fired ? Keys.job(row) : new JobKey(trigger.getName()), source, inherited, row.getLong("sched_time"),
 				owner.endsWith(Member.DISOWNED) ? owner.substring(0, owner.length() - Member.DISOWNED.length()) : owner,
 				traits);
 		return new Unattended(run, owner, row.getLong("fired_time"), fired,

@@ -59,11 +59,10 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 
 	/** Returns a failure in place of this, which holds data that can't be stored. */
 	public AttemptResult withoutData(long now, Throwable cause) {
-		ClaimedRun bare = new ClaimedRun(claim.id(), claim.job(), claim.trigger(), new JobDataMap(), claim.run(),
-				claim.priority(), claim.scheduledAt(), claim.triggerTime(), claim.node(), claim.traits());
+
 		String earlier = (attempt != null && attempt.error() != null) ? "\n" + attempt.error() : "";
-		return last(bare, Outcome.FAILED, now, Text.storable(cause.toString(), MAX_CAUSE) + earlier).with(null,
-				new Effects(effects.instruction(), null, effects.nextFireTime()));
+		return last(claim.withoutData(), Outcome.FAILED, now, Text.storable(cause.toString(), MAX_CAUSE) + earlier)
+			.with(null, new Effects(effects.instruction(), null, effects.nextFireTime()));
 	}
 
 	/** Returns this with its outcome, but without its result and error. */

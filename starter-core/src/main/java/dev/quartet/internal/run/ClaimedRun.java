@@ -23,17 +23,14 @@ import org.quartz.spi.TriggerFiredBundle;
  *
  * @param id the run's id, the attempt's number and a random part, between slashes
  * @param job the job to run
- * @param trigger the stored trigger that fired
- * @param data that trigger's job data
+ * @param source the stored trigger that fired
  * @param run what the attempt inherits
- * @param priority the trigger's priority
  * @param scheduledAt when the run's first attempt was due
- * @param triggerTime the trigger's previous fire time after this firing
  * @param node the node that claimed it
  * @param traits what else decides how the attempt is wound up
  */
-public record ClaimedRun(String id, JobKey job, TriggerKey trigger, JobDataMap data, RunData run, int priority,
-		long scheduledAt, long triggerTime, String node, Traits traits) {
+public record ClaimedRun(String id, JobKey job, Source source, RunData run, long scheduledAt, String node,
+		Traits traits) {
 
 	private static final Pattern ID = Pattern.compile("[0-9a-f-]{36}/\\d{1,9}/\\w+");
 
@@ -44,14 +41,28 @@ public record ClaimedRun(String id, JobKey job, TriggerKey trigger, JobDataMap d
 		JobDataMap data = new JobDataMap(fired.getJobDataMap());
 		RunData run = RunData.read(fired.getKey(), data);
 		Date previous = fired.getPreviousFireTime();
-		return new ClaimedRun(newId(fired.getKey(), run.attempt()), fired.getJobKey(), fired.getKey(), data, run,
-				fired.getPriority(), Objects.requireNonNullElse(run.scheduledAt(), dueAt),
-				(previous != null) ? previous.getTime() : -1, node, traits);
+		Source source = new Source(fired.getKey(), data, fired.getPriority(),
+				(previous != null) ? previous.getTime() : -1);
+		return new ClaimedRun(newId(fired.getKey(), run.attempt()), fired.getJobKey(), source, run,
+				Objects.requireNonNullElse(run.scheduledAt(), dueAt), node, traits);
 	}
 
 	public static String newId(TriggerKey trigger, int attempt) {
 		String runId = QueuedRun.isRun(trigger) ? trigger.getName() : RunIds.next();
 		return runId + "/" + attempt + "/" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+	}
+
+	public TriggerKey trigger() {
+		return source.key();
+	}
+
+	public JobDataMap data() {
+		return source.data();
+	}
+
+	ClaimedRun withoutData() {
+		Source bare = new Source(source.key(), new JobDataMap(), source.priority(), source.previousTime());
+		return new ClaimedRun(id, job, bare, run, scheduledAt, node, traits);
 	}
 
 	public String runId() {
@@ -71,23 +82,23 @@ public record ClaimedRun(String id, JobKey job, TriggerKey trigger, JobDataMap d
 
 	/** Returns the trigger that fired the first attempt, or null if it was enqueued. */
 	public @Nullable TriggerKey origin() {
-		return QueuedRun.GROUP.equals(trigger.getGroup()) ? run.origin() : trigger;
+		return QueuedRun.GROUP.equals(trigger().getGroup()) ? run.origin() : trigger();
 	}
 
 	/** Returns this same attempt, for another node or a later moment. */
 	public QueuedRun again(long dueAt) {
-		return follow(dueAt, run.attempt(), run.failures(), run.recoveries(), data);
+		return follow(dueAt, run.attempt(), run.failures(), run.recoveries(), data());
 	}
 
 	/** Returns the attempt that follows a failure. */
 	public QueuedRun retry(long dueAt) {
-		return follow(dueAt, run.attempt() + 1, run.failures() + 1, run.recoveries(), data);
+		return follow(dueAt, run.attempt() + 1, run.failures() + 1, run.recoveries(), data());
 	}
 
 	/** Returns the attempt that follows an abandoned one, marked as Quartz marks it. */
 	public QueuedRun recovery(long dueAt, long firedAt, boolean counts) {
-		TriggerKey original = Objects.requireNonNullElse(origin(), trigger);
-		JobDataMap marked = new JobDataMap(data);
+		TriggerKey original = Objects.requireNonNullElse(origin(), trigger());
+		JobDataMap marked = new JobDataMap(data());
 		marked.put(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_NAME, original.getName());
 		marked.put(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_GROUP, original.getGroup());
 		marked.putAsString(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_FIRETIME_IN_MILLISECONDS, firedAt);
@@ -101,9 +112,9 @@ public record ClaimedRun(String id, JobKey job, TriggerKey trigger, JobDataMap d
 	 */
 	public TriggerFiredBundle bundle(JobDetail detail, OperableTrigger fired, @Nullable Calendar calendar, long now,
 			@Nullable Date previous) {
-		boolean recovering = Scheduler.DEFAULT_RECOVERY_GROUP.equals(trigger.getGroup())
-				|| (QueuedRun.GROUP.equals(trigger.getGroup())
-						&& data.containsKey(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_NAME));
+		boolean recovering = Scheduler.DEFAULT_RECOVERY_GROUP.equals(trigger().getGroup())
+				|| (QueuedRun.GROUP.equals(trigger().getGroup())
+						&& data().containsKey(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_NAME));
 		if (run.origin() != null) {
 			fired.setKey(run.origin());
 		}
@@ -114,7 +125,18 @@ public record ClaimedRun(String id, JobKey job, TriggerKey trigger, JobDataMap d
 
 	private QueuedRun follow(long dueAt, int attempt, int failures, int recoveries, JobDataMap base) {
 		RunData next = new RunData(attempt, failures, recoveries, scheduledAt, origin(), run.uniqueKey());
-		return new QueuedRun(runId(), job, dueAt, priority, next.into(base));
+		return new QueuedRun(runId(), job, dueAt, source.priority(), next.into(base));
+	}
+
+	/**
+	 * The trigger that an attempt comes from.
+	 *
+	 * @param key its key in the store
+	 * @param data its job data
+	 * @param priority its priority
+	 * @param previousTime its previous fire time after this firing
+	 */
+	public record Source(TriggerKey key, JobDataMap data, int priority, long previousTime) {
 	}
 
 	/**

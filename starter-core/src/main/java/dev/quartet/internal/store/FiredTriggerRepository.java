@@ -54,7 +54,7 @@ public final class FiredTriggerRepository {
 				.text("job_group", (run) -> run.job().getGroup())
 				.text("job_name", (run) -> run.job().getName())
 				.number("sched_time", ClaimedRun::scheduledAt)
-				.number("priority", ClaimedRun::priority)
+				.number("priority", (run) -> run.source().priority())
 				.flag("is_nonconcurrent", (run) -> run.traits().exclusive())
 				.flag("requests_recovery", recoveryFlag)
 				.insert();

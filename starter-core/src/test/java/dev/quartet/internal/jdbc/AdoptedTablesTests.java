@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.quartet.ConfigurationException;
-import dev.quartet.internal.coexistence.ConversionScript;
+import dev.quartet.internal.migration.ConversionScript;
 import dev.quartet.internal.migration.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;

@@ -5,7 +5,6 @@ import java.util.Date;
 
 import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.definition.MethodJob;
-import dev.quartet.internal.definition.RetryPolicy;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunIds;
 import org.junit.jupiter.api.AfterEach;
@@ -79,9 +78,7 @@ abstract class OnStockTables {
 	 * Declares a job that stock can't load. It can be claimed, but has no method to run.
 	 */
 	static JobDetail annotatedJob(TestNode node) throws SchedulerException {
-		JobDefinition definition = new JobDefinition("annotated", "a test", MethodJob.class, null, null,
-				Trigger.DEFAULT_PRIORITY, false, new RetryPolicy(0, Duration.ofSeconds(1), Duration.ofSeconds(1)), null,
-				null, true);
+		JobDefinition definition = JobDefinition.builder("annotated", "a test", MethodJob.class).build();
 		JobDetail job = definition.detail();
 		node.engine().catalog().add(definition);
 		node.engine().catalog().add(job);

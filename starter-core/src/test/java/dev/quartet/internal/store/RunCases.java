@@ -15,7 +15,6 @@ import dev.quartet.Outcome;
 import dev.quartet.Run;
 import dev.quartet.RunHandle;
 import dev.quartet.internal.definition.JobDefinition;
-import dev.quartet.internal.definition.RetryPolicy;
 import dev.quartet.internal.enqueue.RunStore;
 import dev.quartet.internal.history.Retention;
 import dev.quartet.internal.run.HistoryEntry;
@@ -234,8 +233,10 @@ interface RunCases extends Cases {
 	}
 
 	private static JobDefinition annotated(Duration fixedDelay) {
-		return new JobDefinition("report", "a test", Ledger.PlainJob.class, null, null, 5, true,
-				new RetryPolicy(0, Duration.ofSeconds(1), Duration.ofSeconds(1)), null, fixedDelay, true);
+		return JobDefinition.builder("report", "a test", Ledger.PlainJob.class)
+			.exclusive(true)
+			.fixedDelay(fixedDelay)
+			.build();
 	}
 
 	private static QueuedRun due(JobDetail job, Map<String, String> data) {

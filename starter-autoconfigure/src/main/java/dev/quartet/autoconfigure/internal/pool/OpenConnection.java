@@ -1,4 +1,4 @@
-package dev.quartet.autoconfigure.pool;
+package dev.quartet.autoconfigure.internal.pool;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

@@ -1,4 +1,4 @@
-package dev.quartet.internal.coexistence;
+package dev.quartet.internal.migration;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Objects;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.internal.coexistence.ConversionScript.Change;
 import dev.quartet.internal.jdbc.Query;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.TableNames;
+import dev.quartet.internal.migration.ConversionScript.Change;
 import dev.quartet.internal.support.Text;
 
 /**

@@ -1,4 +1,4 @@
-package dev.quartet.internal.coexistence;
+package dev.quartet.internal.migration;
 
 import java.util.ArrayList;
 import java.util.List;

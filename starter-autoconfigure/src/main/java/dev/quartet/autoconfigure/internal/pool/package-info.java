@@ -2,6 +2,6 @@
  * The scheduler's own pool, and how it connects as the application does. Not public API.
  */
 @NullMarked
-package dev.quartet.autoconfigure.pool;
+package dev.quartet.autoconfigure.internal.pool;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package dev.quartet.internal.coexistence;
+package dev.quartet.internal.migration;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.internal.coexistence.ConversionScript.Change;
 import dev.quartet.internal.jdbc.BorrowedConnection;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Query;
@@ -18,6 +17,7 @@ import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.SqlErrors;
 import dev.quartet.internal.jdbc.TableNames;
 import dev.quartet.internal.jdbc.Timeouts;
+import dev.quartet.internal.migration.ConversionScript.Change;
 import org.quartz.JobPersistenceException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * deadlock with a transaction that reads and then writes by failing that transaction. So
  * the changes take their turn under stock's own lock, and give way after a second.
  */
-public final class AdoptedTables {
+final class AdoptedTables {
 
 	private static final Logger logger = LoggerFactory.getLogger(AdoptedTables.class);
 
@@ -43,7 +43,7 @@ public final class AdoptedTables {
 
 	private final ConversionScript script;
 
-	public AdoptedTables(Database database) {
+	AdoptedTables(Database database) {
 		this.database = database;
 		this.tables = database.tables();
 		this.script = ConversionScript.read(tables);
@@ -52,11 +52,11 @@ public final class AdoptedTables {
 	/**
 	 * Asks the tables and no record, because stock Quartz may have created them anew.
 	 */
-	public boolean needConversion() throws SQLException, JobPersistenceException {
+	boolean needConversion() throws SQLException, JobPersistenceException {
 		return !database.statement(Timeouts.LONG, this::pending).isEmpty();
 	}
 
-	public void convert() throws SQLException {
+	void convert() throws SQLException {
 		try (BorrowedConnection worker = database.borrow(Timeouts.ALTER_TABLE, true, 0)) {
 			database.begin(worker, Timeouts.ALTER_TABLE);
 			Session session = worker.session();
