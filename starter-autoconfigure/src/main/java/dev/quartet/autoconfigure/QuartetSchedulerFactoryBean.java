@@ -159,6 +159,18 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 		declarer.add(calendars);
 	}
 
+	/** Spring does not destroy a bean that fails here. */
+	@Override
+	public void afterPropertiesSet() throws Exception {
+		try {
+			super.afterPropertiesSet();
+		}
+		catch (Exception ex) {
+			closeMemory();
+			throw ex;
+		}
+	}
+
 	@Override
 	protected Scheduler createScheduler(SchedulerFactory unused, @Nullable String beanName) throws SchedulerException {
 		QuartzSettings quartz = new QuartzSettings(quartzProperties, problems);
@@ -231,11 +243,15 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 		if (engine != null) {
 			engine.close();
 		}
-		if (memory != null) {
-			memory.close();
-		}
+		closeMemory();
 		if (ownExecutor instanceof ExecutorService threads) {
 			threads.shutdown();
+		}
+	}
+
+	private void closeMemory() {
+		if (memory != null) {
+			memory.close();
 		}
 	}
 

@@ -15,6 +15,9 @@ import org.slf4j.LoggerFactory;
  * <p>
  * A jump ahead counts only once it has lasted. If it is corrected before that, nothing
  * has fired early and no history has been pruned.
+ * <p>
+ * In memory this is the system's clock, which is followed at once, as after a laptop's
+ * sleep.
  */
 public final class DatabaseClock {
 
@@ -24,6 +27,8 @@ public final class DatabaseClock {
 	private static final Logger logger = LoggerFactory.getLogger(DatabaseClock.class);
 
 	private static final long NANOS_PER_MILLI = 1_000_000;
+
+	private final boolean inMemory;
 
 	private final long originNanos = System.nanoTime();
 
@@ -38,6 +43,11 @@ public final class DatabaseClock {
 	private @Nullable Long aheadSinceNanos;
 
 	private volatile @Nullable LongSupplier replacement;
+
+	DatabaseClock(boolean inMemory) {
+		this.inMemory = inMemory;
+		this.replacement = inMemory ? System::currentTimeMillis : null;
+	}
 
 	/** Returns milliseconds since 1970. It errs on the early side. */
 	public long now() {
@@ -70,7 +80,7 @@ public final class DatabaseClock {
 		Instant earliest = read.minusNanos(System.nanoTime() - originNanos);
 		Instant latest = read.plusNanos(NANOS_PER_MILLI - (askedNanos - originNanos));
 		Instant known = Objects.requireNonNullElse(origin, earliest);
-		if (earliest.isAfter(known.plus(JUMP)) && !isConfirmed(Duration.between(known, earliest))) {
+		if (!inMemory && earliest.isAfter(known.plus(JUMP)) && !isConfirmed(Duration.between(known, earliest))) {
 			return;
 		}
 		aheadSinceNanos = null;

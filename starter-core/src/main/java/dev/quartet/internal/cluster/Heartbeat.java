@@ -81,7 +81,7 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 			lease.lose();
 			return Duration.ZERO;
 		}
-		lease.extend(asked + node.leaseTime().toNanos());
+		lease.extend(membership.leaseEnd(asked));
 		membership.clock().observe(rows.get(0).member().now(), asked);
 		long now = System.nanoTime();
 		long gap = now - lastSuccessNanos;

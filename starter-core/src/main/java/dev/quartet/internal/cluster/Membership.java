@@ -31,7 +31,7 @@ public final class Membership {
 
 	private final NodeSettings node;
 
-	private final DatabaseClock clock = new DatabaseClock();
+	private final DatabaseClock clock;
 
 	private volatile Lease lease = new Lease("", System.nanoTime());
 
@@ -42,6 +42,7 @@ public final class Membership {
 	public Membership(Database database, NodeSettings node) {
 		this.database = database;
 		this.node = node;
+		this.clock = new DatabaseClock(database.isInMemory());
 	}
 
 	public Lease lease() {
@@ -50,6 +51,10 @@ public final class Membership {
 
 	public DatabaseClock clock() {
 		return clock;
+	}
+
+	public boolean isClustered() {
+		return !database.isInMemory();
 	}
 
 	public NodeSettings node() {
@@ -167,6 +172,11 @@ public final class Membership {
 		}
 	}
 
+	/** In memory no peer can evict the node, however long its process is paused. */
+	long leaseEnd(long checkInNanos) {
+		return checkInNanos + (database.isInMemory() ? Long.MAX_VALUE / 2 : node.leaseTime().toNanos());
+	}
+
 	private boolean tryJoin() throws SQLException, JobPersistenceException {
 		// A join whose acknowledgement was lost may have left a row.
 		String former = lastToken;
@@ -177,7 +187,7 @@ public final class Membership {
 		boolean joined = database.transaction(Timeouts.MEDIUM, (session) -> insert(session, token));
 		if (joined) {
 			database.actAs(token);
-			lease = new Lease(token, asked + node.leaseTime().toNanos());
+			lease = new Lease(token, leaseEnd(asked));
 		}
 		return joined;
 	}

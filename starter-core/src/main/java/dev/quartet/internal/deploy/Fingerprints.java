@@ -94,7 +94,7 @@ public final class Fingerprints {
 			return digest((value != null) ? value.getClass().getName() : null,
 					(value instanceof Date date) ? date.getTime() : value);
 		}
-		return DigestUtils.md5DigestAsHex(blobs.encode(value));
+		return DigestUtils.md5DigestAsHex(blobs.fingerprint(value));
 	}
 
 	private String of(JobDataMap data) throws JobPersistenceException {

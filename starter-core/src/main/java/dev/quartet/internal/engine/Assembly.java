@@ -55,9 +55,13 @@ import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.jdbc.Calls;
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.SerializedBlobs;
 import dev.quartet.internal.manual.ManualDatabase;
 import dev.quartet.internal.manual.ManualNode;
 import dev.quartet.internal.manual.ManualStore;
+import dev.quartet.internal.memory.BoundedHistory;
+import dev.quartet.internal.memory.MemoryBlobs;
+import dev.quartet.internal.memory.MemoryCleaner;
 import dev.quartet.internal.migration.Schema;
 import dev.quartet.internal.operations.ActivityWriter;
 import dev.quartet.internal.operations.JdbcClusterReader;
@@ -72,6 +76,7 @@ import dev.quartet.internal.store.CalendarRepository;
 import dev.quartet.internal.store.Calendars;
 import dev.quartet.internal.store.CancelledRuns;
 import dev.quartet.internal.store.JobRepository;
+import dev.quartet.internal.store.MemoryRunRepository;
 import dev.quartet.internal.store.Pauses;
 import dev.quartet.internal.store.Removals;
 import dev.quartet.internal.store.RunRepository;
@@ -147,6 +152,7 @@ final class Assembly {
 		NodeSettings node = settings.node;
 		Database database = new Database((settings.driver != null) ? ManualDatabase.over(connections) : connections,
 				settings.schedulerName, settings.tablePrefix);
+		database.keepInterruptsWith(active::keepInterrupt);
 		Schema schema = new Schema(database);
 		schema.prepare(settings.migrate);
 		if (settings.application != null) {
@@ -164,12 +170,23 @@ final class Assembly {
 		StockQuartz stock = new StockQuartz(catalog);
 
 		// The store
-		Blobs blobs = new Blobs(settings.useProperties, settings.classLoader);
+		Blobs blobs;
+		RunRepository runs;
+		if (database.isInMemory()) {
+			MemoryBlobs shared = new MemoryBlobs(settings.classLoader);
+			loops.add("memory-cleaner", new MemoryCleaner(database, shared));
+			blobs = shared;
+			runs = new MemoryRunRepository(blobs);
+			this.history = new BoundedHistory(shared);
+		}
+		else {
+			blobs = new SerializedBlobs(settings.useProperties, settings.classLoader);
+			runs = RunRepository.of(database.dialect(), blobs, schema.hasAscendingPriorities());
+			this.history = new HistoryRepository(blobs);
+		}
 		JobRepository jobs = new JobRepository(blobs, catalog);
 		TriggerRepository triggers = TriggerRepository.of(database.dialect(), blobs);
 		CalendarRepository calendarRows = new CalendarRepository(blobs);
-		RunRepository runs = RunRepository.of(database.dialect(), blobs, schema.hasAscendingPriorities());
-		this.history = new HistoryRepository(blobs);
 		TriggerWriter triggerWriter = new TriggerWriter(blobs, jobs, triggers, calendarRows, stock, notifier);
 		RunWriter runWriter = new RunWriter(runs, stock, notifier);
 		Calendars calendars = new Calendars(calendarRows, triggers, triggerWriter, clock, settings.misfireThreshold);
@@ -244,8 +261,8 @@ final class Assembly {
 		ActivityWriter activity = new ActivityWriter(database, membership, history, catalog, loops);
 		this.cluster = new JdbcClusterReader(calls, schedule, lookup, triggers, history, blobs);
 		this.actions = new JdbcManualActions(calls, schedule, queue, runWriter, clock);
-		this.nodeStatus = () -> new LocalNode.Status(true, membership.lease().isValid(), claims.isHeldByOtherKinds(),
-				loops.stopped(), loops.stalled());
+		this.nodeStatus = () -> new LocalNode.Status(membership.isClustered(), membership.lease().isValid(),
+				claims.isHeldByOtherKinds(), loops.stopped(), loops.stalled());
 
 		// What follows the cluster's members
 		StockWatch stockWatch = new StockWatch(database, membership, stock,

@@ -129,7 +129,7 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 
 	@Override
 	public boolean isClustered() {
-		return true;
+		return membership.isClustered();
 	}
 
 	/** Waits until the result of every attempt that has ended on this node is stored. */

@@ -236,6 +236,11 @@ public final class ActiveRun implements JobContext {
 		return stop;
 	}
 
+	/** Returns whether a stop has interrupted the calling thread. */
+	synchronized boolean hasInterruptedCaller() {
+		return stop != null && Thread.currentThread().equals(thread);
+	}
+
 	/** Closes that time, and returns the stop that fell into it. */
 	synchronized @Nullable StopReason leaveJob() {
 		thread = null;

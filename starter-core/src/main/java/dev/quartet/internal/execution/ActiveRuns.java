@@ -78,6 +78,21 @@ public final class ActiveRuns {
 		return current.get();
 	}
 
+	/**
+	 * Returns a step that interrupts the calling thread again if it is interrupted now,
+	 * or if its run is stopped before that step.
+	 */
+	public Runnable keepInterrupt() {
+		boolean interrupted = Thread.currentThread().isInterrupted();
+		ActiveRun run = current();
+		ActiveRun unstopped = (run != null && !run.hasInterruptedCaller()) ? run : null;
+		return () -> {
+			if (interrupted || (unstopped != null && unstopped.hasInterruptedCaller())) {
+				Thread.currentThread().interrupt();
+			}
+		};
+	}
+
 	/** The watchdog's duty. It needs no database, so an outage does not delay it. */
 	public Duration supervise() {
 		runs.values().forEach(ActiveRun::supervise);

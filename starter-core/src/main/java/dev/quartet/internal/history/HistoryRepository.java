@@ -32,7 +32,7 @@ import org.quartz.TriggerKey;
 /**
  * Writes, reads and prunes the history.
  */
-public final class HistoryRepository {
+public class HistoryRepository {
 
 	/** A long result reads as empty, and is fetched only when it is asked for. */
 	private static final String COLUMNS = """

@@ -30,23 +30,15 @@ public final class Calls {
 
 	/** Reads, and sees what the caller's transaction has written. */
 	public <T extends @Nullable Object> T read(Work<T> work) throws JobPersistenceException {
-		try {
+		return call(() -> {
 			JoinedTransaction joined = JoinedTransaction.current(database, callers, false);
 			return (joined != null) ? joined.run(work, false) : database.transaction(Timeouts.LONG, work);
-		}
-		catch (SQLException ex) {
-			throw failure(ex);
-		}
+		});
 	}
 
 	/** Reads what has been committed, whatever the caller's transaction sees. */
 	public <T extends @Nullable Object> T readCommitted(Work<T> work) throws JobPersistenceException {
-		try {
-			return database.transaction(Timeouts.LONG, work);
-		}
-		catch (SQLException ex) {
-			throw failure(ex);
-		}
+		return call(() -> database.transaction(Timeouts.LONG, work));
 	}
 
 	/** Writes. The work must not refuse the call after it has changed something. */
@@ -65,7 +57,7 @@ public final class Calls {
 	}
 
 	private <T extends @Nullable Object> T run(Work<T> work, Shape shape) throws JobPersistenceException {
-		try {
+		return call(() -> {
 			Guard guard = guards.get();
 			if (guard != null) {
 				guard.check();
@@ -87,14 +79,26 @@ public final class Calls {
 				}
 				return result;
 			});
+		});
+	}
+
+	private <T extends @Nullable Object> T call(Call<T> call) throws JobPersistenceException {
+		Runnable restoreInterrupt = database.keepInterrupt();
+		try {
+			return call.make();
 		}
 		catch (SQLException ex) {
-			throw failure(ex);
+			throw new JobPersistenceException("The scheduler's database call failed: " + ex.getMessage(), ex);
+		}
+		finally {
+			restoreInterrupt.run();
 		}
 	}
 
-	private static JobPersistenceException failure(SQLException ex) {
-		return new JobPersistenceException("The scheduler's database call failed: " + ex.getMessage(), ex);
+	private interface Call<T extends @Nullable Object> {
+
+		T make() throws SQLException, JobPersistenceException;
+
 	}
 
 	private enum Shape {

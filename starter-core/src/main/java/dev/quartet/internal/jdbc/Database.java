@@ -5,9 +5,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 import org.jspecify.annotations.Nullable;
@@ -48,6 +51,13 @@ public final class Database {
 
 	private final TransactionSettings settings = new TransactionSettings();
 
+	private final LocalSharedLocks localLocks = new LocalSharedLocks();
+
+	private final Set<Object> transactions = ConcurrentHashMap.newKeySet();
+
+	private Supplier<Runnable> interruptKeeper = () -> () -> {
+	};
+
 	public Database(Connections connections, String schedulerName, String tablePrefix) throws SQLException {
 		this.connections = connections;
 		this.pool = new PoolWatch(connections.pool());
@@ -62,6 +72,25 @@ public final class Database {
 			this.hasSnapshotIsolation = dialect == Dialect.MYSQL
 					&& session(connection, 0).sql("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'").exists();
 		}
+	}
+
+	/** Returns whether this is memory mode, in which no other node can exist. */
+	public boolean isInMemory() {
+		return connections.memory() != null;
+	}
+
+	/** Returns an object for each of the scheduler's own transactions that is open. */
+	public Set<Object> openTransactions() {
+		return Set.copyOf(transactions);
+	}
+
+	/**
+	 * H2 swallows an interrupt that meets one of its waits.
+	 * @param keeper is asked before a call of the application, and gives what restores
+	 * the thread's interrupt after it
+	 */
+	public void keepInterruptsWith(Supplier<Runnable> keeper) {
+		this.interruptKeeper = keeper;
 	}
 
 	/** Returns whether nodes can notify each other through the database. */
@@ -157,12 +186,17 @@ public final class Database {
 	}
 
 	public BorrowedConnection borrow(Timeouts timeouts, boolean autoCommit, int timeoutSeconds) throws SQLException {
-		if (timeouts != Timeouts.LONG) {
-			return open(autoCommit, timeouts.socketMillis(), timeoutSeconds, () -> {
-			});
+		if (timeouts == Timeouts.LONG) {
+			takeCallSlot();
 		}
-		takeCallSlot();
-		return open(autoCommit, timeouts.socketMillis(), timeoutSeconds, callSlots::release);
+		Object transaction = new Object();
+		transactions.add(transaction);
+		return open(autoCommit, timeouts.socketMillis(), timeoutSeconds, () -> {
+			transactions.remove(transaction);
+			if (timeouts == Timeouts.LONG) {
+				callSlots.release();
+			}
+		});
 	}
 
 	Session session(Connection connection, int timeoutSeconds) {
@@ -178,6 +212,14 @@ public final class Database {
 
 	public Connections connections() {
 		return connections;
+	}
+
+	Runnable keepInterrupt() {
+		return interruptKeeper.get();
+	}
+
+	LocalSharedLocks localLocks() {
+		return localLocks;
 	}
 
 	SqlRenderer renderer() {
@@ -228,7 +270,13 @@ public final class Database {
 
 	/** Begins a transaction on a connection that the caller has borrowed. */
 	public void begin(BorrowedConnection borrowed, Timeouts timeouts) throws SQLException {
-		settings.apply(borrowed, timeouts);
+		PrivateDatabase memory = connections.memory();
+		if (memory != null) {
+			memory.setLockTimeout(borrowed.session().connection(), timeouts.lockMillis);
+		}
+		else {
+			settings.apply(borrowed, timeouts);
+		}
 	}
 
 	private BorrowedConnection open(boolean autoCommit, int socketMillis, int timeoutSeconds, Runnable afterReturn)
@@ -238,7 +286,7 @@ public final class Database {
 			connection = pool.getConnection();
 			BorrowedConnection borrowed = new BorrowedConnection(session(connection, timeoutSeconds), autoCommit,
 					socketMillis, afterReturn);
-			if (dialect == Dialect.H2) {
+			if (dialect == Dialect.H2 && !isInMemory()) {
 				// It has no statement that sets the level of only one transaction.
 				borrowed.readCommitted();
 			}

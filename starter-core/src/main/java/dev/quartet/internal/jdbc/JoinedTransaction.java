@@ -89,6 +89,9 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 			// A stricter level could refuse the commit, when the caller's is already
 			// done.
 			TransactionSettings.readCommitted(side.session());
+			if (database.isInMemory()) {
+				database.begin(side, Timeouts.LONG);
+			}
 			side.session().join(timeout);
 			return new JoinedTransaction(database, side.session(), side);
 		}
@@ -112,7 +115,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 	}
 
 	<T extends @Nullable Object> T run(Work<T> work, boolean refusable) throws SQLException, JobPersistenceException {
-		if (database.dialect() != Dialect.H2) {
+		if (database.dialect() != Dialect.H2 || database.isInMemory()) {
 			return runOrUndo(work, refusable);
 		}
 		// On H2 a statement's timeout is the connection's, and would outlast the call.
@@ -234,6 +237,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 	private void finish(boolean wanted) {
 		finished = true;
 		boolean committed = false;
+		Runnable restoreInterrupt = database.keepInterrupt();
 		try {
 			if (wanted && side != null) {
 				side.session().connection().commit();
@@ -248,6 +252,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 			if (side != null) {
 				side.close();
 			}
+			restoreInterrupt.run();
 			session.settle(0, committed);
 		}
 	}

@@ -140,6 +140,10 @@ public final class Session {
 		return database.committedReader().read(this::timeoutSeconds, read);
 	}
 
+	Database database() {
+		return database;
+	}
+
 	String schedulerName() {
 		return database.schedulerName();
 	}
@@ -151,6 +155,10 @@ public final class Session {
 	/** Every statement is prepared here, so that each has its timeout. */
 	PreparedStatement prepare(String text) throws SQLException {
 		int timeout = timeoutSeconds();
+		if (database.isInMemory()) {
+			// Only a pause of the process, as in a debugger, could reach the limit there.
+			return connection.prepareStatement(text);
+		}
 		PreparedStatement statement = connection
 			.prepareStatement((timeout > 0) ? SqlRenderer.withTimeout(text, timeout) : text);
 		if (timeout > 0) {

@@ -224,6 +224,7 @@ public final class JobRepository {
 
 	private Encoded encode(JobDetail job) throws JobPersistenceException {
 		ColumnLimits.check("A job", job.getKey(), job.getDescription());
+		blobs.register(job.getJobClass());
 		return new Encoded(job, blobs.encodeData(job.getJobDataMap()));
 	}
 

@@ -125,7 +125,8 @@ public class RunRepository {
 		String order = (session.dialect() == Dialect.H2) ? ""
 				: ascendingPriorities ? "ORDER BY t.next_fire_time" : "ORDER BY t.next_fire_time, t.priority DESC";
 		List<Candidate> locked = new ArrayList<>(
-				lockCandidates(session, jobs, "t.next_fire_time BETWEEN :floor AND :now " + order).with("floor", floor)
+				lockCandidates(session, byTime(session), jobs, "t.next_fire_time BETWEEN :floor AND :now " + order)
+					.with("floor", floor)
 					.with("now", now)
 					.with("limit", limit)
 					.list(Candidate::read));
@@ -137,13 +138,17 @@ public class RunRepository {
 				.mapToInt(Candidate::priority)
 				.min()
 				.orElseThrow();
-			locked.addAll(lockCandidates(session, jobs,
+			locked.addAll(lockCandidates(session, byTime(session), jobs,
 					"t.next_fire_time = :last AND t.priority > :lowest ORDER BY t.priority DESC")
 				.with("last", last)
 				.with("lowest", lowest)
 				.with("limit", limit)
 				.list(Candidate::read));
 		}
+		return readFirst(session, locked, limit);
+	}
+
+	static List<DueTrigger> readFirst(Session session, List<Candidate> locked, int limit) throws SQLException {
 		List<TriggerKey> keys = new ArrayList<>();
 		long bytes = 0;
 		for (Candidate candidate : locked.stream().distinct().sorted(Candidate.ORDER).limit(limit).toList()) {
@@ -224,9 +229,9 @@ public class RunRepository {
 		return true;
 	}
 
-	private static Query lockCandidates(Session session, JobSelection jobs, String rangeAndOrder) {
-		return bind(session.sql("SELECT " + CANDIDATE_COLUMNS + " FROM " + byTime(session) + STARTABLE + " AND "
-				+ rangeAndOrder + " LIMIT :limit FOR UPDATE SKIP LOCKED"), jobs);
+	static Query lockCandidates(Session session, String table, JobSelection jobs, String rangeAndOrder) {
+		return bind(session.sql("SELECT " + CANDIDATE_COLUMNS + " FROM " + table + STARTABLE + " AND " + rangeAndOrder
+				+ " LIMIT :limit FOR UPDATE SKIP LOCKED"), jobs);
 	}
 
 	private static List<DueTrigger> read(Session session, List<TriggerKey> keys) throws SQLException {
@@ -305,7 +310,7 @@ public class RunRepository {
 
 	}
 
-	private record Candidate(TriggerKey key, long time, int priority, long bytes) {
+	record Candidate(TriggerKey key, long time, int priority, long bytes) {
 
 		static final Comparator<Candidate> ORDER = Comparator.comparingLong(Candidate::time)
 			.thenComparing(Candidate::priority, Comparator.reverseOrder());

@@ -30,6 +30,9 @@ public sealed interface TriggerDetails {
 	OperableTrigger toTrigger(Blobs blobs) throws JobPersistenceException, ParseException;
 
 	static TriggerDetails of(OperableTrigger trigger, Blobs blobs) throws JobPersistenceException {
+		if (blobs.keepsWhole(trigger)) {
+			return new Custom(blobs.encode(trigger));
+		}
 		if (trigger instanceof SimpleTriggerImpl simple && !simple.hasAdditionalProperties()) {
 			return new Simple(simple.getRepeatCount(), simple.getRepeatInterval(), simple.getTimesTriggered());
 		}

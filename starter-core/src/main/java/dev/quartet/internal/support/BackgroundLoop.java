@@ -73,6 +73,8 @@ public final class BackgroundLoop {
 	void requestStop() {
 		stopped = true;
 		thread.interrupt();
+		// H2 may swallow the interrupt.
+		wake();
 	}
 
 	void awaitStop(long sinceNanos) throws InterruptedException {

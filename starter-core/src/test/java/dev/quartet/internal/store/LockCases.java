@@ -100,8 +100,8 @@ interface LockCases extends Cases {
 		node.runs().enqueue(IntStream.range(0, 2_000).mapToObj((number) -> run(job)).toList(), () -> {
 		});
 		Database database = new Database(cluster().database().connections(), cluster().name(), cluster().tablePrefix);
-		RunRepository runs = RunRepository.of(database.dialect(), new Blobs(false, getClass().getClassLoader()),
-				new Schema(database).hasAscendingPriorities());
+		RunRepository runs = RunRepository.of(database.dialect(),
+				new SerializedBlobs(false, getClass().getClassLoader()), new Schema(database).hasAscendingPriorities());
 		Work<List<String>> claimTen = (session) -> runs
 			.lockDue(session, new RunRepository.JobSelection(Set.of(), List.of(), Set.of()), Long.MIN_VALUE,
 					Long.MAX_VALUE, 10)
