@@ -44,9 +44,9 @@ import org.springframework.format.annotation.DurationFormat;
 import org.springframework.format.datetime.standard.DurationFormatterUtils;
 
 /**
- * Brings the application's beans and annotations to the store. Most are stored with the
- * scheduler's creation, so that other beans find them; the rest once all singletons
- * exist.
+ * Stores the jobs, triggers and calendars that the application declares. Most are stored
+ * when the scheduler is created, so that other beans find them; the rest once all
+ * singletons exist.
  */
 final class Declarer {
 
@@ -114,10 +114,10 @@ final class Declarer {
 	void scan(boolean persistent) {
 		scanner.scanDeclaredTypes();
 		checkPending(persistent);
-		// These may name a job that is stored at run time. Unless start-up fails anyway,
-		// they wait for the store's answer.
+		// These may name a job that exists only in the store, so they are checked here
+		// only if start-up fails anyway.
 		if (!problems.isEmpty()) {
-			undeclaredRoleJobs().forEach((name) -> refuseRole(name, "which this application does not declare."));
+			undeclaredOnlyJobs().forEach((name) -> refuseOnlyJob(name, "which this application does not declare."));
 			if (properties.isOneShot()) {
 				problems.check(() -> JobSettings.resolve("quartet.run",
 						Objects.requireNonNull(properties.run()).strip(), declaredNames()));
@@ -134,7 +134,7 @@ final class Declarer {
 		ScheduledMethodsPostProcessor.checkTakenMethods(context, scanner::requireJob);
 		catalog.details().forEach((job) -> problems.check(() -> SpringJobFactory.verify(context, job)));
 		checkPending(engine.store().supportsPersistence());
-		checkRole(engine.store());
+		checkOnlyJobs(engine.store());
 		problems.finish();
 		engine.declare(registry.take(true));
 		context.addApplicationListener(new ChildContextListener());
@@ -157,30 +157,25 @@ final class Declarer {
 		}
 	}
 
-	/** A misspelt name would leave the node idle without a word. */
-	private void checkRole(JobStore store) throws JobPersistenceException {
-		for (String name : undeclaredRoleJobs()) {
+	/** A misspelt name would leave the node idle, with no error. */
+	private void checkOnlyJobs(JobStore store) throws JobPersistenceException {
+		for (String name : undeclaredOnlyJobs()) {
 			boolean exists = false;
 			for (JobKey key : JobNames.candidates(name)) {
 				exists = exists || catalog.detail(key) != null || store.checkExists(key);
 			}
 			if (!exists) {
-				refuseRole(name, "which is no job.");
+				refuseOnlyJob(name, "which is no job.");
 			}
 		}
 	}
 
-	private List<String> undeclaredRoleJobs() {
+	private List<String> undeclaredOnlyJobs() {
 		Set<String> declared = declaredNames();
-		return properties.node()
-			.onlyJobs()
-			.stream()
-			.map(String::strip)
-			.filter((name) -> !name.isEmpty() && !declared.contains(name))
-			.toList();
+		return properties.node().jobNames().stream().filter((name) -> !declared.contains(name)).toList();
 	}
 
-	private void refuseRole(String name, String reason) {
+	private void refuseOnlyJob(String name, String reason) {
 		problems.add("quartet.node.only-jobs names '" + Text.oneLine(name) + "', " + reason,
 				"Use one of: " + String.join(", ", declaredNames()));
 	}

@@ -9,7 +9,6 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
-import java.util.stream.Collectors;
 
 import javax.sql.DataSource;
 
@@ -80,7 +79,7 @@ final class EngineBuilder {
 		String chosenName = StringUtils.hasText(givenName) ? givenName : quartz.text("scheduler.instanceName");
 		this.schedulerName = Objects.requireNonNullElse(chosenName, QuartetAutoConfiguration.SCHEDULER);
 		this.namesScheduler = chosenName != null;
-		// A process for one run may share its configuration with a live node.
+		// A quartet.run process may share its configuration with a live node.
 		this.instanceId = quartz.instanceId(classLoader)
 				+ (properties.isOneShot() ? "-once-" + QuartzSettings.randomSuffix().substring(0, 4) : "");
 		String misfit = Text.misfit("The scheduler's name", schedulerName, MAX_NAME_LENGTH);
@@ -155,17 +154,12 @@ final class EngineBuilder {
 	}
 
 	private NodeSettings node() {
-		Set<String> onlyJobs = properties.node()
-			.onlyJobs()
-			.stream()
-			.map(String::strip)
-			.filter(StringUtils::hasText)
-			.collect(Collectors.toSet());
+
 		return NodeSettings.of(instanceId, properties.node().runsJobs() ? threads() : 0)
 			.withTimings(
 					Objects.requireNonNullElse(quartz.duration("jobStore.clusterCheckinInterval"), DEFAULT_CHECK_IN),
 					properties.cluster().grace())
-			.withOnlyJobs(onlyJobs)
+			.withOnlyJobs(Set.copyOf(properties.node().jobNames()))
 			.withMaxRecoveries(properties.cluster().maxRecoveries())
 			.withOneShot(properties.isOneShot());
 	}

@@ -8,7 +8,7 @@ import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 
 /**
- * Keeps a process for one run from opening Actuator's own port.
+ * Keeps a {@code quartet.run} process from opening Actuator's own port.
  */
 final class OneShotEnvironmentPostProcessor implements EnvironmentPostProcessor {
 

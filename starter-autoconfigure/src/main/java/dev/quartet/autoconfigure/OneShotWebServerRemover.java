@@ -6,8 +6,8 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 
 /**
- * Keeps the web server of a process for one run from starting. The context stays a web
- * context, because the application's beans may need one.
+ * Keeps the web server of a {@code quartet.run} process from starting. The context stays
+ * a web context, because the application's beans may need one.
  */
 final class OneShotWebServerRemover implements SmartInitializingSingleton {
 

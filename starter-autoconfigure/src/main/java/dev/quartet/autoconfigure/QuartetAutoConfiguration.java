@@ -105,9 +105,7 @@ public final class QuartetAutoConfiguration {
 		return new ApplicationRunHooks(decorators, propagators, beans);
 	}
 
-	/**
-	 * No default candidate, so that the application's own data source stays the only one.
-	 */
+	/** Not a default candidate, so the application's data source stays the only one. */
 	@Bean(name = POOL, defaultCandidate = false)
 	@QuartzDataSource
 	@Conditional(NeedsPool.class)
@@ -117,7 +115,7 @@ public final class QuartetAutoConfiguration {
 				context.getEnvironment());
 	}
 
-	/** Never lazy: nothing may ask for it, and its jobs must still run. */
+	/** Never lazy: its jobs must run even if no bean asks for it. */
 	@Bean(SCHEDULER)
 	@Lazy(false)
 	@ConditionalOnMissingBean(name = SCHEDULER)
@@ -135,8 +133,7 @@ public final class QuartetAutoConfiguration {
 		transactionManager.ifAvailable(bean::setTransactionManager);
 		bean.setAutoStartup(quartz.isAutoStartup());
 		bean.setStartupDelay((int) quartz.getStartupDelay().toSeconds());
-		// Boot's defaults for these two are unsafe in a cluster, so only explicit values
-		// count.
+		// Boot's defaults for these are unsafe in a cluster, so only set values count.
 		Binder binder = SettingsBindHandler.binder(context.getEnvironment(),
 				StartupChecks.problemsOf(context.getBeanFactory()));
 		binder.bind("spring.quartz.overwrite-existing-jobs", Boolean.class).ifBound(bean::setOverwriteExistingJobs);

@@ -2,6 +2,7 @@ package dev.quartet.autoconfigure;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -133,6 +134,10 @@ public record QuartetProperties(@Nullable String run, @DefaultValue Defaults def
 	 * @param onlyJobs Names of the jobs that this node runs. By default all.
 	 */
 	public record Node(@DefaultValue("true") boolean runsJobs, @DefaultValue Set<String> onlyJobs) {
+
+		List<String> jobNames() {
+			return onlyJobs.stream().map(String::strip).filter(StringUtils::hasText).toList();
+		}
 
 	}
 

@@ -23,10 +23,10 @@ final class QuartzKeys {
 			"scheduler.wrapJobExecutionInUserTransaction", "scheduler.rmi.proxy", "scheduler.jmx.proxy");
 
 	/** Keys that tune or repair parts of stock Quartz which Quartet replaces. */
-	private static final List<String> NEEDLESS = List.of("scheduler.skipUpdateCheck",
-			"scheduler.dbFailureRetryInterval", "scheduler.batchTriggerAcquisitionMaxCount",
-			"scheduler.batchTriggerAcquisitionFireAheadTimeWindow", "scheduler.classLoadHelper.class",
-			"scheduler.jobFactory.class", "threadPool.threadsInheritContextClassLoaderOfInitializingThread",
+	private static final List<String> IGNORED = List.of("scheduler.skipUpdateCheck", "scheduler.dbFailureRetryInterval",
+			"scheduler.batchTriggerAcquisitionMaxCount", "scheduler.batchTriggerAcquisitionFireAheadTimeWindow",
+			"scheduler.classLoadHelper.class", "scheduler.jobFactory.class",
+			"threadPool.threadsInheritContextClassLoaderOfInitializingThread",
 			"threadPool.threadsInheritGroupOfInitializingThread", "jobStore.isClustered", "jobStore.dataSource",
 			"jobStore.nonManagedTXDataSource", "jobStore.driverDelegateClass", "jobStore.acquireTriggersWithinLock",
 			"jobStore.lockOnInsert", "jobStore.useDBLocks", "jobStore.selectWithLockSQL", "jobStore.lockHandler.class",
@@ -82,7 +82,7 @@ final class QuartzKeys {
 	}
 
 	static List<String> all() {
-		return Stream.of(READ, NEEDLESS, PASSED).flatMap(List::stream).toList();
+		return Stream.of(READ, IGNORED, PASSED).flatMap(List::stream).toList();
 	}
 
 	private static String fixFor(String relaxed) {

@@ -144,8 +144,7 @@ final class QuartzSettings {
 		}
 		else if (id.isEmpty() || id.equalsIgnoreCase(StdSchedulerFactory.AUTO_GENERATE_INSTANCE_ID)
 				|| id.equalsIgnoreCase(StdSchedulerFactory.DEFAULT_INSTANCE_ID)) {
-			// Containers have their name in HOSTNAME. Asking DNS can take seconds, or
-			// fail.
+			// Containers have their name in HOSTNAME. A DNS lookup can be slow or fail.
 			String host = Objects.requireNonNullElse(System.getenv("HOSTNAME"), "node");
 			id = Text.storable(host, 100) + "-" + ProcessHandle.current().pid() + "-" + randomSuffix();
 		}

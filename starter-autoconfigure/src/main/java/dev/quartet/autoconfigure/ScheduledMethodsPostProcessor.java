@@ -3,7 +3,6 @@ package dev.quartet.autoconfigure;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiConsumer;
@@ -21,12 +20,10 @@ import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.context.event.ApplicationContextEvent;
-import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.scheduling.annotation.ScheduledAnnotationBeanPostProcessor;
-import org.springframework.scheduling.annotation.Schedules;
 import org.springframework.scheduling.annotation.SchedulingConfigurer;
 import org.springframework.scheduling.config.ScheduledTaskRegistrar;
 import org.springframework.scheduling.config.TaskManagementConfigUtils;
@@ -64,15 +61,14 @@ final class ScheduledMethodsPostProcessor implements BeanDefinitionRegistryPostP
 		registry.registerBeanDefinition(PROCESSOR, definition);
 	}
 
-	/** Shows the check every method that was kept from Spring, and every later one. */
+	/** Applies the check to every method that is taken from Spring, now or later. */
 	static void checkTakenMethods(BeanFactory beans, BiConsumer<Class<?>, Method> check) {
 		beans.getBeanProvider(LocalOnly.class).ifAvailable((processor) -> processor.checkWith(check));
 	}
 
 	/** Returns the scheduler on which Spring would have run the method, if any. */
 	static @Nullable TaskScheduler schedulerOf(BeanFactory beans, Method method) throws InterruptedException {
-		Set<Scheduled> annotations = AnnotatedElementUtils.getMergedRepeatableAnnotations(method, Scheduled.class,
-				Schedules.class);
+		List<Scheduled> annotations = ScheduledMethods.annotationsOf(method);
 		LocalOnly processor = annotations.isEmpty() ? null : beans.getBeanProvider(LocalOnly.class).getIfAvailable();
 		if (processor == null) {
 			return null;
@@ -83,7 +79,7 @@ final class ScheduledMethodsPostProcessor implements BeanDefinitionRegistryPostP
 		}
 		TaskScheduler configured = processor.registrar.getScheduler();
 		return (configured == null || configured instanceof TaskSchedulerRouter)
-				? new Router(beans).schedulerOf(method, annotations.iterator().next().scheduler()) : configured;
+				? new Router(beans).schedulerOf(method, annotations.get(0).scheduler()) : configured;
 	}
 
 	/** Chooses among the application's schedulers by Spring's own rules. */

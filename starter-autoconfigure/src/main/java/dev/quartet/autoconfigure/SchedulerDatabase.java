@@ -31,9 +31,7 @@ import org.springframework.util.StringUtils;
  */
 final class SchedulerDatabase {
 
-	/**
-	 * Six for the node's own duties and ten for calls. An idle node keeps about three.
-	 */
+	/** Six for background duties and ten for calls. An idle node keeps about three. */
 	private static final int POOL_SIZE = 16;
 
 	private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(1);
@@ -94,7 +92,7 @@ final class SchedulerDatabase {
 			}
 		}
 		else if (pool instanceof SchedulerPool derived) {
-			checkCanBeFollowed(application);
+			checkCanDerivePool(application);
 			derived.fitToApplication();
 		}
 		map.from(own::username).whenHasText().to(pool::setUsername);
@@ -149,10 +147,7 @@ final class SchedulerDatabase {
 		return context.getBeanProvider(DataSource.class).getIfUnique();
 	}
 
-	/**
-	 * Tutorials have a customizer set the data source that the scheduler would use
-	 * anyway.
-	 */
+	/** Lets a customizer set only a data source that the scheduler would use anyway. */
 	static void checkIsKnown(ApplicationContext context, DataSource given) {
 		if (!isNeeded(context.getEnvironment(), context)) {
 			return;
@@ -183,7 +178,7 @@ final class SchedulerDatabase {
 		return (forHikari != null) ? forHikari : environment.getProperty("spring.datasource." + key);
 	}
 
-	private static void checkCanBeFollowed(@Nullable DataSource application) {
+	private static void checkCanDerivePool(@Nullable DataSource application) {
 		if (application == null) {
 			throw new ConfigurationException("The application has no data source, or several with none @Primary.",
 					"Set spring.datasource.url or quartet.datasource.url, mark one @Primary or @QuartzDataSource, or set "

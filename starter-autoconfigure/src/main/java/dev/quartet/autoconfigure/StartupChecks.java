@@ -20,9 +20,9 @@ import org.springframework.core.Ordered;
 import org.springframework.core.env.Environment;
 
 /**
- * Gathers a context's problems. The scheduler reports them before it touches the
- * database. If one forbids creating any bean, this post-processor reports it, with all
- * others that can be found without beans.
+ * Collects a context's configuration problems, which the scheduler reports before it
+ * touches the database. If a problem keeps beans from being created at all, this
+ * post-processor reports it, with all others that can be found without beans.
  */
 final class StartupChecks implements BeanFactoryPostProcessor, Ordered {
 
@@ -63,7 +63,7 @@ final class StartupChecks implements BeanFactoryPostProcessor, Ordered {
 		QuartzComponents.check(quartz.passed(), Objects.requireNonNull(beans.getBeanClassLoader()), problems);
 	}
 
-	/** Binds the properties of Quartet's other modules, which would come too late. */
+	/** Binds the other modules' properties early, so that their problems are included. */
 	static void bindModules(ConfigurableListableBeanFactory beans) {
 		for (String bean : beans.getBeanNamesForType(Record.class, false, false)) {
 			ConfigurationProperties bound = beans.findAnnotationOnBean(bean, ConfigurationProperties.class, false);

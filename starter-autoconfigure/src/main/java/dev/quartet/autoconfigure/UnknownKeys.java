@@ -21,8 +21,8 @@ import org.springframework.core.env.Environment;
 import org.springframework.util.ObjectUtils;
 
 /**
- * Binding ignores a misspelt key, which here would leave a job on its old schedule or the
- * scheduler in the wrong database.
+ * Refuses unknown {@code quartet.*} keys. Binding ignores them, which would leave a job
+ * on its old schedule or the scheduler in the wrong database.
  */
 final class UnknownKeys {
 
@@ -30,7 +30,7 @@ final class UnknownKeys {
 
 	private static final ConfigurationPropertyName RUN = ConfigurationPropertyName.of("quartet.run");
 
-	/** An easy slip, next to {@code spring.quartz}. */
+	/** A likely typo for {@code spring.quartz}. */
 	private static final ConfigurationPropertyName UNDER_SPRING = ConfigurationPropertyName.of("spring.quartet");
 
 	/** This and the next are checked where they are bound. */
@@ -47,8 +47,7 @@ final class UnknownKeys {
 	}
 
 	static void check(Environment environment, Problems problems) {
-		// Environment variables are left out: Kubernetes makes QUARTET_* ones for a
-		// service of that name.
+		// Skips environment variables, since Kubernetes makes QUARTET_* ones too.
 		for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
 			if (source instanceof IterableConfigurationPropertySource file
 					&& new UnboundElementsSourceFilter().apply(file)) {

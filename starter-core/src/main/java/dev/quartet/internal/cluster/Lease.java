@@ -17,11 +17,6 @@ public final class Lease {
 		this.validUntilNanos = validUntilNanos;
 	}
 
-	/** Returns the lease of a node that has no peers to lose it to. */
-	public static Lease unlimited() {
-		return new Lease("local", System.nanoTime() + Long.MAX_VALUE / 2);
-	}
-
 	public String token() {
 		return token;
 	}

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 import dev.quartet.Misfire;
 import dev.quartet.Overlap;
@@ -19,8 +18,7 @@ import org.quartz.Trigger;
 import org.springframework.util.Assert;
 
 /**
- * An annotated job with its triggers, after configuration and defaults have had their
- * say.
+ * An annotated job with its triggers, after configuration and defaults are applied.
  */
 record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 
@@ -39,38 +37,35 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 		boolean spring = !candidate.scheduled().isEmpty();
 		Assert.isTrue(!spring || !annotated.hasSchedule(),
 				"it has a schedule in both @Scheduled and @QuartzJob; keep one");
-		// Spring neither retries nor limits a @Scheduled method, so the defaults for that
-		// don't apply.
-		JobOptions options = overrides.over(annotated)
-			.over(spring ? JobOptions.builder()
-				.zone(ScheduledMethods.zoneOf(candidate.scheduled(), placeholders))
-				.retries(0)
-				.backoff(defaults.backoff())
-				.maxBackoff(defaults.maxBackoff())
-				.build() : defaults)
-			.checked(badValues);
-		List<JobSchedule> timetables = (spring && !options.hasSchedule()) ? candidate.scheduled()
-			.stream()
-			.flatMap((one) -> ScheduledMethods.timetable(one, overrides.over(annotated).zone(), placeholders).stream())
-			.toList() : JobSchedule.of(options).stream().toList();
-		JobDefinition job = define(candidate, name, options, timetables);
+		JobOptions given = overrides.over(annotated);
+		// Spring has no retries or timeouts, so those defaults skip @Scheduled methods.
+		JobOptions fallback = !spring ? defaults
+				: JobOptions.builder()
+					.zone(ScheduledMethods.zoneOf(candidate.scheduled(), placeholders))
+					.retries(0)
+					.backoff(defaults.backoff())
+					.maxBackoff(defaults.maxBackoff())
+					.build();
+		JobOptions options = given.over(fallback).checked(badValues);
+		List<JobSchedule> schedules = (spring && !options.hasSchedule())
+				? ScheduledMethods.schedulesOf(candidate.scheduled(), given.zone(), placeholders)
+				: JobSchedule.of(options).stream().toList();
+		JobDefinition job = define(candidate, name, options, schedules);
 		List<Trigger> triggers = new ArrayList<>();
-		for (JobSchedule timetable : job.enabled() ? timetables : List.<JobSchedule>of()) {
-			Misfire usual = (spring && timetable.cron() != null) ? Misfire.SKIP : Misfire.RUN_ONCE;
+		for (JobSchedule schedule : job.enabled() ? schedules : List.<JobSchedule>of()) {
+			Misfire usual = (spring && schedule.cron() != null) ? Misfire.SKIP : Misfire.RUN_ONCE;
 			Misfire misfire = (options.misfire() == null || options.misfire() == Misfire.DEFAULT) ? usual
 					: options.misfire();
 			triggers
-				.add(timetable.toTrigger(triggers.isEmpty() ? name : name + "#" + (triggers.size() + 1), job, misfire));
+				.add(schedule.toTrigger(triggers.isEmpty() ? name : name + "#" + (triggers.size() + 1), job, misfire));
 		}
 		return new AnnotatedJob(job, triggers);
 	}
 
 	private static JobDefinition define(Candidate candidate, String name, JobOptions options,
-			List<JobSchedule> timetables) {
-		Stream
-			.of(Text.misfit("its name", name, MAX_NAME),
-					Text.misfit("its description", options.description(), MAX_DESCRIPTION))
-			.forEach((misfit) -> Assert.isNull(misfit, String.valueOf(misfit)));
+			List<JobSchedule> schedules) {
+		Text.requireStorable("its name", name, MAX_NAME);
+		Text.requireStorable("its description", options.description(), MAX_DESCRIPTION);
 		Method annotated = candidate.method();
 		JobMethod method = (annotated == null) ? null
 				: new JobMethod(() -> candidate.beans().getBean(candidate.beanName()), annotated,
@@ -78,14 +73,14 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 		Assert.isTrue(method != null || Job.class.isAssignableFrom(candidate.type()),
 				"an annotated class must implement org.quartz.Job; otherwise annotate one of its methods");
 		boolean takesPayload = method != null && method.payloadType() != null;
-		Assert.isTrue(!takesPayload || timetables.isEmpty(),
+		Assert.isTrue(!takesPayload || schedules.isEmpty(),
 				"a schedule has no payload to give it; remove one of the two");
-		Duration fixedDelay = timetables.stream()
+		Duration fixedDelay = schedules.stream()
 			.filter(JobSchedule::fromEnd)
 			.findAny()
 			.map(JobSchedule::interval)
 			.orElse(null);
-		Assert.isTrue(fixedDelay == null || timetables.size() == 1, "a fixedDelay must be the method's only schedule");
+		Assert.isTrue(fixedDelay == null || schedules.size() == 1, "a fixedDelay must be the method's only schedule");
 		boolean exclusive = options.overlap() == Overlap.FORBID
 				|| (options.overlap() != Overlap.ALLOW && !takesPayload);
 		Assert.isTrue(fixedDelay == null || exclusive, "runs with a fixedDelay between them can't overlap");

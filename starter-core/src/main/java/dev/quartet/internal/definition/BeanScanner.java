@@ -88,7 +88,7 @@ final class BeanScanner {
 		return beanNames().stream().flatMap((bean) -> possibleJobsOf(bean, classes, true).stream()).toList();
 	}
 
-	/** Only an instance shows the class behind a declared type. Other beans stay lazy. */
+	/** Creates the lazy beans whose class may have a job. Other beans stay lazy. */
 	private void createBeansThatMayBeJobs() {
 		SubclassFinder classes = new SubclassFinder(beans.getBeanClassLoader());
 		for (String bean : beanNames()) {
@@ -130,14 +130,14 @@ final class BeanScanner {
 	 */
 	private List<Candidate> possibleJobsOf(String bean, SubclassFinder classes, boolean inLibraries) {
 		Class<?> declared = Objects.requireNonNullElse(beans.getType(bean, false), Object.class);
-		Class<?> maker = makerOf(bean);
-		if (maker == null || maker.getName().startsWith("org.springframework.")
+		Class<?> factory = factoryOf(bean);
+		if (factory == null || factory.getName().startsWith("org.springframework.")
 				|| SCHEDULER_TYPES.stream().anyMatch((type) -> type.isAssignableFrom(declared))
 				|| Modifier.isFinal(declared.getModifiers())) {
 			return List.of();
 		}
 		List<String> packages = new ArrayList<>(applicationPackages);
-		packages.add(maker.getPackageName());
+		packages.add(factory.getPackageName());
 		if (inLibraries) {
 			packages.add(declared.getPackageName());
 		}
@@ -151,7 +151,7 @@ final class BeanScanner {
 	}
 
 	/** Returns the class whose code makes the bean, or null if Spring constructs it. */
-	private @Nullable Class<?> makerOf(String bean) {
+	private @Nullable Class<?> factoryOf(String bean) {
 		if (!beans.containsBeanDefinition(bean)
 				|| !(beans.getMergedBeanDefinition(bean) instanceof RootBeanDefinition definition)) {
 			return null;
@@ -172,11 +172,10 @@ final class BeanScanner {
 		if (type != null && Proxy.isProxyClass(type) && exists && hasInstance(bean)) {
 			type = AopProxyUtils.ultimateTargetClass(beans.getBean(bean));
 		}
-		// An interface or a JDK proxy would give the job another default name than its
-		// class.
-		boolean vague = type == null || Proxy.isProxyClass(type)
+		// An interface or a JDK proxy would give the job the wrong default name.
+		boolean unknown = type == null || Proxy.isProxyClass(type)
 				|| (!singletonsExist && Modifier.isAbstract(type.getModifiers()));
-		return (type == null || vague) ? null : ClassUtils.getUserClass(type);
+		return (type == null || unknown) ? null : ClassUtils.getUserClass(type);
 	}
 
 	private boolean hasInstance(String bean) {

@@ -9,7 +9,7 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.util.ClassUtils;
 
 /**
- * Notes the class of every bean that is created, to reveal jobs that no scan can see.
+ * Records the class of every bean that is created, to find jobs that the scans miss.
  */
 public final class CreatedBeans implements BeanPostProcessor {
 

@@ -13,12 +13,9 @@ import org.quartz.Trigger;
 /**
  * An annotated job, with its settings resolved.
  *
- * @param name its identity
  * @param source the method or class, for messages
  * @param type the class that Quartz is given
  * @param method what to call, unless it is a class
- * @param description what it is for
- * @param priority the priority of its runs
  * @param exclusive whether it must not overlap itself
  * @param retry what follows a failure
  * @param timeout the limit of one attempt

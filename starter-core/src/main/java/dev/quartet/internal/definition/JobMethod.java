@@ -46,8 +46,7 @@ public record JobMethod(Supplier<Object> bean, Method method, @Nullable Type pay
 		}
 		catch (InvocationTargetException | ExecutionException ex) {
 			Throwable cause = Objects.requireNonNullElse(ex.getCause(), ex);
-			// Without a message of its own, the wrapper would copy all of the cause's
-			// text.
+			// Without a message, the wrapper would copy the cause's whole text.
 			throw (cause instanceof JobExecutionException) ? cause
 					: new JobExecutionException(Throwables.describe(cause), cause);
 		}

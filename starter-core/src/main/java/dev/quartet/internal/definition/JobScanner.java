@@ -103,7 +103,7 @@ public final class JobScanner {
 			}
 		}
 		created.forEachSoFar((type, bean) -> missedJobs(type, bean).forEach(problems::add));
-		// The application is serving by then, and its use of the bean should not fail.
+		// After start-up this only logs, so that the use of the bean does not fail.
 		created.forEachLater(
 				(type, bean) -> missedJobs(type, bean).forEach((job) -> logger.error(Text.oneLine(job.getMessage()))));
 	}
@@ -113,9 +113,7 @@ public final class JobScanner {
 		return Set.copyOf(known.keySet());
 	}
 
-	/**
-	 * Refuses a method that Spring's scheduler has given up and that no scan has found.
-	 */
+	/** Refuses a method that was taken from Spring's scheduler but found by no scan. */
 	public void requireJob(Class<?> type, Method method) {
 		if (!isSeen(type, method)) {
 			problems.add(
@@ -126,8 +124,8 @@ public final class JobScanner {
 	}
 
 	/**
-	 * Refuses the jobs of a child context. It starts after the scheduler has taken the
-	 * declarations as complete, so each start would orphan them.
+	 * Refuses the jobs of a child context. It starts after the scheduler has stored its
+	 * declarations, so every start would treat those jobs as removed.
 	 */
 	public void refuseJobsOf(ConfigurableListableBeanFactory child) {
 		Problems found = new Problems();

@@ -23,8 +23,6 @@ import org.springframework.util.Assert;
 /**
  * An annotated job's schedule: a cron expression or an interval.
  *
- * @param cron the expression
- * @param interval the interval
  * @param initialDelay the time from the first registration to the first run
  * @param fromEnd whether the interval counts from the end of a run
  */

@@ -22,7 +22,7 @@ public record JobSettings(JobOptions defaults, Map<String, JobOptions> overrides
 	private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
 
 	/** Environment variables lose case and punctuation, so names are compared without. */
-	public static boolean isSameName(String one, String other) {
+	static boolean isSameName(String one, String other) {
 		return PUNCTUATION.matcher(one).replaceAll("").equalsIgnoreCase(PUNCTUATION.matcher(other).replaceAll(""));
 	}
 

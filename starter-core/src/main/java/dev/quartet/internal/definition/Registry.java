@@ -25,8 +25,8 @@ import org.quartz.spi.OperableTrigger;
  */
 public final class Registry {
 
-	/** What Quartz's builders make up when they are given no identity. */
-	private static final Pattern MADE_UP = Pattern
+	/** The names that Quartz's builders generate when they are given no identity. */
+	private static final Pattern GENERATED_NAME = Pattern
 		.compile("\\p{XDigit}{12}-\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
 	/** Where Spring's trigger factory beans put their job. */
@@ -58,7 +58,7 @@ public final class Registry {
 		if (catalog.detail(job.getKey()) == job) {
 			return;
 		}
-		if (MADE_UP.matcher(job.getKey().getName()).matches() && job instanceof JobDetailImpl unnamed) {
+		if (GENERATED_NAME.matcher(job.getKey().getName()).matches() && job instanceof JobDetailImpl unnamed) {
 			JobKey key = new JobKey(beanName, job.getKey().getGroup());
 			renamed.put(job.getKey(), key);
 			unnamed.setKey(key);
@@ -69,7 +69,7 @@ public final class Registry {
 	/** Adds a trigger, after its job. Without an identity it takes the bean's name. */
 	public void add(String beanName, Trigger trigger) {
 		OperableTrigger operable = (OperableTrigger) trigger;
-		if (MADE_UP.matcher(trigger.getKey().getName()).matches()) {
+		if (GENERATED_NAME.matcher(trigger.getKey().getName()).matches()) {
 			operable.setKey(new TriggerKey(beanName, trigger.getKey().getGroup()));
 		}
 		if (trigger.getJobDataMap().get(JOB_DETAIL) instanceof JobDetail job) {
@@ -95,8 +95,7 @@ public final class Registry {
 
 	/**
 	 * Returns what was added since the last call.
-	 * @param all whether to include triggers whose job has not been declared, and may be
-	 * yet
+	 * @param all whether to include triggers whose job is not declared yet
 	 */
 	public Declarations take(boolean all) {
 		List<Trigger> ready = triggers.stream()
@@ -125,17 +124,17 @@ public final class Registry {
 	}
 
 	private void add(JobDetail job, String source) {
-		claim(jobSources, job.getKey(), "job", source);
+		requireUnique(jobSources, job.getKey(), "job", source);
 		catalog.add(job);
 		jobs.add(job);
 	}
 
 	private void add(Trigger trigger, String source) {
-		claim(triggerSources, trigger.getKey(), "trigger", source);
+		requireUnique(triggerSources, trigger.getKey(), "trigger", source);
 		triggers.add(trigger);
 	}
 
-	private static <K> void claim(Map<K, String> sources, K key, String kind, String source) {
+	private static <K> void requireUnique(Map<K, String> sources, K key, String kind, String source) {
 		String other = sources.putIfAbsent(key, source);
 		if (other != null) {
 			throw new ConfigurationException(

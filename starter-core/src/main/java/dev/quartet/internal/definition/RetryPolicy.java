@@ -15,8 +15,8 @@ public record RetryPolicy(int retries, Duration backoff, Duration maxBackoff) {
 	private static final double JITTER = 0.2;
 
 	/**
-	 * Returns the wait after a run's earlier failures and one more. Jitter only lengthens
-	 * it, except near the cap, where runs would otherwise fall into step again.
+	 * Returns the wait before the next retry. Jitter only lengthens it, except near the
+	 * cap, where all runs would otherwise wait equally long.
 	 */
 	public long waitMillis(int earlierFailures) {
 		double cap = (double) Math.max(maxBackoff.toMillis(), backoff.toMillis());

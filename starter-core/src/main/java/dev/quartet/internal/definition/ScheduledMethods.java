@@ -41,7 +41,7 @@ public final class ScheduledMethods {
 				&& !AnnotatedElementUtils.hasAnnotation(type, RunsLocally.class);
 	}
 
-	static List<Scheduled> annotationsOf(Method method) {
+	public static List<Scheduled> annotationsOf(Method method) {
 		return List
 			.copyOf(AnnotatedElementUtils.getMergedRepeatableAnnotations(method, Scheduled.class, Schedules.class));
 	}
@@ -52,10 +52,15 @@ public final class ScheduledMethods {
 	}
 
 	/**
-	 * Returns the annotation's schedule, or nothing if it is switched off.
-	 * @param zone replaces the annotation's zone
+	 * Returns the schedules of the annotations that are not switched off.
+	 * @param zone replaces the annotations' zones
 	 */
-	static Optional<JobSchedule> timetable(Scheduled scheduled, @Nullable String zone,
+	static List<JobSchedule> schedulesOf(List<Scheduled> annotations, @Nullable String zone,
+			UnaryOperator<String> placeholders) {
+		return annotations.stream().flatMap((one) -> scheduleOf(one, zone, placeholders).stream()).toList();
+	}
+
+	private static Optional<JobSchedule> scheduleOf(Scheduled scheduled, @Nullable String zone,
 			UnaryOperator<String> placeholders) {
 		String cron = placeholders.apply(scheduled.cron()).strip();
 		Duration rate = duration(scheduled.fixedRate(), scheduled.fixedRateString(), scheduled, placeholders);

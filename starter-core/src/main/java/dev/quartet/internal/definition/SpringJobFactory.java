@@ -21,8 +21,7 @@ public final class SpringJobFactory extends SpringBeanJobFactory {
 
 	@Override
 	protected Object createJobInstance(TriggerFiredBundle bundle) throws Exception {
-		// Stock Quartz may have stored the job, or a deploy may have added the
-		// annotation.
+		// The job may have been stored by stock Quartz, or before it was annotated.
 		JtaJobs.refuseToRun(bundle.getJobDetail());
 		return super.createJobInstance(bundle);
 	}

@@ -76,7 +76,7 @@ final class SubclassFinder {
 		return classes;
 	}
 
-	/** A class that needs an absent library is no bean's class. */
+	/** Skips a class that needs a missing library, since no bean can have it. */
 	private Optional<Class<?>> load(MetadataReader reader) {
 		try {
 			Class<?> type = ClassUtils.forName(reader.getClassMetadata().getClassName(), resources.getClassLoader());

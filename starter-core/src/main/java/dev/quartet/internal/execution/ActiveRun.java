@@ -18,7 +18,7 @@ import org.quartz.Job;
 import org.quartz.spi.TriggerFiredBundle;
 
 /**
- * An attempt on this node, from its claim until its ending is stored.
+ * An attempt on this node, from its claim until its result is stored.
  */
 public final class ActiveRun implements JobContext {
 
@@ -35,8 +35,6 @@ public final class ActiveRun implements JobContext {
 	private final long startByNanos;
 
 	private final AtomicReference<Run.@Nullable Progress> unsavedProgress = new AtomicReference<>();
-
-	private volatile Run.@Nullable Progress progress;
 
 	private volatile Phase phase = Phase.CLAIMED;
 
@@ -101,8 +99,7 @@ public final class ActiveRun implements JobContext {
 
 	@Override
 	public boolean isCancelled() {
-		// A lease can be renewed late. A job that was told to stop must not count as
-		// done.
+		// Sticky, because a lease may be renewed after the job was told to stop.
 		if (lease.isLost() || (claim.traits().exclusive() && !lease.isValid())) {
 			cutOff = true;
 		}
@@ -111,20 +108,15 @@ public final class ActiveRun implements JobContext {
 
 	@Override
 	public void progress(int percent, String message) {
-		progress = new Run.Progress(Math.max(0, Math.min(percent, 100)), Text.storable(message, MAX_MESSAGE));
-		unsavedProgress.set(progress);
-	}
-
-	public Run.@Nullable Progress lastProgress() {
-		return progress;
+		unsavedProgress.set(new Run.Progress(Math.max(0, Math.min(percent, 100)), Text.storable(message, MAX_MESSAGE)));
 	}
 
 	/** Returns the progress if it has changed since the last call. */
-	public Run.@Nullable Progress takeProgress() {
+	Run.@Nullable Progress takeProgress() {
 		return unsavedProgress.getAndSet(null);
 	}
 
-	/** Gives the attempt back to the store, unless it has begun. */
+	/** Returns the attempt to the queue, unless it has begun. */
 	public void handBack() {
 		if (advance(Phase.CLAIMED, Phase.ENDED)) {
 			completions.complete(this, AttemptResult.handedBack(claim, completions.now()));
@@ -146,17 +138,19 @@ public final class ActiveRun implements JobContext {
 		}
 		handBack();
 		if (running instanceof InterruptableJob interruptable) {
-			// The job's own code must not hold up the thread that stops all the others.
-			Thread messenger = new Thread(() -> interrupt(interruptable), "quartet-interrupt");
-			messenger.setDaemon(true);
-			messenger.start();
+			// A slow interrupt() must not delay the stopping of other jobs.
+			Thread interrupter = new Thread(() -> UserCode
+				.call("Job " + Text.oneLine(job()) + " could not be interrupted", interruptable::interrupt),
+					"quartet-interrupt");
+			interrupter.setDaemon(true);
+			interrupter.start();
 		}
 	}
 
-	/** Hands the ending to the store, unless the attempt has had one. */
-	public void end(AttemptResult ending) {
+	/** Submits the result, unless the attempt has already ended. */
+	public void end(AttemptResult result) {
 		if (advance(Phase.BEGUN, Phase.ENDED) || advance(Phase.CLAIMED, Phase.ENDED)) {
-			completions.complete(this, ending);
+			completions.complete(this, result);
 		}
 	}
 
@@ -164,16 +158,16 @@ public final class ActiveRun implements JobContext {
 		return phase == Phase.ENDED;
 	}
 
-	/** Returns the ending of an attempt that this node had to give up. */
+	/** Returns the result of an attempt that this node had to give up. */
 	AttemptResult abandoned(StopReason reason) {
 		return abandoned(reason, false);
 	}
 
 	/**
-	 * Gives up on a job that ignores the shutdown. It may be the cause, by way of
-	 * {@code System.exit}, so this counts against its recoveries.
+	 * Abandons a job that ignores the shutdown. This counts against its recoveries,
+	 * because the job may have caused the shutdown with {@code System.exit}.
 	 */
-	void leaveBehind() {
+	void abandonAtShutdown() {
 		end(abandoned(StopReason.SHUTDOWN, true));
 	}
 
@@ -217,9 +211,7 @@ public final class ActiveRun implements JobContext {
 		return advance(Phase.CLAIMED, Phase.BEGUN);
 	}
 
-	/**
-	 * Opens the time in which the thread may be interrupted, unless a stop came first.
-	 */
+	/** Lets a stop interrupt the calling thread. Returns a stop that came earlier. */
 	synchronized @Nullable StopReason enterJob(Job instance, @Nullable Duration timeout) {
 		if (stop == null && !lease.isValid()) {
 			stop = StopReason.CUT_OFF;
@@ -241,12 +233,12 @@ public final class ActiveRun implements JobContext {
 		return stop != null && Thread.currentThread().equals(thread);
 	}
 
-	/** Closes that time, and returns the stop that fell into it. */
+	/** Ends the interruptible section, and returns the stop that came during it. */
 	synchronized @Nullable StopReason leaveJob() {
 		thread = null;
 		job = null;
 		Thread.interrupted();
-		// The job may have seen isCancelled() before the watchdog came round.
+		// The job may have seen isCancelled() before the watchdog did.
 		return (stop == null && isCancelled()) ? StopReason.CUT_OFF : stop;
 	}
 
@@ -256,10 +248,6 @@ public final class ActiveRun implements JobContext {
 		}
 		phase = to;
 		return true;
-	}
-
-	private void interrupt(InterruptableJob interruptable) {
-		UserCode.call("Job " + Text.oneLine(job()) + " could not be interrupted", interruptable::interrupt);
 	}
 
 	private enum Phase {

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The attempts that this node has claimed and not yet wound up.
+ * The attempts that this node has claimed and whose results are not stored yet.
  */
 public final class ActiveRuns {
 
@@ -50,8 +50,8 @@ public final class ActiveRuns {
 	}
 
 	/**
-	 * Returns whether an attempt is in this node's hands. A claim adds its runs before it
-	 * ends, hence the order.
+	 * Returns whether this node has the attempt. A claim calls {@link #add} before
+	 * {@link #claimEnded}, so this order of reading misses none.
 	 */
 	public boolean owns(String id) {
 		return beingClaimed.contains(id) || runs.containsKey(id);
@@ -65,8 +65,8 @@ public final class ActiveRuns {
 		runs.remove(run.claim().id());
 	}
 
-	public @Nullable ActiveRun get(@Nullable String claimId) {
-		return (claimId != null) ? runs.get(claimId) : null;
+	@Nullable ActiveRun get(String claimId) {
+		return runs.get(claimId);
 	}
 
 	public Collection<ActiveRun> all() {
@@ -93,7 +93,7 @@ public final class ActiveRuns {
 		};
 	}
 
-	/** The watchdog's duty. It needs no database, so an outage does not delay it. */
+	/** Enforces timeouts and leases. It needs no database, so it works in an outage. */
 	public Duration supervise() {
 		runs.values().forEach(ActiveRun::supervise);
 		return SUPERVISION_INTERVAL;
@@ -117,7 +117,7 @@ public final class ActiveRuns {
 		if (!awaitNone(toStop)) {
 			for (ActiveRun run : runs.values()) {
 				if (!run.claim().traits().exclusive()) {
-					run.leaveBehind();
+					run.abandonAtShutdown();
 				}
 			}
 		}

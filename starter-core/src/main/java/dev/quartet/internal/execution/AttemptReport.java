@@ -14,13 +14,14 @@ import dev.quartet.internal.support.Text;
 import dev.quartet.internal.support.Throwables;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
+import org.quartz.JobDetail;
 import org.quartz.JobPersistenceException;
 import org.quartz.Trigger.CompletedExecutionInstruction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a shell has seen of its attempt, and the ending that follows from it.
+ * What happened during an attempt, and the {@link AttemptResult} that follows from it.
  */
 final class AttemptReport {
 
@@ -55,15 +56,15 @@ final class AttemptReport {
 	}
 
 	/**
-	 * Takes in the result and the data that the job has left. That calls the
-	 * application's code, so it belongs inside the run's context.
+	 * Serializes the job's result and data. That calls the application's code, so it must
+	 * run inside the run's context.
 	 */
 	void collect(ActiveRun run, @Nullable JobDefinition definition, Json json, Blobs blobs) {
 		try {
-			JobDataMap changed = AttemptResult.Effects.of(instruction, run.bundle().getJobDetail(), null).jobData();
-			if (changed != null) {
-				blobs.encodeData(changed);
-				jobData = changed;
+			JobDetail job = run.bundle().getJobDetail();
+			if (job.isPersistJobDataAfterExecution() && job.getJobDataMap().isDirty()) {
+				blobs.encodeData(job.getJobDataMap());
+				jobData = job.getJobDataMap();
 			}
 		}
 		catch (Throwable ex) {
@@ -72,8 +73,7 @@ final class AttemptReport {
 			fail(new JobPersistenceException(problem + ": " + Throwables.describe(ex), ex));
 		}
 		if (outcome() != Outcome.SUCCEEDED) {
-			// The job shares these objects with the next attempt, and may have changed
-			// them.
+			// The next attempt gets these objects, which the job may have changed.
 			unstorableRunData = UserCode.call("A trigger's job data can no longer be stored",
 					() -> blobs.encodeData(run.claim().data()));
 		}
@@ -83,7 +83,7 @@ final class AttemptReport {
 	}
 
 	/** Calls none of the application's code that could throw. */
-	AttemptResult toEnding(ActiveRun run, @Nullable JobDefinition definition, boolean oneShot) {
+	AttemptResult toResult(ActiveRun run, @Nullable JobDefinition definition, boolean oneShot) {
 		// A job that returns after its interrupt may have done only half of its work.
 		if (stop == StopReason.SHUTDOWN || stop == StopReason.CUT_OFF) {
 			return run.abandoned(stop);
@@ -99,10 +99,10 @@ final class AttemptReport {
 				.with(resultJson, effects);
 		}
 		QueuedRun next = (definition != null && !oneShot) ? retry(run, definition.retry(), now) : null;
-		AttemptResult ending = AttemptResult.of(run.claim(), outcome, startedAt, now, error(), next)
+		AttemptResult failed = AttemptResult.of(run.claim(), outcome, startedAt, now, error(), next)
 			.with(null, effects);
 		return (unstorableRunData != null)
-				? ending.withoutData(now, new JobPersistenceException(Throwables.describe(unstorableRunData))) : ending;
+				? failed.withoutData(now, new JobPersistenceException(Throwables.describe(unstorableRunData))) : failed;
 	}
 
 	/** Returns whether the job or a listener has asked that triggers fire no more. */

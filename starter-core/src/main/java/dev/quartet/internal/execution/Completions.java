@@ -3,7 +3,7 @@ package dev.quartet.internal.execution;
 import dev.quartet.internal.run.AttemptResult;
 
 /**
- * Where the attempts on this node hand in their results.
+ * Receives the results of this node's attempts.
  */
 public interface Completions {
 

@@ -28,14 +28,14 @@ import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.util.ErrorHandler;
 
 /**
- * Creates a job on the worker's thread and calls it between Quartz's listeners, in the
- * order that Quartz does. It notes what happens in the attempt's report.
+ * Creates a job on the worker's thread and calls it between Quartz's listeners, in
+ * Quartz's order. It records what happens in the {@link AttemptReport}.
  */
 final class JobCall {
 
 	private static final Logger logger = LoggerFactory.getLogger(JobCall.class);
 
-	/** Quartz has no limit, so a job that always asks would hold its thread for good. */
+	/** Quartz has no limit, so a job could refire for ever and keep its thread. */
 	private static final int MAX_REFIRES = 10_000;
 
 	private static final int LOGGED_REFIRES = 10;
@@ -94,8 +94,7 @@ final class JobCall {
 		if (definition != null && definition.method() != null) {
 			return new MethodJob(definition.method(), json);
 		}
-		// If a plain job can't be created, Quartz stops its triggers. An annotated one
-		// retries.
+		// If a job can't be created, a plain one's triggers stop. Others retry.
 		if (definition == null) {
 			report.instruction = CompletedExecutionInstruction.SET_ALL_JOB_TRIGGERS_ERROR;
 		}
@@ -112,7 +111,7 @@ final class JobCall {
 				quartz.notifyJobListenersWasVetoed(context);
 			}
 			finally {
-				askTrigger(context, null);
+				takeTriggerInstruction(context, null);
 			}
 			return false;
 		}
@@ -123,9 +122,9 @@ final class JobCall {
 		}
 		finally {
 			// Only now, because a listener may have changed the exception's flags.
-			askTrigger(context, failure);
+			takeTriggerInstruction(context, failure);
 		}
-		// A further attempt deletes a trigger of its own, not the one that listeners see.
+		// A retry deletes its own trigger, not the original one that listeners see.
 		boolean deletesOther = report.instruction == CompletedExecutionInstruction.DELETE_TRIGGER
 				&& run.claim().run().origin() != null;
 		quartz.notifyTriggerListenersComplete(context,
@@ -165,10 +164,10 @@ final class JobCall {
 			UserCode.call("The task scheduler's error handler failed",
 					() -> errorHandler.handleError(unchecked(cause)));
 		}
-		return announce(context, failure, cause);
+		return logAndWrap(context, failure, cause);
 	}
 
-	/** Calls the job and keeps what it throws. Returns who else must hear of that. */
+	/** Calls the job, keeps what it throws, and returns its error handler, if any. */
 	private @Nullable ErrorHandler invoke(JobExecutionContext context) {
 		thrown = null;
 		try {
@@ -192,7 +191,7 @@ final class JobCall {
 	}
 
 	/** Logs the job's failure, and returns it as Quartz hands it to job listeners. */
-	private JobExecutionException announce(JobExecutionContext context, Throwable failure, Throwable cause) {
+	private JobExecutionException logAndWrap(JobExecutionContext context, Throwable failure, Throwable cause) {
 		int refires = context.getRefireCount();
 		boolean logged = refires < LOGGED_REFIRES || Integer.bitCount(refires) == 1;
 		if (failure instanceof JobExecutionException own) {
@@ -215,14 +214,13 @@ final class JobCall {
 			quartz.notifyJobListenersWasExecuted(context, failure);
 		}
 		catch (Throwable ex) {
-			// Quartz's own listeners come last, and would list the job as executing for
-			// good.
+			// Quartz's own listeners come last, and must see the job end.
 			quartz.getInternalJobListeners().forEach((listener) -> listener.jobWasExecuted(context, failure));
 			throw ex;
 		}
 	}
 
-	private void askTrigger(JobExecutionContext context, @Nullable JobExecutionException failure) {
+	private void takeTriggerInstruction(JobExecutionContext context, @Nullable JobExecutionException failure) {
 		try {
 			report.instruction = Objects.requireNonNull(run.bundle().getTrigger().executionComplete(context, failure),
 					"executionComplete returned null");

@@ -8,8 +8,8 @@ import dev.quartet.internal.definition.MethodJob;
 import org.quartz.JobDetail;
 
 /**
- * How long each job has lately taken on this node. A claim uses it to take, beyond the
- * free threads, only what will have started a moment later.
+ * A moving average of each job's run time on this node. It decides how many runs a claim
+ * prefetches.
  */
 public final class JobDurations {
 

@@ -24,9 +24,9 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
 /**
- * Takes an attempt from its claim to its result. From the outside in, it sets up a clean
- * thread, the application's decorators, the run's context and its observation. Whatever
- * those do, it hands in a result.
+ * Runs a claimed attempt. From the outside in, it sets up a clean thread, the
+ * application's decorators, the run's context and its observation. It submits a result
+ * even if one of those fails.
  */
 public final class JobRunner {
 
@@ -63,7 +63,7 @@ public final class JobRunner {
 		this.oneShot = oneShot;
 	}
 
-	/** Gives it the scheduler, whose listeners and job factory take part in every run. */
+	/** Sets the scheduler, whose listeners and job factory take part in every run. */
 	public void connect(QuartzScheduler quartz, Scheduler scheduler) {
 		starter = (run) -> new Invocation(quartz, scheduler, run).perform();
 	}
@@ -107,7 +107,7 @@ public final class JobRunner {
 			RunThread thread = null;
 			try {
 				active.setCurrent(run);
-				thread = RunThread.prepare();
+				thread = new RunThread();
 				decorate(thread.transactions());
 			}
 			catch (Throwable ex) {
@@ -128,13 +128,13 @@ public final class JobRunner {
 		}
 
 		private void decorate(OpenTransactions transactions) {
-			labelLog();
+			putMdc();
 			try {
 				DecoratedTask.run(hooks.decorators(), () -> {
 					try {
 						if (!hooks.decorators().isEmpty()) {
 							// A decorator may have replaced the MDC.
-							labelLog();
+							putMdc();
 						}
 						Map<String, String> context = CarriedContext.read(run.claim().data());
 						CarriedContext.runWith(hooks.propagators(), context, () -> observe(context, transactions));
@@ -172,7 +172,7 @@ public final class JobRunner {
 			}
 		}
 
-		/** Before the job, a failure is the attempt's. After it, the outcome stands. */
+		/** A failure before the job fails the attempt. One after it is only reported. */
 		private void failedAroundJob(Throwable failure) {
 			if (run.startedAt() == null && report.failure == null) {
 				report.failure = failure;
@@ -183,25 +183,25 @@ public final class JobRunner {
 		}
 
 		private void end() {
-			AttemptResult ending = report.toEnding(run, definition, oneShot);
+			AttemptResult result = report.toResult(run, definition, oneShot);
 			try {
-				if (ending.next() == null && run.claim().traits().spent()) {
+				if (result.next() == null && run.claim().traits().spent()) {
 					UserCode.call("Scheduler listeners could not be told that a trigger is finalized",
-							() -> new SchedulerEvents(quartz).finalized(run.bundle().getTrigger(), () -> isFinal()));
+							() -> new SchedulerEvents(quartz).finalized(run.bundle().getTrigger(), this::isFinal));
 				}
 			}
 			finally {
 				Thread.interrupted();
-				run.end(ending);
+				run.end(result);
 			}
 			Throwable failure = report.failure;
-			Outcome outcome = (ending.attempt() != null) ? ending.attempt().outcome() : null;
+			Outcome outcome = (result.attempt() != null) ? result.attempt().outcome() : null;
 			UserCode.call(OBSERVER_FAILED,
 					() -> observed.ended(outcome, (failure != null) ? Throwables.printable(failure) : null));
 		}
 
 		/**
-		 * A further attempt shows the key of the first one's trigger, which may live on.
+		 * A retry has the key of the original trigger, which may still have fire times.
 		 */
 		private boolean isFinal() throws SchedulerException {
 			TriggerKey origin = run.claim().run().origin();
@@ -209,7 +209,7 @@ public final class JobRunner {
 			return stored == null || stored.getNextFireTime() == null;
 		}
 
-		private void labelLog() {
+		private void putMdc() {
 			MDC.put("job", Text.oneLine(run.job()));
 			MDC.put("runId", run.runId());
 		}

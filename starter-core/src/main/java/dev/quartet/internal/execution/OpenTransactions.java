@@ -33,7 +33,7 @@ public final class OpenTransactions {
 	private OpenTransactions() {
 	}
 
-	/** Lets runs follow the transactions that they begin with this manager. */
+	/** Makes runs track the transactions that they begin with this manager. */
 	public static void watch(ConfigurableTransactionManager manager) {
 		if (manager instanceof PlatformTransactionManager platform
 				&& manager.getTransactionExecutionListeners().stream().noneMatch(Listener.class::isInstance)) {
@@ -75,7 +75,7 @@ public final class OpenTransactions {
 				UserCode.call("A transaction that a run left open could not be rolled back", transaction::rollBack);
 			}
 		}
-		// What was bound inside a listener's or decorator's transaction is that one's.
+		// Resources bound inside a listener's or decorator's transaction belong to it.
 		boolean enclosed = mark.resources().synchronizations() != null;
 		return (!enclosed && mark.resources().reinstate()) || found;
 	}

@@ -31,7 +31,7 @@ public final class RunStatusSync implements BackgroundLoop.Duty {
 
 	private final BackgroundLoop loop;
 
-	private final AtomicBoolean cancels = new AtomicBoolean();
+	private final AtomicBoolean cancelRequested = new AtomicBoolean();
 
 	public RunStatusSync(Database database, Membership membership, ActiveRuns runs, BackgroundLoops loops) {
 		this.database = database;
@@ -42,14 +42,14 @@ public final class RunStatusSync implements BackgroundLoop.Duty {
 
 	public void lookForCancels() {
 		if (!runs.all().isEmpty()) {
-			cancels.set(true);
+			cancelRequested.set(true);
 			loop.wake();
 		}
 	}
 
 	@Override
 	public Duration step() throws SQLException, JobPersistenceException {
-		if (cancels.getAndSet(false)) {
+		if (cancelRequested.getAndSet(false)) {
 			for (String id : database.statement(Timeouts.MEDIUM, FiredTriggerRepository::cancelled)) {
 				ActiveRun run = runs.get(id);
 				if (run != null) {

@@ -54,7 +54,11 @@ final class RunThread {
 
 	private final OpenTransactions transactions;
 
-	private RunThread() {
+	/**
+	 * Prepares the calling thread. The run sees the context that the thread's executor
+	 * has set up, such as a system user, but no transaction.
+	 */
+	RunThread() {
 		for (Holder<?> holder : HOLDERS) {
 			restorers.add(holder.save());
 		}
@@ -62,14 +66,6 @@ final class RunThread {
 		this.ownResources = BoundResources.current();
 		BoundResources.NONE.bind();
 		this.transactions = OpenTransactions.startTracking();
-	}
-
-	/**
-	 * Prepares the calling thread. The run sees the context that the thread's executor
-	 * has set up, such as a system user, but no transaction.
-	 */
-	static RunThread prepare() {
-		return new RunThread();
 	}
 
 	/** Returns the innermost open scope of any observation. */
@@ -135,11 +131,10 @@ final class RunThread {
 	/** One kind of context that a thread can hold. */
 	private record Holder<T>(Supplier<@Nullable T> getter, Consumer<T> setter, Runnable clearer) {
 
-		/** Returns what puts the present value back. */
+		/** Returns a task that restores the current value. */
 		Runnable save() {
 			T value = getter.get();
-			// Setting it again gives the run a copy of a value that can be changed in
-			// place.
+			// The setter copies a mutable value, so the run can't change the original.
 			set(value);
 			return () -> set(value);
 		}

@@ -90,7 +90,7 @@ public final class WorkerPool {
 			executor.execute(() -> forEachFrom(first, runner));
 		}
 		catch (RuntimeException | OutOfMemoryError ex) {
-			logger.warn("No thread could be had for a job, which goes back to the queue: {}", ex.toString());
+			logger.warn("No thread could be started for a run, which returns to the queue: {}", ex.toString());
 			forEachFrom(first, ActiveRun::handBack);
 		}
 	}
@@ -102,7 +102,7 @@ public final class WorkerPool {
 		}
 	}
 
-	/** Returns a waiting run, or else gives up the worker's place. */
+	/** Returns a waiting run, or else counts the worker as free. */
 	private @Nullable ActiveRun next() {
 		lock.lock();
 		try {

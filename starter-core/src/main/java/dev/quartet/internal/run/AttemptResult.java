@@ -8,13 +8,11 @@ import dev.quartet.Outcome;
 import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
-import org.quartz.JobDetail;
 import org.quartz.Trigger.CompletedExecutionInstruction;
 
 /**
  * Everything that the store must write when an attempt is over.
  *
- * @param firing the attempt
  * @param attempt its history entry; null if it was handed back before it began
  * @param result the JSON of what the job returned
  * @param next the run's next attempt, if one follows
@@ -25,12 +23,12 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 
 	private static final int MAX_CAUSE = 1_000;
 
-	/** Returns an attempt that never began to the queue. */
+	/** Returns the result that requeues an attempt which never began. */
 	public static AttemptResult handedBack(ClaimedRun claim, long now) {
 		return new AttemptResult(claim, null, null, claim.again(Math.min(claim.scheduledAt(), now)), Effects.NONE);
 	}
 
-	/** Ends an attempt that changes nothing about its job. */
+	/** Returns a result that changes nothing about the job or its triggers. */
 	public static AttemptResult of(ClaimedRun claim, Outcome outcome, @Nullable Long startedAt, long now,
 			@Nullable String error, @Nullable QueuedRun next) {
 		Attempt attempt = new Attempt(claim.run().attempt(), claim.node(), Instant.ofEpochMilli(claim.scheduledAt()),
@@ -39,7 +37,7 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 		return new AttemptResult(claim, attempt, null, next, Effects.NONE);
 	}
 
-	/** Returns this for a run that was asked to stop: no further attempt follows. */
+	/** Returns a copy for a cancelled run, with no further attempt. */
 	public AttemptResult cancelled(long now) {
 		if (next == null) {
 			return this;
@@ -47,7 +45,7 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 		return last(claim, Outcome.CANCELLED, now, (attempt != null) ? attempt.error() : null).with(null, effects);
 	}
 
-	/** Returns this without its next attempt, if that would be one recovery too many. */
+	/** Returns a copy without the next attempt if that would exceed the limit. */
 	public AttemptResult limitedTo(int maxRecoveries) {
 		if (next == null || attempt == null || attempt.outcome() != Outcome.ABANDONED
 				|| RunData.read(QueuedRun.keyOf(next.id()), next.data()).recoveries() <= maxRecoveries) {
@@ -57,7 +55,7 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 				attempt.error() + "; the run is given up after " + claim.run().recoveries() + " recoveries");
 	}
 
-	/** Returns a failure in place of this, which holds data that can't be stored. */
+	/** Returns a failure to store instead, when this result's data can't be stored. */
 	public AttemptResult withoutData(long now, Throwable cause) {
 
 		String earlier = (attempt != null && attempt.error() != null) ? "\n" + attempt.error() : "";
@@ -65,7 +63,7 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 			.with(null, new Effects(effects.instruction(), null, effects.nextFireTime()));
 	}
 
-	/** Returns this with its outcome, but without its result and error. */
+	/** Returns a copy with the outcome, but without the result and error text. */
 	public AttemptResult withoutTexts() {
 		if (attempt == null) {
 			return this;
@@ -115,13 +113,6 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 			@Nullable Long nextFireTime) {
 
 		public static final Effects NONE = new Effects(CompletedExecutionInstruction.NOOP, null, null);
-
-		/** Returns the effects of a run that has had this job in its hands. */
-		public static Effects of(CompletedExecutionInstruction instruction, JobDetail job,
-				@Nullable Long nextFireTime) {
-			boolean changed = job.isPersistJobDataAfterExecution() && job.getJobDataMap().isDirty();
-			return new Effects(instruction, changed ? job.getJobDataMap() : null, nextFireTime);
-		}
 
 	}
 

@@ -22,12 +22,11 @@ import org.quartz.spi.TriggerFiredBundle;
  * An attempt that a node has claimed.
  *
  * @param id the run's id, the attempt's number and a random part, between slashes
- * @param job the job to run
  * @param source the stored trigger that fired
- * @param run what the attempt inherits
+ * @param run the counters and origin of its run
  * @param scheduledAt when the run's first attempt was due
  * @param node the node that claimed it
- * @param traits what else decides how the attempt is wound up
+ * @param traits what its completion must know of the job and the trigger
  */
 public record ClaimedRun(String id, JobKey job, Source source, RunData run, long scheduledAt, String node,
 		Traits traits) {
@@ -43,13 +42,10 @@ public record ClaimedRun(String id, JobKey job, Source source, RunData run, long
 		Date previous = fired.getPreviousFireTime();
 		Source source = new Source(fired.getKey(), data, fired.getPriority(),
 				(previous != null) ? previous.getTime() : -1);
-		return new ClaimedRun(newId(fired.getKey(), run.attempt()), fired.getJobKey(), source, run,
-				Objects.requireNonNullElse(run.scheduledAt(), dueAt), node, traits);
-	}
-
-	public static String newId(TriggerKey trigger, int attempt) {
-		String runId = QueuedRun.isRun(trigger) ? trigger.getName() : RunIds.next();
-		return runId + "/" + attempt + "/" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+		String runId = QueuedRun.isRun(fired.getKey()) ? fired.getKey().getName() : RunIds.next();
+		String id = runId + "/" + run.attempt() + "/" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+		return new ClaimedRun(id, fired.getJobKey(), source, run, Objects.requireNonNullElse(run.scheduledAt(), dueAt),
+				node, traits);
 	}
 
 	public TriggerKey trigger() {
@@ -69,7 +65,7 @@ public record ClaimedRun(String id, JobKey job, Source source, RunData run, long
 		return runIdOf(id);
 	}
 
-	/** Returns the run's id. A firing of stock Quartz gets one derived from its own. */
+	/** Returns the run's id, or derives one from an entry id of stock Quartz. */
 	public static String runIdOf(String id) {
 		boolean own = id.length() > RUN_ID_LENGTH && id.charAt(RUN_ID_LENGTH) == '/';
 		return own ? id.substring(0, RUN_ID_LENGTH)
@@ -86,13 +82,13 @@ public record ClaimedRun(String id, JobKey job, Source source, RunData run, long
 	}
 
 	/** Returns this same attempt, for another node or a later moment. */
-	public QueuedRun again(long dueAt) {
-		return follow(dueAt, run.attempt(), run.failures(), run.recoveries(), data());
+	QueuedRun again(long dueAt) {
+		return nextAttempt(dueAt, run.attempt(), run.failures(), run.recoveries(), data());
 	}
 
 	/** Returns the attempt that follows a failure. */
 	public QueuedRun retry(long dueAt) {
-		return follow(dueAt, run.attempt() + 1, run.failures() + 1, run.recoveries(), data());
+		return nextAttempt(dueAt, run.attempt() + 1, run.failures() + 1, run.recoveries(), data());
 	}
 
 	/** Returns the attempt that follows an abandoned one, marked as Quartz marks it. */
@@ -103,7 +99,7 @@ public record ClaimedRun(String id, JobKey job, Source source, RunData run, long
 		marked.put(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_GROUP, original.getGroup());
 		marked.putAsString(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_FIRETIME_IN_MILLISECONDS, firedAt);
 		marked.putAsString(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_SCHEDULED_FIRETIME_IN_MILLISECONDS, scheduledAt);
-		return follow(dueAt, run.attempt() + 1, run.failures(), run.recoveries() + (counts ? 1 : 0), marked);
+		return nextAttempt(dueAt, run.attempt() + 1, run.failures(), run.recoveries() + (counts ? 1 : 0), marked);
 	}
 
 	/**
@@ -123,7 +119,7 @@ public record ClaimedRun(String id, JobKey job, Source source, RunData run, long
 				previous, fired.getNextFireTime());
 	}
 
-	private QueuedRun follow(long dueAt, int attempt, int failures, int recoveries, JobDataMap base) {
+	private QueuedRun nextAttempt(long dueAt, int attempt, int failures, int recoveries, JobDataMap base) {
 		RunData next = new RunData(attempt, failures, recoveries, scheduledAt, origin(), run.uniqueKey());
 		return new QueuedRun(runId(), job, dueAt, source.priority(), next.into(base));
 	}
@@ -140,7 +136,7 @@ public record ClaimedRun(String id, JobKey job, Source source, RunData run, long
 	}
 
 	/**
-	 * Facts about a firing's job and trigger.
+	 * Facts about an attempt's job and trigger.
 	 *
 	 * @param exclusive the job must not overlap itself
 	 * @param recoverable the job runs again after a crash

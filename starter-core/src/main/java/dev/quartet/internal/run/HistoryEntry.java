@@ -13,8 +13,6 @@ import org.quartz.TriggerKey;
 /**
  * An attempt that has ended, as the history keeps it.
  *
- * @param runId the run's id
- * @param job the job
  * @param trigger the trigger that fired the run, or null if it was enqueued
  * @param attempt its times and outcome
  * @param last whether it ends the run

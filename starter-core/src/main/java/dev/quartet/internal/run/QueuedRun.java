@@ -1,23 +1,15 @@
 package dev.quartet.internal.run;
 
-import java.util.Date;
-
 import org.quartz.JobDataMap;
 import org.quartz.JobKey;
-import org.quartz.SimpleScheduleBuilder;
 import org.quartz.Trigger;
-import org.quartz.TriggerBuilder;
 import org.quartz.TriggerKey;
-import org.quartz.spi.OperableTrigger;
 
 /**
  * An attempt that waits for its time. It is stored as a one-shot trigger that is named by
  * the run's id.
  *
- * @param id the run's id
- * @param job the job to run
  * @param dueAt when the attempt is due
- * @param priority as of a trigger
  * @param data the trigger's job data
  */
 public record QueuedRun(String id, JobKey job, long dueAt, int priority, JobDataMap data) {
@@ -29,19 +21,6 @@ public record QueuedRun(String id, JobKey job, long dueAt, int priority, JobData
 	public static QueuedRun of(Trigger trigger) {
 		return new QueuedRun(trigger.getKey().getName(), trigger.getJobKey(), trigger.getNextFireTime().getTime(),
 				trigger.getPriority(), trigger.getJobDataMap());
-	}
-
-	public OperableTrigger toTrigger() {
-		OperableTrigger trigger = (OperableTrigger) TriggerBuilder.newTrigger()
-			.withIdentity(keyOf(id))
-			.forJob(job)
-			.startAt(new Date(dueAt))
-			.withPriority(priority)
-			.usingJobData(data)
-			.withSchedule(SimpleScheduleBuilder.simpleSchedule().withMisfireHandlingInstructionIgnoreMisfires())
-			.build();
-		trigger.computeFirstFireTime(null);
-		return trigger;
 	}
 
 	public static boolean isRun(TriggerKey trigger) {

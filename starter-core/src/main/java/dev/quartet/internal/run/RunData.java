@@ -7,8 +7,8 @@ import org.quartz.JobDataMap;
 import org.quartz.TriggerKey;
 
 /**
- * What an attempt inherits from its run. It travels in the trigger's job data, as text,
- * so that it also suits {@code useProperties}.
+ * The counters and origin that pass from one attempt of a run to the next. They are
+ * stored in the trigger's job data as text, which also suits {@code useProperties}.
  *
  * @param attempt the number of this attempt, from 1
  * @param failures the failures that count against the job's retries
@@ -40,7 +40,7 @@ public record RunData(int attempt, int failures, int recoveries, @Nullable Long 
 
 	private static final String ORIGIN_GROUP = "QUARTET_TRIGGER_GROUP";
 
-	/** Reads a trigger's data. Only a run's own trigger has anything to inherit. */
+	/** Reads a trigger's data. Any trigger but a queued run's starts a first attempt. */
 	public static RunData read(TriggerKey trigger, JobDataMap data) {
 		if (!QueuedRun.isRun(trigger)) {
 			return FIRST;
@@ -55,8 +55,8 @@ public record RunData(int attempt, int failures, int recoveries, @Nullable Long 
 				data.getString(UNIQUE_KEY));
 	}
 
-	/** Returns a copy of the data with this in it. */
-	public JobDataMap into(JobDataMap data) {
+	/** Returns a copy of the data with these values added. */
+	JobDataMap into(JobDataMap data) {
 		JobDataMap copy = new JobDataMap(data);
 		copy.putAsString(ATTEMPT, attempt);
 		copy.putAsString(FAILURES, failures);

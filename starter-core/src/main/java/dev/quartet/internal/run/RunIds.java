@@ -32,8 +32,8 @@ public final class RunIds {
 		return new UUID(high, ((RANDOM.nextLong() ^ PROCESS) >>> 2) | Long.MIN_VALUE).toString();
 	}
 
-	/** Returns whether the text is a run id as it is stored. Every firing asks this. */
-	public static boolean isId(String text) {
+	/** Returns whether the text is a run id. A regex would slow down every claim. */
+	static boolean isId(String text) {
 		boolean fits = text.length() == FORM.length();
 		for (int i = 0; fits && i < FORM.length(); i++) {
 			char c = text.charAt(i);

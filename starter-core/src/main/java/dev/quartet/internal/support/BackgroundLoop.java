@@ -99,8 +99,7 @@ public final class BackgroundLoop {
 				report(ex);
 			}
 		}
-		// The loop's own thread closes it, because nobody else knows when it is out of
-		// use.
+		// Only this thread knows when the duty is no longer in use.
 		if (duty instanceof AutoCloseable resource) {
 			Thread.interrupted();
 			try {
@@ -129,7 +128,7 @@ public final class BackgroundLoop {
 			}
 		}
 		catch (OutOfMemoryError ex) {
-			// There is no room even for the log line. The next round tries again.
+			// Logging needs memory too. The next round tries again.
 		}
 	}
 

@@ -27,9 +27,7 @@ public final class FailureLog {
 
 	private static final String IDLE_TRANSACTION_ENDED = "25P03";
 
-	/**
-	 * Longer than a socket's wait, so that an outage's stragglers count as part of it.
-	 */
+	/** Longer than a socket's timeout, so that late failures count as the same outage. */
 	private static final Duration QUIET = Duration.ofSeconds(7);
 
 	private static final Duration REPEAT = Duration.ofMinutes(1);
@@ -40,13 +38,9 @@ public final class FailureLog {
 
 	private long lastOutageNanos;
 
-	/** Returns whether the database could not be reached, as opposed to saying no. */
+	/** Returns whether the database was unreachable, rather than refusing a statement. */
 	public static boolean isOutage(Throwable failure) {
 		for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-			if (cause instanceof SQLTransientConnectionException || cause instanceof SQLNonTransientConnectionException
-					|| cause instanceof SQLRecoverableException) {
-				return true;
-			}
 			if (cause instanceof SQLException sql) {
 				String state = sql.getSQLState();
 				if (sql instanceof SQLTransientConnectionException || sql instanceof SQLNonTransientConnectionException

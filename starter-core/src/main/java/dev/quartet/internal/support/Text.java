@@ -7,6 +7,8 @@ import java.util.stream.IntStream;
 
 import org.jspecify.annotations.Nullable;
 
+import org.springframework.util.Assert;
+
 /**
  * Keeps users' text within what a log line or a database column can hold.
  */
@@ -21,15 +23,12 @@ public final class Text {
 	private Text() {
 	}
 
-	/**
-	 * Returns the start of the value on one line, so that it can't pose as further log
-	 * lines.
-	 */
+	/** Returns the start of the value on one line, so that it can't forge log lines. */
 	public static String oneLine(@Nullable Object value) {
 		return CONTROLS.matcher(storable(String.valueOf(value), MAX_LINE)).replaceAll(" ");
 	}
 
-	/** Returns the start of the text, without the character that SQL text can't hold. */
+	/** Truncates the text and replaces NUL, which SQL text can't hold. */
 	public static String storable(String text, int maxLength) {
 		int end = Math.min(text.length(), maxLength);
 		boolean splitsPair = end > 0 && end < text.length() && Character.isHighSurrogate(text.charAt(end - 1));
@@ -61,6 +60,12 @@ public final class Text {
 			return what + " is longer than " + maxLength + " characters: " + oneLine(text.substring(0, 20)) + "...";
 		}
 		return null;
+	}
+
+	/** Throws an {@link IllegalArgumentException} if the text does not fit. */
+	public static void requireStorable(String what, @Nullable String text, int maxLength) {
+		String problem = misfit(what, text, maxLength);
+		Assert.isNull(problem, String.valueOf(problem));
 	}
 
 	/** Returns how many characters must change to turn one text into the other. */

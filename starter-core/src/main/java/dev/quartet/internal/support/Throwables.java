@@ -168,8 +168,7 @@ public final class Throwables {
 		}
 
 		@Override
-		@SuppressWarnings("OverrideThrowableToString") // The message names the original's
-														// class.
+		@SuppressWarnings("OverrideThrowableToString") // The message has the class.
 		public String toString() {
 			return String.valueOf(getMessage());
 		}

@@ -10,6 +10,10 @@ public final class Leases {
 	private Leases() {
 	}
 
+	public static Lease unlimited() {
+		return new Lease("local", System.nanoTime() + Long.MAX_VALUE / 2);
+	}
+
 	public static void runOut(Lease lease) {
 		lease.extend(System.nanoTime());
 	}

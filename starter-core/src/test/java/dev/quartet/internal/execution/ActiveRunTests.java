@@ -12,15 +12,15 @@ import dev.quartet.internal.run.RunIds;
 import org.junit.jupiter.api.Test;
 import org.quartz.Job;
 import org.quartz.JobBuilder;
-import org.quartz.JobDataMap;
 import org.quartz.JobDetail;
+import org.quartz.TriggerBuilder;
 import org.quartz.spi.OperableTrigger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 class ActiveRunTests {
 
-	private final Lease lease = Lease.unlimited();
+	private final Lease lease = Leases.unlimited();
 
 	@Test
 	void jobThatWasToldToStopIsAbandonedThoughTheLeaseIsRenewedBeforeItReturns() {
@@ -44,7 +44,10 @@ class ActiveRunTests {
 
 	private ActiveRun running(boolean exclusive) {
 		JobDetail job = JobBuilder.newJob(Job.class).withIdentity("report").build();
-		OperableTrigger trigger = new QueuedRun(RunIds.next(), job.getKey(), 1, 5, new JobDataMap()).toTrigger();
+		OperableTrigger trigger = (OperableTrigger) TriggerBuilder.newTrigger()
+			.withIdentity(QueuedRun.keyOf(RunIds.next()))
+			.forJob(job)
+			.build();
 		ClaimedRun claim = ClaimedRun.of(trigger, 1, "node", new ClaimedRun.Traits(exclusive, true, true, true));
 		ActiveRun run = new ActiveRun(claim, claim.bundle(job, trigger, null, 1, null), lease, new Host(),
 				Duration.ofHours(1));

@@ -65,10 +65,11 @@ record DrivenStore(Engine engine) implements MethodInterceptor {
 	private AttemptResult resultOf(ActiveRun run, JobDetail job, CompletedExecutionInstruction instruction) {
 		boolean failed = instruction == CompletedExecutionInstruction.SET_TRIGGER_ERROR
 				|| instruction == CompletedExecutionInstruction.SET_ALL_JOB_TRIGGERS_ERROR;
+		boolean changed = job.isPersistJobDataAfterExecution() && job.getJobDataMap().isDirty();
 		return AttemptResult
 			.of(run.claim(), failed ? Outcome.FAILED : Outcome.SUCCEEDED, run.bundle().getFireTime().getTime(),
 					engine.runLookup().now(), failed ? "Quartz asked for " + instruction : null, null)
-			.with(null, AttemptResult.Effects.of(instruction, job, null));
+			.with(null, new AttemptResult.Effects(instruction, changed ? job.getJobDataMap() : null, null));
 	}
 
 }

@@ -15,7 +15,7 @@ interface ApplicationPool {
 	/** Opens a connection as the pool would at this moment. */
 	Connection open(Overrides overrides) throws SQLException;
 
-	/** Returns the pool's present login, as far as it tells. */
+	/** Returns the pool's current login, or what it exposes of it. */
 	Credentials login();
 
 	/** Returns whether the scheduler's connections may count against the pool's limit. */

@@ -11,9 +11,9 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
 /**
- * Opens one connection. A login may be slow, or may hang on a server that has been
- * replaced, and nothing tells which. So it is never cut short: further attempts start
- * beside it, and the first to succeed counts.
+ * Opens one connection. A slow login can't be told from one that hangs on a replaced
+ * server, so no attempt is aborted: further ones start beside it, and the first to
+ * succeed wins.
  */
 final class ConnectAttempts {
 
@@ -63,10 +63,7 @@ final class ConnectAttempts {
 		}
 	}
 
-	/**
-	 * The thread inherits no thread-local, so a caller's tenant can't choose the
-	 * database.
-	 */
+	/** The thread inherits no thread-local, so no caller's tenant picks the database. */
 	private void start(boolean first) {
 		Thread thread = new Thread(null, () -> run(first), "quartet-connect", 0, false);
 		thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());

@@ -64,7 +64,7 @@ public final class DataSources {
 			return (found == null && source.isWrapperFor(type)) ? source.unwrap(type) : found;
 		}
 		catch (SQLException | RuntimeException ex) {
-			// Many data sources throw where they have nothing to show.
+			// Many data sources throw if they wrap nothing.
 			return null;
 		}
 	}

@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Commons DBCP2.
- *
- * @param pool the application's
  */
 record Dbcp2Pool(BasicDataSource pool) implements ApplicationPool {
 

@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Alibaba's Druid.
- *
- * @param pool the application's
  */
 record DruidPool(DruidDataSource pool) implements ApplicationPool {
 

@@ -12,8 +12,6 @@ import com.zaxxer.hikari.util.Credentials;
 
 /**
  * HikariCP.
- *
- * @param pool the application's
  */
 record HikariCpPool(HikariDataSource pool) implements ApplicationPool {
 

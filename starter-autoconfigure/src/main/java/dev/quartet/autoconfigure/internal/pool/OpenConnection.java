@@ -1,7 +1,5 @@
 package dev.quartet.autoconfigure.internal.pool;
 
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -9,10 +7,10 @@ import java.sql.SQLNonTransientConnectionException;
 import java.util.function.BooleanSupplier;
 
 import dev.quartet.internal.jdbc.Server;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.springframework.aop.support.AopUtils;
 import org.springframework.jdbc.support.JdbcUtils;
 
 /**
@@ -64,7 +62,8 @@ final class OpenConnection {
 						yield null;
 					}
 					case "equals" -> proxy == arguments[0];
-					case "hashCode", "toString", "isClosed", "abort" -> forward(method, arguments);
+					case "hashCode", "toString", "isClosed", "abort" ->
+						AopUtils.invokeJoinpointUsingReflection(connection, method, arguments);
 					default -> {
 						if (replaced.getAsBoolean()) {
 							throw new SQLNonTransientConnectionException(
@@ -74,12 +73,12 @@ final class OpenConnection {
 							setNetworkTimeout((int) arguments[1]);
 							yield null;
 						}
-						yield forward(method, arguments);
+						yield AopUtils.invokeJoinpointUsingReflection(connection, method, arguments);
 					}
 				});
 	}
 
-	/** It may be on loan from the application's pool, so it goes back as it came. */
+	/** Restores its settings first, since it may come from the application's pool. */
 	void close() {
 		try (connection) {
 			if (!connection.isClosed()) {
@@ -101,15 +100,6 @@ final class OpenConnection {
 	 */
 	private void setNetworkTimeout(int millis) throws SQLException {
 		connection.setNetworkTimeout(Runnable::run, millis);
-	}
-
-	private @Nullable Object forward(Method method, Object[] arguments) throws Throwable {
-		try {
-			return method.invoke(connection, arguments);
-		}
-		catch (InvocationTargetException ex) {
-			throw ex.getTargetException();
-		}
 	}
 
 }

@@ -11,8 +11,6 @@ import dev.quartet.internal.support.Text;
 
 /**
  * A data source of unknown kind, which is used as it is.
- *
- * @param source the application's
  */
 record OtherDataSource(DataSource source) implements ApplicationPool {
 

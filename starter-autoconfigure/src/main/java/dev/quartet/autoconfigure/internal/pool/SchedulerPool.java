@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SchedulerPool extends HikariDataSource implements ConnectFailures {
 
-	private static final int LOAN_SIZE = 6;
+	private static final int SIZE_WHEN_BORROWING = 6;
 
-	private static final Duration LOAN_IDLE_TIMEOUT = Duration.ofSeconds(10);
+	private static final Duration IDLE_TIMEOUT_WHEN_BORROWING = Duration.ofSeconds(10);
 
 	private final @Nullable DataSource application;
 
@@ -32,7 +32,7 @@ public final class SchedulerPool extends HikariDataSource implements ConnectFail
 	/**
 	 * Creates a pool that has not been started.
 	 * @param application may be missing if this pool is given a URL
-	 * @param configuredLogin for that URL, if the application's data source tells none
+	 * @param configuredLogin for that URL, if the application's data source exposes none
 	 */
 	public SchedulerPool(@Nullable DataSource application, Credentials configuredLogin) {
 		this.application = application;
@@ -48,8 +48,8 @@ public final class SchedulerPool extends HikariDataSource implements ConnectFail
 			setKeepaliveTime(hikari.pool().getKeepaliveTime());
 		}
 		if (pool.lendsConnections()) {
-			setMaximumPoolSize(LOAN_SIZE);
-			setIdleTimeout(LOAN_IDLE_TIMEOUT.toMillis());
+			setMaximumPoolSize(SIZE_WHEN_BORROWING);
+			setIdleTimeout(IDLE_TIMEOUT_WHEN_BORROWING.toMillis());
 		}
 	}
 

@@ -14,9 +14,7 @@ import org.springframework.util.StringUtils;
 /**
  * What a pool does to a connection that it has just opened.
  *
- * @param catalog the catalog that it chooses
- * @param schema the schema that it chooses
- * @param statements what it then runs
+ * @param statements the SQL that it runs after choosing the catalog and schema
  */
 record SessionSetup(@Nullable String catalog, @Nullable String schema, Collection<String> statements) {
 

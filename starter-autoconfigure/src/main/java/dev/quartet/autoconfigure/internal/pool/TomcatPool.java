@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tomcat's JDBC pool.
- *
- * @param pool the application's
  */
 record TomcatPool(DataSourceProxy pool) implements ApplicationPool {
 

@@ -12,8 +12,6 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /**
  * One of Spring's data sources without a pool.
- *
- * @param source the application's
  */
 record UnpooledDataSource(AbstractDriverBasedDataSource source) implements ApplicationPool {
 
