@@ -20,7 +20,7 @@ public interface ManualActions {
 	 * @param requestId while the log has an action with this id, nothing is changed and
 	 * that action's run is returned
 	 * @param fingerprint is kept with the action, to compare a repeated request with
-	 * @throws IllegalArgumentException if the job does not exist
+	 * @throws NoSuchJobException if the job does not exist
 	 */
 	Started start(String actor, JobKey job, @Nullable String payload, @Nullable String requestId,
 			@Nullable String fingerprint) throws JobPersistenceException;
@@ -48,6 +48,17 @@ public interface ManualActions {
 	 * @param fingerprint that of the request that started it
 	 */
 	record Started(RunHandle run, boolean isNew, @Nullable String fingerprint) {
+	}
+
+	/** The job of a request has been deleted. */
+	final class NoSuchJobException extends IllegalArgumentException {
+
+		private static final long serialVersionUID = 1L;
+
+		public NoSuchJobException(JobKey job) {
+			super("The job '" + Formats.jobName(job) + "' no longer exists");
+		}
+
 	}
 
 }

@@ -167,10 +167,6 @@ public final class Engine {
 		return catalog;
 	}
 
-	public Json json() {
-		return json;
-	}
-
 	public JobQueue jobs() {
 		return parts.queue;
 	}

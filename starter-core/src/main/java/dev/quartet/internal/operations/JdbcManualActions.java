@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Objects;
 
 import dev.quartet.internal.cluster.DatabaseClock;
-import dev.quartet.internal.definition.JobNames;
 import dev.quartet.internal.enqueue.JobQueue;
 import dev.quartet.internal.jdbc.Calls;
 import dev.quartet.internal.run.QueuedRun;
@@ -59,7 +58,7 @@ public final class JdbcManualActions implements ManualActions {
 				return actions.get(session, asked.id());
 			}
 			if (!runs.insert(session, List.of(run)).isEmpty()) {
-				throw new IllegalArgumentException("The job '" + JobNames.of(job) + "' no longer exists");
+				throw new NoSuchJobException(job);
 			}
 			return asked;
 		});

@@ -28,7 +28,10 @@ import org.quartz.JobKey;
  */
 final class RunSummaryRepository {
 
-	/** From this many queued runs on, sorting them costs more than finding them. */
+	/**
+	 * From this many queued runs on, walking the queue is cheaper than sorting a job's
+	 * runs.
+	 */
 	private static final int BUSY = 1_000;
 
 	private static final String QUEUED = """
@@ -41,8 +44,8 @@ final class RunSummaryRepository {
 			""";
 
 	/**
-	 * Where one job has nearly all runs, only the redundant >= makes the job's index look
-	 * cheaper than that by time.
+	 * The redundant >= makes the planner choose the job's index over the index by time,
+	 * even where one job has nearly all runs.
 	 */
 	private static final String OF_JOB = "job_name = :name AND job_name >= :name AND job_group = :group AND sched_name = :sched";
 
@@ -58,10 +61,8 @@ final class RunSummaryRepository {
 	}
 
 	List<RunSummary> queued(Session session, @Nullable JobKey job, String afterId, int limit) throws SQLException {
-		// A busy job's runs are found soonest by walking the queue in order; another
-		// job's
-		// few are read by its index and sorted. concat() keeps the planner off the other
-		// index.
+		// A busy job's runs are found soonest by walking the queue in order. Any other
+		// job's are read by its index and sorted. concat() rules out the other index.
 		String which = (job == null) ? "sched_name = :sched AND trigger_group = 'QUARTET_RUNS'" : isBusy(session, job)
 				? "sched_name = :sched AND trigger_group = 'QUARTET_RUNS' AND concat(job_name, '') = :name AND concat(job_group, '') = :group"
 				: "job_name = :name AND job_group = :group AND concat(sched_name, '') = :sched AND concat(trigger_group, '') = 'QUARTET_RUNS'";
@@ -78,9 +79,8 @@ final class RunSummaryRepository {
 		for (Outcome outcome : outcomes) {
 			// Once the page is full, only newer attempts than its last can get onto it.
 			long floor = (merged.size() == limit) ? merged.get(limit - 1).position().time() : 0;
-			// Finds the oldest time on the page first. With that bound, even a plan that
-			// sorts
-			// its whole range sorts only one page.
+			// Finds the oldest time on the page first. With that bound, even a plan
+			// that sorts its whole range sorts only one page.
 			String scope = (job != null) ? OF_JOB : "sched_name = :sched";
 			long reach = page(session, "SELECT min(ended_at) FROM (SELECT ended_at FROM QRTZ_HISTORY WHERE " + scope
 					+ " AND outcome = :outcome AND ended_at >= :floor AND ended_at < :ended ORDER BY ended_at DESC LIMIT :limit) h",

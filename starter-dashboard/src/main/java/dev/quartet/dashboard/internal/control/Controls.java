@@ -60,7 +60,7 @@ public final class Controls {
 		try {
 			started = node.actions().start(actor, job, payload, requestId, fingerprint);
 		}
-		catch (IllegalArgumentException ex) {
+		catch (ManualActions.NoSuchJobException ex) {
 			throw ProblemException.notFound(String.valueOf(ex.getMessage()));
 		}
 		if (!Objects.equals(started.fingerprint(), fingerprint)) {
