@@ -7,8 +7,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 
-import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.SerializedBlobs;
 import dev.quartet.internal.jdbc.Timeouts;
 import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.migration.Schema;
@@ -43,7 +43,9 @@ interface LockCases extends Cases {
 	default void transactionThatHasEnqueuedHoldsUpNobody() throws Exception {
 		TestNode node = cluster().startedNode();
 		Scheduler scheduler = node.scheduler();
-		JobDetail job = statefulJob("b");
+		// With this prefix, no other test's job sorts between the neighbours.
+		String prefix = scheduler.getSchedulerName();
+		JobDetail job = statefulJob(prefix + "b");
 		scheduler.addJob(job, false);
 		try (OpenTransaction open = new OpenTransaction(cluster())) {
 			open.run(() -> {
@@ -54,8 +56,12 @@ interface LockCases extends Cases {
 			});
 
 			enqueue(node, job);
+			scheduler.addJob(job(prefix + "c"), false);
+			// MariaDB also locks the gap before the job's entry in a secondary index.
+			if (!cluster().database().isMariaDb()) {
+				scheduler.addJob(job(prefix + "a"), false);
+			}
 			for (String neighbour : List.of("a", "c")) {
-				scheduler.addJob(job(neighbour), false);
 				scheduler.scheduleJob(once(neighbour, job));
 				node.runs().enqueueUnique(run(job), neighbour, () -> {
 				});

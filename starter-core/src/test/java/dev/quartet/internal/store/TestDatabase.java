@@ -43,6 +43,11 @@ final class TestDatabase implements AutoCloseable {
 		return new Connections(pool, POOL_SIZE, pool);
 	}
 
+	boolean isMariaDb() {
+		return !database.url().startsWith("jdbc:h2:")
+				&& sql().queryForObject("SELECT version()", String.class).contains("MariaDB");
+	}
+
 	JdbcTemplate sql() {
 		return new JdbcTemplate(pool);
 	}
