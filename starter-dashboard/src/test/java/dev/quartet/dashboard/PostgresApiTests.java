@@ -39,8 +39,7 @@ class PostgresApiTests extends ApiContract {
 	@Test
 	void aJobThatNoNodeDeclaresSaysSo() throws Exception {
 		scheduler.addJob(plain("foreign", null), true);
-		sql.update("UPDATE qrtz_job_details SET job_class_name = ? WHERE job_name = 'foreign'",
-				MethodJob.STORED_NAME);
+		sql.update("UPDATE qrtz_job_details SET job_class_name = ? WHERE job_name = 'foreign'", MethodJob.STORED_NAME);
 		assertThat(holds("foreign")).containsExactly("NO_NODE");
 		assertThat(holds("ship")).isEmpty();
 	}
