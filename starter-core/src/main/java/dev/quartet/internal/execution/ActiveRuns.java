@@ -65,8 +65,8 @@ public final class ActiveRuns {
 		runs.remove(run.claim().id());
 	}
 
-	@Nullable ActiveRun get(String claimId) {
-		return runs.get(claimId);
+	public @Nullable ActiveRun get(@Nullable String claimId) {
+		return (claimId != null) ? runs.get(claimId) : null;
 	}
 
 	public Collection<ActiveRun> all() {

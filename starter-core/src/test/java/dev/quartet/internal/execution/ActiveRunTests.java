@@ -60,7 +60,7 @@ class ActiveRunTests {
 	private static AttemptResult returned(ActiveRun run) {
 		AttemptReport report = new AttemptReport();
 		report.stop = run.leaveJob();
-		return report.toEnding(run, null, false);
+		return report.toResult(run, null, false);
 	}
 
 	private static final class Host implements Completions {
