@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class DatabaseClock {
 
-	/** Smaller steps of the clock are followed without a word. */
+	/** Smaller steps of the clock are followed at once, and not logged. */
 	public static final Duration JUMP = Duration.ofSeconds(10);
 
 	private static final Logger logger = LoggerFactory.getLogger(DatabaseClock.class);
@@ -66,7 +66,7 @@ public final class DatabaseClock {
 	}
 
 	/**
-	 * Says how to treat jumps.
+	 * Configures the handling of jumps.
 	 * @param confirmation how long a jump ahead must last to count
 	 */
 	public synchronized void onJumps(Duration confirmation, Runnable onJumpBack) {

@@ -34,7 +34,7 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 	/** The longest that a peer's pool sleeps between attempts to connect. */
 	private static final Duration MAX_RECONNECT_DELAY = Duration.ofSeconds(5);
 
-	private static final Duration UNTIL_FURTHER_NOTICE = Duration.ofDays(365);
+	private static final Duration INDEFINITELY = Duration.ofDays(365);
 
 	private final Database database;
 
@@ -42,7 +42,7 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 
 	private final Consumer<Roster> listener;
 
-	private final Map<String, Sighting> sightings = new HashMap<>();
+	private final Map<String, SeenCheckIn> lastCheckIns = new HashMap<>();
 
 	private volatile @Nullable BorrowedConnection connection;
 
@@ -85,7 +85,7 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 		membership.clock().observe(rows.get(0).member().now(), asked);
 		long now = System.nanoTime();
 		long gap = now - lastSuccessNanos;
-		if (suspended || gap > node.stumble().toNanos()) {
+		if (suspended || gap > node.maxCheckInGap().toNanos()) {
 			membership.steadySince(now + (reconnected ? Math.min(gap, MAX_RECONNECT_DELAY.toNanos()) : 0));
 		}
 		suspended = false;
@@ -93,7 +93,7 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 		lastSuccessNanos = now;
 
 		List<Member> members = rows.stream().map(Row::member).toList();
-		sightings.keySet().retainAll(members.stream().map(Member::id).collect(Collectors.toSet()));
+		lastCheckIns.keySet().retainAll(members.stream().map(Member::id).collect(Collectors.toSet()));
 		List<Member> silent = new ArrayList<>();
 		long waitMillis = node.checkInInterval().toMillis() - TimeUnit.NANOSECONDS.toMillis(now - asked);
 		for (Member member : members) {
@@ -108,8 +108,7 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 			}
 		}
 		if (members.stream().anyMatch((member) -> member.token() == null && !silent.contains(member))) {
-			// While a node of stock Quartz is alive, it recovers its own kind in its own
-			// way.
+			// While a node of stock Quartz is alive, it recovers the other stock nodes.
 			silent.removeIf((member) -> member.token() == null);
 		}
 		Set<String> identities = members.stream()
@@ -146,7 +145,7 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 		}
 		suspended = true;
 		reconnected = true;
-		membership.steadySince(System.nanoTime() + UNTIL_FURTHER_NOTICE.toNanos());
+		membership.steadySince(System.nanoTime() + INDEFINITELY.toNanos());
 		database.hold(MIN_SOCKET_WAIT).close();
 	}
 
@@ -163,21 +162,22 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 	}
 
 	/**
-	 * A peer's silence counts only while this node has been in touch with the database,
-	 * so that everyone gets time to return from an outage that all shared. The database's
-	 * clock says how old a new check-in is, and from there its silence is timed here, so
-	 * that a step of that clock evicts nobody. Stock Quartz checks in by its own clock.
+	 * A peer's silence counts only while this node can reach the database, so that all
+	 * nodes get time to return from a shared outage. The database's clock gives a new
+	 * check-in's age, and the monotonic clock times the silence from there, so a clock
+	 * step evicts nobody. Stock Quartz's check-ins use its own clock, so they count as
+	 * new.
 	 */
-	private long millisUntilEvictable(Member member, long now, long sinceLastLook) {
-		Sighting sighting = sightings.get(member.id());
-		if (sighting == null || sighting.checkIn() != member.lastCheckIn()) {
+	private long millisUntilEvictable(Member member, long now, long sinceLastCheckIn) {
+		SeenCheckIn seen = lastCheckIns.get(member.id());
+		if (seen == null || seen.checkIn() != member.lastCheckIn()) {
 			long age = (member.token() != null) ? TimeUnit.MILLISECONDS.toNanos(member.now() - member.lastCheckIn())
 					: 0;
-			sighting = new Sighting(member.lastCheckIn(), now - Math.max(0, Math.min(age, sinceLastLook)));
-			sightings.put(member.id(), sighting);
+			seen = new SeenCheckIn(member.lastCheckIn(), now - Math.max(0, Math.min(age, sinceLastCheckIn)));
+			lastCheckIns.put(member.id(), seen);
 		}
 		return member.timeout()
-				- TimeUnit.NANOSECONDS.toMillis(Math.min(now - sighting.nanos(), now - membership.steadySinceNanos()));
+				- TimeUnit.NANOSECONDS.toMillis(Math.min(now - seen.nanos(), now - membership.steadySinceNanos()));
 	}
 
 	/**
@@ -191,7 +191,7 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 
 	}
 
-	private record Sighting(long checkIn, long nanos) {
+	private record SeenCheckIn(long checkIn, long nanos) {
 
 	}
 

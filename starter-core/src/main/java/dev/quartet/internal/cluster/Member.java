@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * A node as the database lists it.
  *
- * @param id its instance id
  * @param token its membership; null for a node of stock Quartz
  * @param lastCheckIn when it last checked in
  * @param timeout the silence after which it may be evicted
@@ -16,9 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Member(String id, @Nullable String token, long lastCheckIn, long timeout, long now) {
 
-	/**
-	 * Marks the node of an attempt that an earlier membership under the same id has left.
-	 */
+	/** Appended to the node of attempts left by an earlier membership with this id. */
 	public static final String DISOWNED = " (gone)";
 
 	static Member read(ResultSet row) throws SQLException {

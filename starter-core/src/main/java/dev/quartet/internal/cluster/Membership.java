@@ -61,9 +61,7 @@ public final class Membership {
 		return node;
 	}
 
-	/**
-	 * Returns since when this node's peers have had the same chance to check in as it.
-	 */
+	/** Returns since when this node has reached the database without a gap. */
 	long steadySinceNanos() {
 		return steadySinceNanos;
 	}
@@ -148,13 +146,13 @@ public final class Membership {
 
 	/**
 	 * Removes a member, unless it has checked in since it was read.
-	 * @param judge the membership of the evicting node, if it has joined
+	 * @param evictor the membership of the evicting node, if it has joined
 	 */
-	public void evict(Member member, @Nullable Lease judge) throws SQLException, JobPersistenceException {
+	public void evict(Member member, @Nullable Lease evictor) throws SQLException, JobPersistenceException {
 		boolean evicted = database.transaction(Timeouts.MEDIUM, (session) -> {
-			if (judge != null) {
-				fence(session, judge);
-				// An outage may have come between the verdict and this connection.
+			if (evictor != null) {
+				fence(session, evictor);
+				// An outage may have come between the decision and this connection.
 				if (TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - steadySinceNanos) < member.timeout()) {
 					return false;
 				}

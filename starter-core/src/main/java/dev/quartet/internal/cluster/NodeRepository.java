@@ -100,7 +100,7 @@ public final class NodeRepository {
 		return true;
 	}
 
-	/** Marks what an earlier membership left under this id as being for recovery. */
+	/** Marks the attempts of an earlier membership with this id for recovery. */
 	static void disownAttempts(Session session, String node) throws SQLException {
 		// By key, or InnoDB would wait for the rows that other nodes have locked.
 		List<String> ids = session

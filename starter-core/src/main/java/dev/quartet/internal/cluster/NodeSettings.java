@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * How a node presents itself to the cluster.
+ * A node's identity, timings and share of the work.
  *
  * @param id unique among the scheduler's live nodes
  * @param checkInInterval the time between check-ins
@@ -14,7 +14,7 @@ import java.util.Set;
  * @param threads how many jobs it runs at once; 0 if it only schedules
  * @param onlyJobs the jobs that it runs; empty for all
  * @param maxRecoveries how often it starts a run again whose node has died
- * @param oneShot whether the process exists for one attempt, which nothing may follow
+ * @param oneShot whether this is a {@code quartet.run} process, which makes one attempt
  */
 public record NodeSettings(String id, Duration checkInInterval, Duration grace, int threads, Set<String> onlyJobs,
 		int maxRecoveries, boolean oneShot) {
@@ -46,7 +46,7 @@ public record NodeSettings(String id, Duration checkInInterval, Duration grace, 
 		return new NodeSettings(id, checkInInterval, grace, threads, onlyJobs, maxRecoveries, oneShot);
 	}
 
-	/** Such a node takes no work from the queue. */
+	/** A one-shot node takes no work from the queue. */
 	public NodeSettings withOneShot(boolean oneShot) {
 		return new NodeSettings(id, checkInInterval, grace, oneShot ? 0 : threads, onlyJobs, maxRecoveries, oneShot);
 	}
@@ -62,8 +62,8 @@ public record NodeSettings(String id, Duration checkInInterval, Duration grace, 
 		return timeout().minus((margin.compareTo(MAX_MARGIN) < 0) ? margin : MAX_MARGIN);
 	}
 
-	/** Returns the gap between check-ins that counts as having been cut off. */
-	Duration stumble() {
+	/** Returns the gap between check-ins above which the node counts as cut off. */
+	Duration maxCheckInGap() {
 		return checkInInterval.plus(grace.dividedBy(4));
 	}
 

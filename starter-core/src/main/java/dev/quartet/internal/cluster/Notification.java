@@ -2,7 +2,7 @@ package dev.quartet.internal.cluster;
 
 /**
  * What one node tells the others after a commit. It is only a hint to look sooner: polls
- * find everything that lost news would have told.
+ * find everything that a lost notification announced.
  *
  * @param dueAt the earliest time at which something new is due, or {@link #NEVER}
  * @param cancels whether a running run was asked to stop

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Receives peers' news by LISTEN, on PostgreSQL.
+ * Receives peers' notifications by LISTEN, on PostgreSQL.
  * <p>
  * Behind a pooler it does not listen. The subscription would stay on a server connection
  * that other clients go on to use, where notifications pile up unread.
@@ -49,7 +49,7 @@ public final class NotificationListener implements BackgroundLoop.Duty, AutoClos
 		this.notifier = notifier;
 	}
 
-	/** Returns whether news arrives, so that polls can be slow. */
+	/** Returns whether notifications arrive, so that polls can be slow. */
 	public boolean isListening() {
 		return connection != null;
 	}

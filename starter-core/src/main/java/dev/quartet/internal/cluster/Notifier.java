@@ -18,9 +18,9 @@ import dev.quartet.internal.support.BackgroundLoops;
 import org.quartz.JobPersistenceException;
 
 /**
- * Spreads news to this node at once, and on PostgreSQL to its peers by NOTIFY. That
- * statement serializes commits, so it is never part of a working transaction: it follows
- * the commit, and news that arrives in quick succession is merged.
+ * Delivers notifications to this node at once, and on PostgreSQL to its peers by NOTIFY.
+ * That statement serializes commits, so it is sent after the commit, and notifications in
+ * quick succession are merged.
  */
 public final class Notifier {
 
@@ -53,7 +53,7 @@ public final class Notifier {
 		subscribers.add(subscriber);
 	}
 
-	/** Spreads the news once the session's transaction has committed. */
+	/** Sends the notification once the session's transaction has committed. */
 	public void announce(Session session, Notification notification) {
 		if (!notification.equals(Notification.NONE)) {
 			session.afterCommit(() -> {

@@ -185,7 +185,7 @@ public final class StockQuartz implements Coexistence {
 		return traces;
 	}
 
-	/** Says who blocks and frees what a transaction could not. */
+	/** Sets the listener that blocks and frees what a transaction could not. */
 	void reviewedBy(Consumer<Collection<JobKey>> listener) {
 		reviewer = listener;
 	}

@@ -21,7 +21,7 @@ import static dev.quartet.internal.store.QuartzTables.LOCKS;
  */
 public final class Takeover {
 
-	/** A row of {@code LOCKS} that stays from a stock node's sighting to the takeover. */
+	/** A row of {@code LOCKS} that exists from a stock node's start to the takeover. */
 	static final String MARK = "QUARTET_TAKEOVER";
 
 	private static final Logger logger = LoggerFactory.getLogger(Takeover.class);
@@ -43,14 +43,14 @@ public final class Takeover {
 
 	/**
 	 * Returns whether it is done.
-	 * @param sighted whether any node has seen stock since the last takeover
+	 * @param stockSeen whether any node has seen stock since the last takeover
 	 */
-	boolean takeBack(Session session, boolean sighted) throws SQLException, JobPersistenceException {
+	boolean takeBack(Session session, boolean stockSeen) throws SQLException, JobPersistenceException {
 		stock.beforeChange(session);
 		if (membership.fence(session).hasOtherKinds()) {
 			return false;
 		}
-		if (sighted) {
+		if (stockSeen) {
 			LOCKS.row(session, MARK).take();
 			resetErrors(session);
 			// Stock deletes a run's trigger and leaves its unique key.

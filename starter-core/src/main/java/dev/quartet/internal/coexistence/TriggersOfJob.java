@@ -14,7 +14,7 @@ import org.quartz.TriggerKey;
 /**
  * Finds a job's earliest triggers in one state. No index has both job and state, and
  * either may cover a large backlog, so this goes through the index with less to read. The
- * functions in the statements keep the planner off the other one.
+ * {@code concat} and {@code upper} calls keep the planner from using the other index.
  */
 final class TriggersOfJob {
 

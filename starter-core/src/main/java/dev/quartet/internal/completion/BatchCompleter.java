@@ -36,9 +36,9 @@ import org.slf4j.LoggerFactory;
  * Writes the results of attempts in batches, and keeps each until it is written or its
  * membership is over.
  * <p>
- * A batch that fails is halved until the ending at fault stands alone. That one is tried
+ * A batch that fails is halved until the result at fault stands alone. That one is tried
  * again later, so a row that an application has locked holds up only its own run. If the
- * database keeps refusing it but would take it with less in it, that form is stored.
+ * database keeps refusing it, it is stored without its texts or data.
  */
 public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 
@@ -48,21 +48,18 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 
 	private static final long MAX_BATCH_CHARACTERS = 2 * 1024 * 1024;
 
-	/** Under load, the pause between batches. Each costs as much as twenty endings. */
+	/** The pause between batches under load. A batch costs as much as 20 results. */
 	private static final long GATHER_MILLIS = 5;
 
 	private static final int MAX_REPORTED = 10;
 
 	/**
-	 * How often a batch fails like an outage before it counts as the cause. A packet that
-	 * is too large does that.
+	 * After this many failures that look like an outage, the batch itself is suspected. A
+	 * packet that is too large looks like one.
 	 */
 	private static final int MAX_OUTAGES = 3;
 
-	/**
-	 * How often in a row the database refuses an ending and takes its reduced form,
-	 * before that is stored.
-	 */
+	/** After this many refusals in a row, a result is stored in a reduced form. */
 	private static final int MAX_REFUSALS = 3;
 
 	private static final Duration IDLE = Duration.ofMinutes(1);
@@ -83,13 +80,11 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 
 	private final CompletionBacklog backlog = new CompletionBacklog();
 
-	private final Queue<Pending> fresh = new ConcurrentLinkedQueue<>();
+	private final Queue<Pending> queued = new ConcurrentLinkedQueue<>();
 
 	private final Queue<Retry> retries = new PriorityQueue<>(Comparator.comparingLong(Retry::dueNanos));
 
-	/**
-	 * Since when writes have failed for another reason than a lock, with none succeeding.
-	 */
+	/** Since when all writes have failed, for another reason than a lock. */
 	private volatile @Nullable Long failingSinceNanos;
 
 	private volatile Runnable onUnattended = () -> {
@@ -104,12 +99,9 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		this.active = active;
 		this.log = loops.failures();
 		this.loop = loops.add("completions", this);
-		loops.watch("completions", this::isStalled);
 	}
 
-	/**
-	 * Tells the listener when this node may have left rows that only recovery can end.
-	 */
+	/** Sets the listener for rows of this node that only recovery can end. */
 	public void onUnattended(Runnable listener) {
 		onUnattended = listener;
 	}
@@ -125,26 +117,25 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 
 	@Override
 	public void complete(ActiveRun run, AttemptResult result) {
-		// A process for one run would wait for ever for an attempt that it has handed
-		// back.
+		// A quartet.run process would wait for ever for an attempt that it requeued.
 		submit(run.lease(), membership.node().oneShot() ? result.cancelled(now()) : result, (written) -> {
 			active.remove(run);
 			if (!written) {
-				// Its row is now for recovery, or the commit went through unacknowledged.
+				// Recovery must end it, unless the commit went through unacknowledged.
 				reportUnattended();
 			}
 		});
 	}
 
 	/**
-	 * Queues an ending.
+	 * Queues a result for the next batch.
 	 * @param done is told whether it took effect
 	 */
 	public void submit(Lease lease, AttemptResult offered, Consumer<Boolean> done) {
-		AttemptResult ending = offered.limitedTo(membership.node().maxRecoveries());
-		long size = ending.size();
-		backlog.add(ending, lease);
-		fresh.add(new Pending(lease, ending, (written) -> {
+		AttemptResult result = offered.limitedTo(membership.node().maxRecoveries());
+		long size = result.size();
+		backlog.add(result, lease);
+		queued.add(new Pending(lease, result, (written) -> {
 			backlog.remove(size);
 			done.accept(written);
 		}));
@@ -156,7 +147,8 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		return backlog.isFull();
 	}
 
-	private boolean isStalled() {
+	@Override
+	public boolean isStalled() {
 		Long since = failingSinceNanos;
 		return since != null && System.nanoTime() - since > membership.node().timeout().toNanos();
 	}
@@ -165,10 +157,10 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 	public Duration step() throws SQLException, JobPersistenceException, InterruptedException {
 		List<Pending> batch = new ArrayList<>();
 		long characters = 0;
-		while (batch.size() < MAX_BATCH && characters < MAX_BATCH_CHARACTERS && !fresh.isEmpty()) {
-			Pending pending = fresh.remove();
+		while (batch.size() < MAX_BATCH && characters < MAX_BATCH_CHARACTERS && !queued.isEmpty()) {
+			Pending pending = queued.remove();
 			batch.add(pending);
-			characters += pending.ending().size();
+			characters += pending.result().size();
 		}
 		write(new Retry(batch, 0, 0, 0));
 		Retry retry = retries.peek();
@@ -183,7 +175,7 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 			backlog.setWaitsForLocks(false);
 			failingSinceNanos = null;
 		}
-		return !fresh.isEmpty() ? Duration.ZERO
+		return !queued.isEmpty() ? Duration.ZERO
 				: (next != null) ? Duration.ofNanos(Math.max(next.dueNanos() - System.nanoTime(), 0)) : IDLE;
 	}
 
@@ -194,21 +186,21 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		for (Pending pending : offered.batch()) {
 			((pending.lease() == lease && !lease.isLost()) ? batch : stale).add(pending);
 		}
-		refuse(stale);
+		discard(stale);
 		if (batch.isEmpty()) {
 			return;
 		}
 		Set<String> written;
 		try {
-			List<AttemptResult> endings = batch.stream().map(Pending::ending).toList();
+			List<AttemptResult> results = batch.stream().map(Pending::result).toList();
 			written = database
-				.transaction(timeouts(offered.failures()), (session) -> writer.write(session, lease, endings))
+				.transaction(timeouts(offered.failures()), (session) -> writer.write(session, lease, results))
 				.stream()
-				.map((ending) -> ending.claim().id())
+				.map((result) -> result.claim().id())
 				.collect(Collectors.toSet());
 		}
 		catch (LeaseLostException ex) {
-			refuse(batch);
+			discard(batch);
 			return;
 		}
 		catch (SQLException | JobPersistenceException | RuntimeException | Error ex) {
@@ -219,10 +211,10 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 			return;
 		}
 		failingSinceNanos = null;
-		batch.forEach((pending) -> pending.done().accept(written.contains(pending.ending().claim().id())));
+		batch.forEach((pending) -> pending.done().accept(written.contains(pending.result().claim().id())));
 	}
 
-	/** Busy stock nodes queue for their lock, and a short wait would never get it. */
+	/** Busy Quartz nodes queue for their lock, and a short wait would never get it. */
 	private Timeouts timeouts(int failures) {
 		return coexistence.othersAreAlive() ? Timeouts.MEDIUM : (failures == 0) ? Timeouts.SHORT : Timeouts.MINIMAL;
 	}
@@ -244,17 +236,17 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 			retries.add(new Retry(batch.subList(half, batch.size()), 1, 0, now));
 		}
 		else {
-			retries.add(alone(batch.get(0), last, (locked || last.failures() == 0) ? null : cause));
+			retries.add(retryAlone(batch.get(0), last, (locked || last.failures() == 0) ? null : cause));
 		}
 	}
 
-	/** Returns the next try of a single ending, which the database may have refused. */
-	private Retry alone(Pending pending, Retry last, @Nullable Throwable refusal) {
+	/** Returns the next try of a single result, which the database may have refused. */
+	private Retry retryAlone(Pending pending, Retry last, @Nullable Throwable refusal) {
 		AttemptResult reduced = null;
 		if (refusal != null) {
 			log.failed(loop.name(), refusal);
-			AttemptResult withoutData = pending.ending().withoutData(now(), refusal);
-			reduced = Stream.of(pending.ending().withoutTexts(), withoutData, withoutData.withoutTexts())
+			AttemptResult withoutData = pending.result().withoutData(now(), refusal);
+			reduced = Stream.of(pending.result().withoutTexts(), withoutData, withoutData.withoutTexts())
 				.filter((form) -> wouldBeStored(pending.lease(), form))
 				.findFirst()
 				.orElse(null);
@@ -269,18 +261,15 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 				System.nanoTime() + BackgroundLoop.backoff(failures).toNanos());
 	}
 
-	/**
-	 * Tries it and rolls back, since the cause may have been the database's and have just
-	 * gone.
-	 */
-	private boolean wouldBeStored(Lease lease, AttemptResult ending) {
+	/** Writes it and rolls back, since the refusal may have been temporary. */
+	private boolean wouldBeStored(Lease lease, AttemptResult result) {
 		try {
 			database.transaction(timeouts(1), (session) -> {
-				writer.write(session, lease, List.of(ending));
-				throw new TrialPassed();
+				writer.write(session, lease, List.of(result));
+				throw new TrialRollback();
 			});
 		}
-		catch (TrialPassed ex) {
+		catch (TrialRollback ex) {
 			return true;
 		}
 		catch (SQLException | JobPersistenceException | RuntimeException | Error ex) {
@@ -289,11 +278,11 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		return false;
 	}
 
-	private static void refuse(List<Pending> batch) {
+	private static void discard(List<Pending> batch) {
 		List<String> runs = batch.stream()
-			.map(Pending::ending)
-			.filter((ending) -> ending.attempt() != null)
-			.map((ending) -> ending.claim().runId())
+			.map(Pending::result)
+			.filter((result) -> result.attempt() != null)
+			.map((result) -> result.claim().runId())
 			.toList();
 		if (!runs.isEmpty()) {
 			logger.warn("The ends of {} runs are not stored, because this node was declared dead meanwhile: {}",
@@ -302,7 +291,7 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		batch.forEach((pending) -> pending.done().accept(false));
 	}
 
-	private record Pending(Lease lease, AttemptResult ending, Consumer<Boolean> done) {
+	private record Pending(Lease lease, AttemptResult result, Consumer<Boolean> done) {
 
 	}
 
@@ -311,7 +300,7 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 	}
 
 	@SuppressWarnings("serial")
-	private static final class TrialPassed extends RuntimeException {
+	private static final class TrialRollback extends RuntimeException {
 
 	}
 

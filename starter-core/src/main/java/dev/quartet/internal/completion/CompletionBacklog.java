@@ -9,16 +9,16 @@ import dev.quartet.internal.cluster.Lease;
 import dev.quartet.internal.run.AttemptResult;
 
 /**
- * Counts the endings that a node has not written yet, so that it can stop taking work
+ * Counts the results that a node has not written yet, so that it can stop taking work
  * before they fill its memory.
  */
 final class CompletionBacklog {
 
-	private static final int MAX_ENDINGS = 1_000;
+	private static final int MAX_RESULTS = 1_000;
 
 	private static final long MAX_CHARACTERS = 16 * 1024 * 1024;
 
-	/** Smaller endings are bounded by their number, so their threads never wait. */
+	/** Smaller results are bounded by their number, so their threads never wait. */
 	private static final long LARGE = 16 * 1024;
 
 	private static final long WAIT_MILLIS = 5;
@@ -26,39 +26,39 @@ final class CompletionBacklog {
 	/** How many times as much may be waiting for locks, which hold up no other run. */
 	private static final int LOCKED_FACTOR = 4;
 
-	private final AtomicInteger endings = new AtomicInteger();
+	private final AtomicInteger results = new AtomicInteger();
 
 	private final AtomicLong characters = new AtomicLong();
 
 	private volatile boolean waitsForLocks;
 
 	/**
-	 * Counts an ending. The thread of a large result first waits for room, because the
-	 * runs that were claimed ahead would otherwise all add theirs.
+	 * Counts a result. The thread of a large one first waits for room, or all prefetched
+	 * runs would add theirs.
 	 */
-	void add(AttemptResult ending, Lease lease) {
-		boolean large = ending.result() != null && ending.result().length() > LARGE;
+	void add(AttemptResult result, Lease lease) {
+		boolean large = result.result() != null && result.result().length() > LARGE;
 		while (large && characters.get() > MAX_CHARACTERS * factor() && lease.isValid()) {
 			LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(WAIT_MILLIS));
 		}
-		endings.incrementAndGet();
-		characters.addAndGet(ending.size());
+		results.incrementAndGet();
+		characters.addAndGet(result.size());
 	}
 
 	void remove(long size) {
-		endings.decrementAndGet();
+		results.decrementAndGet();
 		characters.addAndGet(-size);
 	}
 
 	int size() {
-		return endings.get();
+		return results.get();
 	}
 
 	boolean isFull() {
-		return endings.get() >= MAX_ENDINGS * factor() || characters.get() > MAX_CHARACTERS * factor();
+		return results.get() >= MAX_RESULTS * factor() || characters.get() > MAX_CHARACTERS * factor();
 	}
 
-	/** Says whether some of it can't be written because a transaction holds its rows. */
+	/** Sets whether some results wait because a transaction has locked their rows. */
 	void setWaitsForLocks(boolean waits) {
 		waitsForLocks = waits;
 	}

@@ -71,8 +71,8 @@ public final class CompletionWriter {
 	}
 
 	/**
-	 * Returns the results whose attempts this node still owned, as cancelled where that
-	 * was asked for.
+	 * Deletes the attempts' rows. Returns the results of those that this node still
+	 * owned, marked as cancelled where that was requested.
 	 */
 	private List<AttemptResult> release(Session session, List<AttemptResult> offered) throws SQLException {
 		Set<String> owned = new HashSet<>(

@@ -43,7 +43,7 @@ public final class ScheduleEffects {
 	}
 
 	/**
-	 * Returns the jobs that it has locked because they may have lost their last trigger.
+	 * Returns the non-durable jobs, now locked, that may have lost their last trigger.
 	 */
 	List<JobKey> apply(Session session, List<AttemptResult> results) throws SQLException, JobPersistenceException {
 		List<JobKey> nonDurable = lockNonDurableJobs(session, results);
@@ -66,8 +66,8 @@ public final class ScheduleEffects {
 	}
 
 	/**
-	 * A job may have been replaced during its run, and its trigger moved. Only queued
-	 * runs skip that look.
+	 * Reads each trigger's job again, since a job may be replaced during its run. Queued
+	 * runs of durable jobs need no such check.
 	 */
 	private List<JobKey> lockNonDurableJobs(Session session, List<AttemptResult> results) throws SQLException {
 		Map<TriggerKey, JobKey> owners = new HashMap<>();

@@ -93,11 +93,11 @@ public final class ClaimBatch {
 				leftSome = true;
 			}
 			catch (JobPersistenceException | RuntimeException | Error ex) {
-				// The first time, the heap may be at fault and not the row.
+				// The first time, the cause may be a full heap and not this row.
 				if (ex instanceof OutOfMemoryError error && oversized.add(row.trigger().key())) {
 					throw error;
 				}
-				pass.setAside(row, ex);
+				pass.markError(row, ex);
 			}
 		}
 		write(session, now, pass);
@@ -141,7 +141,7 @@ public final class ClaimBatch {
 	 * A run that now belongs to this node.
 	 *
 	 * @param prefetched whether it has to wait for a thread
-	 * @param result its result, if it is over without having to start
+	 * @param result its result, if its time was skipped
 	 */
 	record Claimed(ClaimedRun run, TriggerFiredBundle bundle, boolean prefetched, @Nullable AttemptResult result) {
 

@@ -8,13 +8,13 @@ import org.quartz.JobDetail;
 
 /**
  * How much one claim takes: a run for each free thread, and beyond that only quick runs
- * that will have started a moment later.
+ * that can start within 25 ms.
  */
 final class ClaimBudget {
 
-	private static final long AHEAD_NANOS = Duration.ofMillis(25).toNanos();
+	private static final long PREFETCH_NANOS = Duration.ofMillis(25).toNanos();
 
-	private static final int MAX_AHEAD = 250;
+	private static final int MAX_PREFETCH = 250;
 
 	private static final int MAX_BATCH = 500;
 
@@ -37,7 +37,7 @@ final class ClaimBudget {
 	ClaimBudget(JobDurations durations, int free, boolean onlyPrefetch) {
 		this.durations = durations;
 		this.free = onlyPrefetch ? 0 : Math.min(free, MAX_BATCH);
-		this.budgetNanos = Math.min(free, MAX_BATCH) * AHEAD_NANOS;
+		this.budgetNanos = Math.min(free, MAX_BATCH) * PREFETCH_NANOS;
 	}
 
 	/** Returns whether it took runs, and only quick ones. */
@@ -45,18 +45,18 @@ final class ClaimBudget {
 		return allQuick && taken > 0;
 	}
 
-	/** Returns how many rows to ask for, given the claim before if that was full. */
+	/** Returns how many rows to lock, given the previous claim if that left some. */
 	int limit(@Nullable ClaimBudget before) {
 		if (before == null || !before.tookOnlyQuickRuns()) {
 			return Math.max(free, 1);
 		}
 		long affordable = budgetNanos / before.averageNanos();
-		return (int) Math.max(Math.max(free, 1), Math.min(affordable, free + Math.min(2 * before.taken, MAX_AHEAD)));
+		return (int) Math.max(Math.max(free, 1), Math.min(affordable, free + Math.min(2 * before.taken, MAX_PREFETCH)));
 	}
 
 	/** Returns how many runs like the ones taken make a batch for this many threads. */
 	long batchOf(int threads) {
-		return threads * AHEAD_NANOS / averageNanos();
+		return threads * PREFETCH_NANOS / averageNanos();
 	}
 
 	boolean allows(JobDetail job) {
@@ -76,7 +76,7 @@ final class ClaimBudget {
 
 	private boolean isQuick(JobDetail job) {
 		return !job.isConcurrentExecutionDisallowed()
-				&& durations.expectedNanos(job).orElse(Long.MAX_VALUE) < AHEAD_NANOS;
+				&& durations.expectedNanos(job).orElse(Long.MAX_VALUE) < PREFETCH_NANOS;
 	}
 
 }

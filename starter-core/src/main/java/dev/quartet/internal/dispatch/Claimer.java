@@ -114,7 +114,7 @@ public final class Claimer {
 		}
 	}
 
-	/** It never throws, and leaves a time for the next look however it ends. */
+	/** Never throws, and always sets the time of the next claim. */
 	private List<ActiveRun> claim(ClaimBudget budget) {
 		lock.lock();
 		try {
@@ -163,7 +163,7 @@ public final class Claimer {
 				run.end(one.result());
 			}
 			else if (standby) {
-				// The standby has handed back only what was registered by then.
+				// A standby has handed back only the runs that were registered before it.
 				run.handBack();
 			}
 			else if (one.prefetched()) {

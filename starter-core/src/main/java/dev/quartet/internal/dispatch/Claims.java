@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The transaction of a claim. It locks what is due without waiting for anybody, fires it,
- * and works out when to look again.
+ * The transaction of a claim. It locks what is due, skipping locked rows, fires it, and
+ * sets the time of the next claim.
  */
 public final class Claims {
 
@@ -73,9 +73,7 @@ public final class Claims {
 		this.pollInterval = pollInterval;
 	}
 
-	/**
-	 * Returns whether this node fires nothing because nodes of another kind are alive.
-	 */
+	/** Returns whether live nodes of another kind keep this node from firing. */
 	public boolean isHeldByOtherKinds() {
 		return heldByOtherKinds;
 	}
@@ -140,22 +138,21 @@ public final class Claims {
 		}
 		else {
 			lastFull = null;
-			planNextLook(session, now);
+			scheduleNextClaim(session, now);
 		}
 		return result.claimed();
 	}
 
 	/**
 	 * While a backlog drains, each claim starts where the last one did, so that it need
-	 * not step over all the dead index entries again. It looks at everything ten times a
-	 * second.
+	 * not step over all the dead index entries again. Ten times a second it scans from
+	 * the start.
 	 */
 	private List<DueTrigger> lockDue(Session session, long now, int limit) throws SQLException {
 		if (lastFull == null || now - floorSince > FLOOR_MILLIS) {
 			floor = Long.MIN_VALUE;
 			floorSince = now;
-			// After a claim full of locked jobs, the same claim again would starve the
-			// rest.
+			// After a claim that met only locked jobs, skip them or the others starve.
 			if (lastFull == null || progressed) {
 				filter.forgetContention();
 			}
@@ -163,13 +160,12 @@ public final class Claims {
 		return runs.lockDue(session, filter.selection(), floor, now, limit);
 	}
 
-	private void planNextLook(Session session, long now) throws SQLException {
+	private void scheduleNextClaim(Session session, long now) throws SQLException {
 		filter.forgetContention();
 		long horizon = now + pollInterval.get().toMillis();
 		RunRepository.NextDue next = runs.nextDue(session, filter.selection(), now, horizon);
 		due.noLaterThan(Objects.requireNonNullElse(next.upcoming(), horizon));
-		// The transaction that has locked an overdue trigger may end without a
-		// notification.
+		// The transaction that locks an overdue trigger may end without notifying.
 		lockedWaitMillis = (progressed || !next.overdue()) ? 0
 				: Math.min(2 * lockedWaitMillis + 5, MAX_LOCKED_WAIT_MILLIS);
 		if (next.overdue()) {

@@ -67,10 +67,7 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 		return longestStep;
 	}
 
-	/**
-	 * Gives the starter runs for this many free threads, and returns whether there were
-	 * any.
-	 */
+	/** Starts runs for this many free threads, and returns whether there were any. */
 	public boolean dispatch(int free, Consumer<List<ActiveRun>> starter) {
 		List<ActiveRun> buffered = prefetched.take(free);
 		List<ActiveRun> runs = buffered.isEmpty() ? claimer.claim(free) : buffered;

@@ -41,7 +41,7 @@ public final class DueTime {
 		return Duration.ofMillis(Math.max(0, Math.min(time.get() - clock.now(), limit.toMillis())));
 	}
 
-	/** If the time has come, returns it and clears it for the claim to set anew. */
+	/** If the time has come, returns and clears it. The claim then sets the next one. */
 	OptionalLong take() {
 		return (time.get() <= clock.now()) ? OptionalLong.of(time.getAndSet(Notification.NEVER)) : OptionalLong.empty();
 	}

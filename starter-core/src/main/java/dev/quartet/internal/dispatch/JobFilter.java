@@ -23,14 +23,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides which jobs this node may start. It learns what it can't run from the rows that
- * it meets, and leaves those out of later claims.
+ * Decides which jobs this node may start. It remembers the jobs and classes that it can't
+ * run, and leaves them out of later claims.
  */
 public final class JobFilter {
 
 	private static final Logger logger = LoggerFactory.getLogger(JobFilter.class);
 
-	/** After this long, another node's job gets a new look, since it may have changed. */
+	/**
+	 * After this long, a job that can't run here is checked again, in case it changed.
+	 */
 	private static final Duration FOREIGN_TIME = Duration.ofMinutes(1);
 
 	private final JobRepository jobs;

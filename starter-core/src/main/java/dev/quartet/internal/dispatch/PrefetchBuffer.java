@@ -13,9 +13,8 @@ import dev.quartet.internal.store.FiredTriggerRepository;
 import dev.quartet.internal.support.FailureLog;
 
 /**
- * Runs that were claimed before a thread was free for them. The rows of those that must
- * not run twice say that they have not started, so a crash returns them to the queue.
- * That costs one small write for each set of free threads, in place of a claim.
+ * Runs that were claimed before a thread was free for them. At-most-once runs are stored
+ * as {@code RESERVED} until they start, so that a crash returns them to the queue.
  */
 public final class PrefetchBuffer {
 
@@ -37,10 +36,7 @@ public final class PrefetchBuffer {
 		runs.add(run);
 	}
 
-	/**
-	 * Returns whether the next batch may be claimed. More than one batch would wait for
-	 * too long.
-	 */
+	/** Returns whether less than a batch is left, so that the next may be claimed. */
 	boolean isLow(long batch) {
 		return runs.size() < Math.min(LOW, batch);
 	}
@@ -66,7 +62,7 @@ public final class PrefetchBuffer {
 		if (unmarked.isEmpty() || markStarted(unmarked)) {
 			return next;
 		}
-		// Whatever their rows say now, none of them has run.
+		// None of them has started, even if the update went through.
 		next.forEach(ActiveRun::handBack);
 		return take(free);
 	}

@@ -21,8 +21,8 @@ import org.quartz.spi.OperableTrigger;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
- * Works out what becomes of a due trigger. A calendar or a custom trigger is the
- * application's code, so it runs on another thread, and the claim waits only briefly.
+ * Decides whether a due trigger fires, and computes its next time. A calendar or a custom
+ * trigger is the application's code, so it runs on another thread with a time limit.
  */
 public final class TriggerAdvancer {
 
@@ -34,7 +34,7 @@ public final class TriggerAdvancer {
 
 	private static final long WAIT_MILLIS = 100;
 
-	/** Counted in steps, so that a pause of the whole process uses up only one. */
+	/** The limit is counted in waits, so a pause of the process uses up only one. */
 	private static final int MAX_WAITS = 30;
 
 	private final long misfireThreshold;
@@ -56,16 +56,16 @@ public final class TriggerAdvancer {
 	 * Moves the trigger on from its due time.
 	 * @param custom whether the trigger's class is the application's
 	 */
-	Verdict advance(OperableTrigger trigger, @Nullable Calendar calendar, boolean custom, long now)
+	Decision advance(OperableTrigger trigger, @Nullable Calendar calendar, boolean custom, long now)
 			throws JobPersistenceException, InterruptedException {
 		if (calendar == null && !custom) {
 			return decide(trigger, null, false, now);
 		}
-		Future<Verdict> verdict = threads.submit(() -> decide(trigger, calendar, custom, now));
+		Future<Decision> decision = threads.submit(() -> decide(trigger, calendar, custom, now));
 		try {
 			for (int waits = 1;; waits++) {
 				try {
-					return verdict.get(WAIT_MILLIS, TimeUnit.MILLISECONDS);
+					return decision.get(WAIT_MILLIS, TimeUnit.MILLISECONDS);
 				}
 				catch (TimeoutException ex) {
 					if (waits == MAX_WAITS) {
@@ -82,29 +82,28 @@ public final class TriggerAdvancer {
 			throw new JobPersistenceException("The next time can't be worked out: " + ex.getMessage(), ex.getCause());
 		}
 		finally {
-			verdict.cancel(true);
+			decision.cancel(true);
 		}
 	}
 
-	private Verdict decide(OperableTrigger trigger, @Nullable Calendar calendar, boolean custom, long now) {
+	private Decision decide(OperableTrigger trigger, @Nullable Calendar calendar, boolean custom, long now) {
 		long dueAt = trigger.getNextFireTime().getTime();
 		if (calendar != null && !calendar.isTimeIncluded(dueAt)) {
 			trigger.setNextFireTime(NextTimes.after(trigger, calendar, dueAt));
-			return new Verdict(false, null, null);
+			return new Decision(false, null, null);
 		}
 		Trigger missed = hasMisfired(trigger, dueAt, now) ? (Trigger) trigger.clone() : null;
 		if (missed != null) {
 			Misfires.apply(trigger, calendar, now);
 			Date next = trigger.getNextFireTime();
-			// A custom trigger says "now" by the JVM's clock, a moment after the claim's
-			// time.
+			// A custom trigger takes "now" from the JVM, later than the claim did.
 			if (next == null || next.getTime() > (custom ? System.currentTimeMillis() : now)) {
-				return new Verdict(false, missed, null);
+				return new Decision(false, missed, null);
 			}
 		}
 		Date previous = trigger.getPreviousFireTime();
 		NextTimes.advance(trigger, calendar);
-		return new Verdict(true, missed, previous);
+		return new Decision(true, missed, previous);
 	}
 
 	private boolean hasMisfired(OperableTrigger trigger, long dueAt, long now) {
@@ -118,14 +117,14 @@ public final class TriggerAdvancer {
 	}
 
 	/**
-	 * What became of a due time.
+	 * Whether a due time fires.
 	 *
 	 * @param fires whether a run starts; if not, the time was missed or the calendar
 	 * excludes it
 	 * @param missed the trigger as it was, if it misfired
 	 * @param previous the time at which it fired before this one
 	 */
-	record Verdict(boolean fires, @Nullable Trigger missed, @Nullable Date previous) {
+	record Decision(boolean fires, @Nullable Trigger missed, @Nullable Date previous) {
 
 	}
 

@@ -91,16 +91,12 @@ public final class TriggerFirer {
 			this.now = now;
 		}
 
-		/**
-		 * Returns whether a run came of it. Nothing is noted until all that can throw has
-		 * run.
-		 */
+		/** Returns whether the trigger fired. If this throws, it has recorded nothing. */
 		boolean fire(DueTrigger row, JobDetail job, ClaimBudget budget)
 				throws SQLException, JobPersistenceException, InterruptedException {
 			OperableTrigger trigger = row.trigger().decode(blobs);
 			if (row.trigger().next() == TriggerRow.NEVER) {
-				// Stock Quartz leaves a trigger waiting when a new calendar excludes all
-				// its times.
+				// Stock Quartz leaves a trigger waiting if a calendar excludes all times.
 				advance(row, trigger);
 				return false;
 			}
@@ -112,13 +108,13 @@ public final class TriggerFirer {
 			Calendar calendar = calendar(trigger.getCalendarName());
 			long dueAt = Math.max(row.trigger().next(), 1);
 			trigger.setNextFireTime(new Date(dueAt));
-			TriggerAdvancer.Verdict verdict = advancer.advance(trigger, calendar,
+			TriggerAdvancer.Decision decision = advancer.advance(trigger, calendar,
 					row.trigger().details() instanceof TriggerDetails.Custom, now);
-			Trigger missed = verdict.missed();
+			Trigger missed = decision.missed();
 			if (missed != null) {
 				session.afterCommit(() -> events.misfired(missed));
 			}
-			if (!verdict.fires()) {
+			if (!decision.fires()) {
 				skip(row, job, trigger, dueAt, missed != null);
 				return false;
 			}
@@ -127,13 +123,13 @@ public final class TriggerFirer {
 							job.requestsRecovery() && !node.oneShot(), job.isDurable(),
 							trigger.getNextFireTime() == null));
 			advance(row, trigger);
-			claimed.add(new ClaimBatch.Claimed(run, run.bundle(job, trigger, calendar, now, verdict.previous()),
+			claimed.add(new ClaimBatch.Claimed(run, run.bundle(job, trigger, calendar, now, decision.previous()),
 					!budget.take(job), null));
 			return true;
 		}
 
-		/** Sets a trigger that can't fire to ERROR. */
-		void setAside(DueTrigger row, Throwable cause) throws SQLException {
+		/** Sets a trigger that can't fire to ERROR, and reports the cause. */
+		void markError(DueTrigger row, Throwable cause) throws SQLException {
 			TriggerRow trigger = row.trigger();
 			advances.add(new RunRepository.Advance(row, TriggerStates.ERROR, trigger.next(), trigger.previous(),
 					trigger.start()));
@@ -151,8 +147,8 @@ public final class TriggerFirer {
 							: "The trigger's calendar excludes the time",
 					null);
 			if (spent) {
-				// Deleting the trigger may have to wait for its job's row, which a claim
-				// never does.
+				// The completer deletes the trigger, because a claim must not wait for
+				// the lock on its job.
 				claimed.add(new ClaimBatch.Claimed(run, run.bundle(job, trigger, null, now, null), false, skipped));
 				session.afterCommit(() -> events.finalized(trigger));
 			}

@@ -25,8 +25,8 @@ import org.quartz.spi.JobStore;
 import org.quartz.spi.OperableTrigger;
 
 /**
- * Quartz's scheduler, with the two calls mended that assume a single node. It refuses a
- * trigger that lacks its job's payload.
+ * Quartz's scheduler, with {@code deleteJob} and {@code triggerJob} adapted to a cluster.
+ * It refuses a trigger that lacks its job's payload.
  */
 final class ClusterScheduler extends StdScheduler {
 
@@ -125,7 +125,7 @@ final class ClusterScheduler extends StdScheduler {
 			.build());
 	}
 
-	/** What is missing is left to Quartz, which has its own messages for that. */
+	/** A missing job or trigger is left to Quartz, which has messages for that. */
 	private void admit(@Nullable Trigger trigger, @Nullable JobKey job) throws SchedulerException {
 		if (job != null && trigger instanceof OperableTrigger operable) {
 			String problem = payloads.problemOf(operable, job);

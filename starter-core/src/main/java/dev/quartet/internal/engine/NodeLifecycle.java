@@ -113,9 +113,7 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 		dispatcher.standBy();
 	}
 
-	/**
-	 * Stands by for good. A start that is under way on another thread can't undo this.
-	 */
+	/** Stops claiming for good, even if another thread is starting the scheduler. */
 	synchronized void stopClaiming() {
 		stopped = true;
 		standBy();
@@ -143,7 +141,7 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 	}
 
 	/**
-	 * Stores the last results and leaves. With runs still in its hands, the node lets its
+	 * Stores the last results and leaves. If runs are still active, the node lets its
 	 * membership run out instead, so that peers take them only once the process is gone.
 	 */
 	private void leave() {
@@ -158,12 +156,12 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 				loops.stop();
 			}
 			if (!active.all().isEmpty() || !membership.lease().isValid()) {
-				logger.warn("This node stops with {} runs not wound up; peers take over when its membership runs out",
+				logger.warn("This node stops with {} unfinished runs; peers take over when its membership runs out",
 						active.all().size());
 				return;
 			}
 			// In an outage the pool would wait far longer for a connection.
-			Thread leaving = new Thread(this::signOff, "quartet-leave");
+			Thread leaving = new Thread(this::writeLeave, "quartet-leave");
 			leaving.setDaemon(true);
 			leaving.start();
 			leaving.join(LAST_WRITES.toMillis());
@@ -174,7 +172,7 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 		}
 	}
 
-	private void signOff() {
+	private void writeLeave() {
 		lastWrites.forEach(Runnable::run);
 		try {
 			membership.leave();

@@ -63,7 +63,9 @@ public final class JobQueue implements Jobs {
 	private volatile Consumer<QueuedRun> beforeScheduling = (run) -> {
 	};
 
-	/** Of runs with unique keys, for as long as a transaction or a handle has them. */
+	/**
+	 * The rollbacks of keyed runs by id, while a transaction or handle refers to them.
+	 */
 	private final Map<String, WeakReference<Rollback>> rollbacks = Collections.synchronizedMap(new WeakHashMap<>());
 
 	/**
@@ -135,7 +137,7 @@ public final class JobQueue implements Jobs {
 
 	/** Returns the handle of a run that is known to exist. */
 	public RunHandle handle(String runId) {
-		return new Handle(runId, 1, new Rollback());
+		return new Handle(runId, 1, new Rollback(List.of()));
 	}
 
 	@Override
@@ -236,10 +238,7 @@ public final class JobQueue implements Jobs {
 
 	private RunHandle addUnique(QueuedRun run, String key) {
 		Assert.hasText(key, "A unique key must not be blank");
-		String misfit = Text.misfit("The unique key", key, MAX_KEY_LENGTH);
-		if (misfit != null) {
-			throw new IllegalArgumentException(misfit);
-		}
+		Text.requireStorable("The unique key", key, MAX_KEY_LENGTH);
 		run.data().put(RunData.UNIQUE_KEY, key);
 		Rollback rollback = new Rollback(List.of(run.id()));
 		rollbacks.put(run.id(), new WeakReference<>(rollback));
@@ -255,7 +254,7 @@ public final class JobQueue implements Jobs {
 		return time.isAfter(Instant.EPOCH) ? time.plusNanos(999_999).toEpochMilli() : 1;
 	}
 
-	private static <T> T call(StoreCall<T> call) {
+	static <T> T call(StoreCall<T> call) {
 		try {
 			return call.run();
 		}
@@ -264,7 +263,7 @@ public final class JobQueue implements Jobs {
 		}
 	}
 
-	private interface StoreCall<T> {
+	interface StoreCall<T> {
 
 		T run() throws JobPersistenceException;
 
@@ -276,10 +275,6 @@ public final class JobQueue implements Jobs {
 		private final List<String> runIds;
 
 		private volatile boolean happened;
-
-		Rollback() {
-			this(List.of());
-		}
 
 		Rollback(List<String> runIds) {
 			this.runIds = runIds;

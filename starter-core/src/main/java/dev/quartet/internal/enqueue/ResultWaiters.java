@@ -17,6 +17,7 @@ import dev.quartet.internal.cluster.Notifier;
 import dev.quartet.internal.history.HistoryRepository;
 import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.run.HistoryEntry;
+import dev.quartet.internal.store.Chunks;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
 import org.quartz.JobPersistenceException;
@@ -38,8 +39,6 @@ public final class ResultWaiters {
 	private static final Duration MAX_GAP = Duration.ofMillis(500);
 
 	private static final int CALLBACK_THREADS = 4;
-
-	private static final int RUNS_PER_QUERY = 1_000;
 
 	private final RunLookup runs;
 
@@ -106,16 +105,14 @@ public final class ResultWaiters {
 	private Duration poll() throws JobPersistenceException, InterruptedException {
 		if (!waiters.isEmpty()) {
 			long began = System.nanoTime();
-			List<String> runIds = List.copyOf(waiters.keySet());
-			for (int from = 0; from < runIds.size(); from += RUNS_PER_QUERY) {
-				runs.finished(runIds.subList(from, Math.min(from + RUNS_PER_QUERY, runIds.size())))
-					.forEach(this::deliver);
+			for (List<String> runIds : Chunks.of(List.copyOf(waiters.keySet()))) {
+				runs.finished(runIds).forEach(this::deliver);
 			}
 			if (began - nextSearchNanos >= 0) {
 				failForgotten();
 				nextSearchNanos = System.nanoTime() + Math.max(SEARCH_GAP.toNanos(), 10 * (System.nanoTime() - began));
 			}
-			// However many wait, the looking takes a bounded share of the time.
+			// The pause keeps polling to a bounded share of the time.
 			TimeUnit.NANOSECONDS
 				.sleep(Math.max(GAP.toNanos(), Math.min(3 * (System.nanoTime() - began), MAX_GAP.toNanos())));
 		}

@@ -47,11 +47,10 @@ public final class RunChanges {
 	}
 
 	/**
-	 * The second look finds a run that went back to the queue, or started, during the
-	 * first.
+	 * Tries twice, since the run may start or return to the queue during the first try.
 	 */
 	boolean cancel(Session session, String runId) throws SQLException, JobPersistenceException {
-		for (int look = 0; look < 2; look++) {
+		for (int tries = 0; tries < 2; tries++) {
 			if (FiredTriggerRepository.requestCancel(session, runId)) {
 				notifier.announce(session, Notification.CANCELS);
 				return true;

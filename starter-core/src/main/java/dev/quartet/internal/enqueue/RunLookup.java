@@ -104,8 +104,9 @@ public final class RunLookup {
 	}
 
 	/**
-	 * Reads in the order in which a run moves. Only a run that has just failed an attempt
-	 * can slip through, and that shows as a history longer than at the look before.
+	 * Reads the queue, the running attempts and the history, in the order in which a run
+	 * moves. A run that has just failed an attempt can be missed; its history has then
+	 * grown, and the read is repeated.
 	 */
 	private Optional<Run> find(Session session, String runId, int attemptsBefore) throws SQLException {
 		List<TriggerRow> queued = triggers.rows(session, List.of(QueuedRun.keyOf(runId)));

@@ -9,9 +9,7 @@ import dev.quartet.RunResult;
 import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.run.HistoryEntry;
 import org.jspecify.annotations.Nullable;
-import org.quartz.JobPersistenceException;
 
-import org.springframework.scheduling.SchedulingException;
 import org.springframework.util.StringUtils;
 
 /**
@@ -78,13 +76,8 @@ final class StoredResult implements RunResult {
 	}
 
 	private String load() {
-		try {
-			return runs.result(runId)
-				.orElseThrow(() -> new IllegalStateException(this + ", but its value is no longer in the history"));
-		}
-		catch (JobPersistenceException ex) {
-			throw new SchedulingException(String.valueOf(ex.getMessage()), ex);
-		}
+		return JobQueue.call(() -> runs.result(runId))
+			.orElseThrow(() -> new IllegalStateException(this + ", but its value is no longer in the history"));
 	}
 
 }

@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A connection from the pool, with a bounded socket wait. It goes back as it came.
+ * A connection from the pool, with a socket timeout. Closing restores its settings.
  */
 public final class BorrowedConnection implements AutoCloseable {
 

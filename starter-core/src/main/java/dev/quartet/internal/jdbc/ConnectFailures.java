@@ -3,15 +3,15 @@ package dev.quartet.internal.jdbc;
 import java.sql.SQLException;
 
 /**
- * A pool that tells at once when it can't open connections. Other pools tell only by what
- * they throw, when a wait for a connection has run out.
+ * A pool that reports at once when it can't open connections. Other pools report it only
+ * by an exception, when a wait for a connection times out.
  */
 public interface ConnectFailures {
 
 	/** Returns whether the pool has room, and its last attempt to connect failed. */
 	boolean isFailingToConnect();
 
-	/** Drivers give each failure a state. A pool that is merely busy gives none. */
+	/** A driver's failure has an SQL state. That of a busy pool has none. */
 	static boolean isFromDriver(Throwable failure) {
 		for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
 			if (cause instanceof SQLException sql && sql.getSQLState() != null) {

@@ -39,9 +39,9 @@ public enum Timeouts {
 	}
 
 	/**
-	 * Returns when a frozen node's locks are free, even if nobody evicts it. Whoever
-	 * holds stock back for a change of tables is idle for as long as that takes, and
-	 * stock waits for 50 s.
+	 * Returns the idle time after which the server ends a transaction, which frees a
+	 * frozen node's locks. The transaction that holds stock Quartz's lock is idle during
+	 * a table change, and stock Quartz waits 50 s for that lock.
 	 */
 	int idleMillis() {
 		return (this == ALTER_TABLE) ? 45_000 : 8_000;

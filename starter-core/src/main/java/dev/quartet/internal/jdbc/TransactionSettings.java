@@ -43,8 +43,8 @@ final class TransactionSettings {
 	}
 
 	/**
-	 * A frozen client can hold a transaction open where no timeout reaches, such as in
-	 * the middle of a reply.
+	 * Ends the sessions of an evicted node. A frozen client can hold a transaction open
+	 * where no timeout applies, such as in the middle of a reply.
 	 */
 	static void endTransactionsOf(Session session, String token) throws SQLException {
 		if (session.dialect() == Dialect.POSTGRESQL) {
@@ -91,8 +91,7 @@ final class TransactionSettings {
 			.list((row) -> row.getBoolean("read_committed"))
 			.get(0);
 		if (!readCommitted) {
-			// Only where the pool or the server has another default is the round trip
-			// spent.
+			// From now on the level is set first, which costs a round trip.
 			needsIsolation = true;
 			session.connection().rollback();
 			applyOnPostgres(session, timeouts);

@@ -22,11 +22,11 @@ import org.quartz.Trigger;
  */
 public final class CrashSuspects {
 
-	/** How long a suspect is put off while the node is watching another. */
+	/** How long a suspect is put off while another is running on the node. */
 	public static final long WAIT_MILLIS = 1_000;
 
-	/** The key, in a run's data, of how long its node starts no other suspect. */
-	private static final String PROBATION = "QUARTET_PROBATION";
+	/** The key, in a run's data, of the time for which no other suspect may start. */
+	private static final String EXCLUSIVE_MILLIS = "QUARTET_PROBATION";
 
 	/** How many of a run's recoveries are left when it becomes a suspect. */
 	private static final int LAST_RECOVERIES = 2;
@@ -56,15 +56,15 @@ public final class CrashSuspects {
 	public boolean mustWait(Trigger trigger, Stream<ClaimedRun> claimed) {
 		return isSuspect(RunData.read(trigger.getKey(), trigger.getJobDataMap()))
 				&& (claimed.map(ClaimedRun::run).anyMatch(this::isSuspect)
-						|| active.all().stream().anyMatch(this::isOnProbation));
+						|| active.all().stream().anyMatch(this::blocksOtherSuspects));
 	}
 
 	/** Returns the attempt that follows one whose node has died. */
 	QueuedRun recovery(Session session, ClaimedRun run, String owner, long firedAt) throws SQLException {
 		long now = clock.now();
 		QueuedRun next = run.recovery(Math.min(run.scheduledAt(), now), firedAt,
-				!isExcused(session, run.run(), owner, firedAt));
-		next.data().putAsString(PROBATION, 2 * (now - firedAt));
+				!hasLikelierCause(session, run.run(), owner, firedAt));
+		next.data().putAsString(EXCLUSIVE_MILLIS, 2 * (now - firedAt));
 		return next;
 	}
 
@@ -72,17 +72,17 @@ public final class CrashSuspects {
 		return run.recoveries() >= threshold;
 	}
 
-	private boolean isOnProbation(ActiveRun run) {
+	private boolean blocksOtherSuspects(ActiveRun run) {
 		JobDataMap data = run.claim().data();
-		return isSuspect(run.claim().run()) && !run.hasEnded() && (!data.containsKey(PROBATION)
-				|| clock.now() - run.bundle().getFireTime().getTime() < data.getLongValue(PROBATION));
+		return isSuspect(run.claim().run()) && !run.hasEnded() && (!data.containsKey(EXCLUSIVE_MILLIS)
+				|| clock.now() - run.bundle().getFireTime().getTime() < data.getLongValue(EXCLUSIVE_MILLIS));
 	}
 
 	/**
-	 * A likelier cause is a suspect, or a run of a job that has not succeeded since an
-	 * earlier crash.
+	 * Returns whether a likelier cause started later on the dead node: another suspect,
+	 * or a run of a job that has not succeeded since an earlier crash.
 	 */
-	private boolean isExcused(Session session, RunData run, String owner, long firedAt) throws SQLException {
+	private boolean hasLikelierCause(Session session, RunData run, String owner, long firedAt) throws SQLException {
 		return isSuspect(run) && run.attempt() <= (long) MAX_ATTEMPTS_PER_RECOVERY * maxRecoveries
 				&& RecoveryRepository.startedAfter(session, owner, firedAt)
 					.stream()

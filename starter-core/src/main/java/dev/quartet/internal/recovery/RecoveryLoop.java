@@ -27,14 +27,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Evicts silent peers, and has their runs rescued and stuck triggers freed. It runs when
- * the members change, and now and then in case it missed a change.
+ * Evicts silent peers, rescues their runs and frees stuck triggers. It runs when the
+ * members change, and periodically in case it missed a change.
  */
 public final class RecoveryLoop implements BackgroundLoop.Duty {
 
 	private static final Logger logger = LoggerFactory.getLogger(RecoveryLoop.class);
 
-	private static final int CHECK_INS_PER_ROUND = 15;
+	private static final int HEARTBEATS_PER_ROUND = 15;
 
 	private static final int BATCH = 1_000;
 
@@ -66,7 +66,7 @@ public final class RecoveryLoop implements BackgroundLoop.Duty {
 		this.loop = loops.add("recovery", this);
 	}
 
-	/** Lets it begin. A node whose scheduler has never started recovers nothing. */
+	/** Starts recovery. A node whose scheduler has never started recovers nothing. */
 	public void activate() {
 		if (!active) {
 			active = true;
@@ -108,13 +108,10 @@ public final class RecoveryLoop implements BackgroundLoop.Duty {
 			// While nodes of another kind are alive, those states are their own.
 			return (!cluster.hasOtherKinds() && freeStuckTriggers(session)) || moreRuns;
 		});
-		return more ? Duration.ZERO : checkIn.multipliedBy(CHECK_INS_PER_ROUND);
+		return more ? Duration.ZERO : checkIn.multipliedBy(HEARTBEATS_PER_ROUND);
 	}
 
-	/**
-	 * Quartet leaves no trigger so, but stock Quartz or a hand edit may. Returns whether
-	 * there may be more.
-	 */
+	/** Frees what stock Quartz or a hand edit left stuck. Returns true if more may be. */
 	private boolean freeStuckTriggers(Session session) throws SQLException {
 		List<TriggerKey> freed = RecoveryRepository.freeStuck(session, !coexistence.othersHaveRun(), BATCH);
 		if (!freed.isEmpty()) {

@@ -105,10 +105,7 @@ final class RecoveryRepository {
 		return locked;
 	}
 
-	/**
-	 * Returns triggers that will never fire again and have no attempt left to delete
-	 * them.
-	 */
+	/** Returns the spent triggers that no attempt is left to delete. */
 	static List<Leftover> leftovers(Session session, int limit) throws SQLException {
 		return session
 			.sql("""

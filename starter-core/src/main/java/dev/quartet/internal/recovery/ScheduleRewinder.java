@@ -29,8 +29,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings back the schedules that fired while the database's clock was ahead. A frequent
- * one goes on from now. Any other goes on after the last time that it has run for.
+ * Rewinds the schedules that fired while the database's clock was ahead. A frequent one
+ * resumes from now, and any other after the last time that it ran for.
  */
 public final class ScheduleRewinder implements BackgroundLoop.Duty {
 
@@ -55,10 +55,7 @@ public final class ScheduleRewinder implements BackgroundLoop.Duty {
 		this.coexistence = coexistence;
 	}
 
-	/**
-	 * Runs at start-up, since no node may have seen the clock go back, and when it is
-	 * woken.
-	 */
+	/** Runs when the clock goes back, and at start-up in case no node saw that. */
 	@Override
 	public Duration step() throws SQLException, JobPersistenceException {
 		long after = membership.clock().now() + DatabaseClock.JUMP.toMillis();

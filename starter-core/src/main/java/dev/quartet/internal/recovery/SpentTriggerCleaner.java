@@ -52,7 +52,7 @@ public final class SpentTriggerCleaner implements BackgroundLoop.Duty {
 		this.loop = loops.add("spent-triggers", this);
 	}
 
-	/** Lets it begin. A node whose scheduler has never started deletes nothing. */
+	/** Starts the cleaning. A node whose scheduler has never started deletes nothing. */
 	public void activate() {
 		if (!active && !membership.node().oneShot()) {
 			active = true;

@@ -110,7 +110,7 @@ final class CronTranslator {
 		// Spring needs both fields to match, so a weekday within 1-7 is the month's
 		// first.
 		int week = WEEKS_OF_MONTH.indexOf(days) + 1;
-		if (this.dialect == CronDialect.SPRING && week > 0 && weekdays.matches("[A-Z]{3}")) {
+		if (dialect == CronDialect.SPRING && week > 0 && weekdays.matches("[A-Z]{3}")) {
 			return time + " ? " + Field.MONTH.writeNames(months) + " " + weekdays + "#" + week;
 		}
 		Assert.isTrue(leavesOpen(3, days) || leavesOpen(5, weekdays),
@@ -126,11 +126,11 @@ final class CronTranslator {
 	 * {@code 1-31} does not leave the choice to the other field.
 	 */
 	private boolean leavesOpen(int index, String translated) {
-		return translated.equals("*") && (this.dialect != CronDialect.UNIX || this.fields.get(index).startsWith("*"));
+		return translated.equals("*") && (dialect != CronDialect.UNIX || fields.get(index).startsWith("*"));
 	}
 
 	private String weekdays() {
-		return Weekdays.translate(items(5), this.dialect);
+		return Weekdays.translate(items(5), dialect);
 	}
 
 	private String daysOfMonth(BitSet months) {
@@ -161,14 +161,14 @@ final class CronTranslator {
 
 	private void checkStaysInMonth(String item, int days, BitSet months) {
 		Assert.isTrue(
-				this.dialect != CronDialect.SPRING
+				dialect != CronDialect.SPRING
 						|| months.stream().allMatch((month) -> days < Month.of(month).minLength()),
 				() -> "Spring lets " + item + " cross the edge of a month, which Quartz can't do. "
 						+ "Use a day that every month has room for, or L or LW for its end");
 	}
 
 	private String years() {
-		if (this.fields.size() < 7) {
+		if (fields.size() < 7) {
 			return "";
 		}
 		for (String item : items(6)) {
@@ -179,10 +179,7 @@ final class CronTranslator {
 		return years.equals("*") ? "" : " " + years;
 	}
 
-	/**
-	 * Whoever writes a step of 90 minutes does not mean once an hour, which is what
-	 * Spring and Unix make of it.
-	 */
+	/** Refuses a step such as 90 minutes, which Spring and Unix read as hourly. */
 	private void checkSteps() {
 		List<Field> kinds = List.of(Field.SECOND, Field.MINUTE, Field.HOUR, Field.DAY_OF_MONTH, Field.MONTH,
 				Weekdays.FROM_ZERO);
@@ -197,12 +194,12 @@ final class CronTranslator {
 	}
 
 	private List<String> items(int index) {
-		String field = this.fields.get(index);
+		String field = fields.get(index);
 		if (field.equals("?") && (index == 3 || index == 5)) {
 			return List.of("*");
 		}
 		// Only Quartz lets a step stand alone. Elsewhere that is a stray space.
-		String whole = (this.dialect == CronDialect.QUARTZ) ? field.replaceAll("(^|,)/", "$1*/") : field;
+		String whole = (dialect == CronDialect.QUARTZ) ? field.replaceAll("(^|,)/", "$1*/") : field;
 		return List.of(whole.split(",", -1));
 	}
 

@@ -53,10 +53,7 @@ public final class Durations {
 		}
 	}
 
-	/**
-	 * Returns the duration, cut to a length that can be added to any time of these
-	 * centuries.
-	 */
+	/** Returns the duration, cut to 100 years so that adding it can't overflow. */
 	public static Duration capped(Duration duration) {
 		return (duration.compareTo(LONGEST) > 0) ? LONGEST : duration;
 	}

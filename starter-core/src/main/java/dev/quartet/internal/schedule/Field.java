@@ -53,32 +53,32 @@ record Field(String label, int min, int max, int cycle, List<String> names) {
 		int step = stepped ? Integer.parseInt(parts.group(3)) : 1;
 		Assert.isTrue(step > 0, () -> "the step of " + item + " is zero. Use 1 or more");
 		if (parts.group(1) == null) {
-			return new Range(this.min, this.max, step);
+			return new Range(min, max, step);
 		}
 		int first = value(parts.group(1));
 		if (parts.group(2) != null) {
 			return new Range(first, value(parts.group(2)), step);
 		}
-		return new Range(first, stepped ? this.max : first, step);
+		return new Range(first, stepped ? max : first, step);
 	}
 
 	int value(String text) {
 		if (NUMBER.matcher(text).matches()) {
 			int value = Integer.parseInt(text);
-			Assert.isTrue(value >= this.min && value <= this.max, () -> notValid(text));
+			Assert.isTrue(value >= min && value <= max, () -> notValid(text));
 			return value;
 		}
-		for (int i = 0; i < this.names.size(); i++) {
-			if (text.length() >= 3 && this.names.get(i).startsWith(text)) {
-				return this.min + i;
+		for (int i = 0; i < names.size(); i++) {
+			if (text.length() >= 3 && names.get(i).startsWith(text)) {
+				return min + i;
 			}
 		}
 		throw new IllegalArgumentException(notValid(text));
 	}
 
 	private String notValid(String text) {
-		String named = this.names.isEmpty() ? "" : " or " + name(this.min) + "-" + name(this.min + this.cycle - 1);
-		return "\"%s\" is not a valid %s. Use %s-%s%s".formatted(text, this.label, this.min, this.max, named);
+		String named = names.isEmpty() ? "" : " or " + name(min) + "-" + name(min + cycle - 1);
+		return "\"%s\" is not a valid %s. Use %s-%s%s".formatted(text, label, min, max, named);
 	}
 
 	/**
@@ -86,9 +86,9 @@ record Field(String label, int min, int max, int cycle, List<String> names) {
 	 */
 	BitSet values(Range range) {
 		BitSet values = new BitSet();
-		int last = range.wraps() ? range.last() + this.cycle : range.last();
+		int last = range.wraps() ? range.last() + cycle : range.last();
 		for (int value = range.first(); value <= last; value += range.step()) {
-			values.set(this.min + (value - this.min) % this.cycle);
+			values.set(min + (value - min) % cycle);
 		}
 		return values;
 	}
@@ -100,7 +100,7 @@ record Field(String label, int min, int max, int cycle, List<String> names) {
 	}
 
 	boolean isCoveredBy(BitSet values) {
-		return values.cardinality() == this.cycle;
+		return values.cardinality() == cycle;
 	}
 
 	/**
@@ -115,8 +115,7 @@ record Field(String label, int min, int max, int cycle, List<String> names) {
 		for (String item : items) {
 			Range range = range(item);
 			// Quartz refuses a step that is as long as the field.
-			written.add(
-					(range.step() >= this.cycle) ? String.valueOf(range.first()) : item.replaceAll("\\b0+(?=\\d)", ""));
+			written.add((range.step() >= cycle) ? String.valueOf(range.first()) : item.replaceAll("\\b0+(?=\\d)", ""));
 		}
 		String typed = String.join(",", written);
 		String ranges = ranges(values, String::valueOf);
@@ -132,7 +131,7 @@ record Field(String label, int min, int max, int cycle, List<String> names) {
 	}
 
 	String name(int value) {
-		return this.names.get((value - this.min) % this.cycle).substring(0, 3);
+		return names.get((value - min) % cycle).substring(0, 3);
 	}
 
 	private static String ranges(BitSet values, IntFunction<String> format) {
@@ -149,7 +148,7 @@ record Field(String label, int min, int max, int cycle, List<String> names) {
 	record Range(int first, int last, int step) {
 
 		boolean wraps() {
-			return this.last < this.first;
+			return last < first;
 		}
 
 	}

@@ -41,9 +41,7 @@ public final class Misfires {
 		return instruction == DO_NOTHING;
 	}
 
-	/**
-	 * Returns whether the trigger skips missed times, and the one after this has come.
-	 */
+	/** Returns whether the trigger skips missed times and its following time is due. */
 	public static boolean isSuperseded(Trigger trigger, long dueAt, long now) {
 		Date following = skips(trigger) ? NextTimes.after(trigger, null, dueAt) : null;
 		return following != null && following.getTime() <= now;

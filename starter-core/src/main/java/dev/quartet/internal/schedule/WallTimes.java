@@ -78,7 +78,7 @@ final class WallTimes {
 	}
 
 	boolean coversEveryHourOrMinute() {
-		return this.hours.cardinality() == 24 || this.minutes.cardinality() == 60;
+		return hours.cardinality() == 24 || minutes.cardinality() == 60;
 	}
 
 	@Nullable LocalDateTime firstFrom(LocalDateTime from) {
@@ -95,11 +95,11 @@ final class WallTimes {
 	}
 
 	private @Nullable LocalTime firstTimeFrom(LocalTime from) {
-		for (int hour = this.hours.nextSetBit(from.getHour()); hour >= 0; hour = this.hours.nextSetBit(hour + 1)) {
+		for (int hour = hours.nextSetBit(from.getHour()); hour >= 0; hour = hours.nextSetBit(hour + 1)) {
 			boolean sameHour = hour == from.getHour();
-			int minute = this.minutes.nextSetBit(sameHour ? from.getMinute() : 0);
-			for (; minute >= 0; minute = this.minutes.nextSetBit(minute + 1)) {
-				int second = this.seconds.nextSetBit((sameHour && minute == from.getMinute()) ? from.getSecond() : 0);
+			int minute = minutes.nextSetBit(sameHour ? from.getMinute() : 0);
+			for (; minute >= 0; minute = minutes.nextSetBit(minute + 1)) {
+				int second = seconds.nextSetBit((sameHour && minute == from.getMinute()) ? from.getSecond() : 0);
 				if (second >= 0) {
 					return LocalTime.of(hour, minute, second);
 				}
@@ -109,11 +109,11 @@ final class WallTimes {
 	}
 
 	private @Nullable LocalDate firstDayFrom(LocalDate from) {
-		int year = this.years.nextSetBit(Math.max(from.getYear(), 0));
-		for (; year >= 0; year = this.years.nextSetBit(year + 1)) {
+		int year = years.nextSetBit(Math.max(from.getYear(), 0));
+		for (; year >= 0; year = years.nextSetBit(year + 1)) {
 			boolean sameYear = year == from.getYear();
-			int month = this.months.nextSetBit(sameYear ? from.getMonthValue() : 1);
-			for (; month >= 0; month = this.months.nextSetBit(month + 1)) {
+			int month = months.nextSetBit(sameYear ? from.getMonthValue() : 1);
+			for (; month >= 0; month = months.nextSetBit(month + 1)) {
 				YearMonth candidate = YearMonth.of(year, month);
 				int day = (sameYear && month == from.getMonthValue()) ? from.getDayOfMonth() : 1;
 				for (; day <= candidate.lengthOfMonth(); day++) {
@@ -127,21 +127,21 @@ final class WallTimes {
 	}
 
 	private boolean matches(LocalDate day) {
-		if (this.daysOfWeek.isEmpty()) {
-			return names(this.daysOfMonth, day, day.getDayOfMonth()) || isNearestWeekday(day);
+		if (daysOfWeek.isEmpty()) {
+			return names(daysOfMonth, day, day.getDayOfMonth()) || isNearestWeekday(day);
 		}
 		int weekday = day.getDayOfWeek().getValue() % 7 + 1;
-		if (!this.lastOfMonth && this.nthOfMonth == 0) {
-			return this.daysOfWeek.get(weekday);
+		if (!lastOfMonth && nthOfMonth == 0) {
+			return daysOfWeek.get(weekday);
 		}
 		// Quartz applies L and # to the lowest weekday of a list and ignores the others.
-		return weekday == this.daysOfWeek.nextSetBit(0) && (this.lastOfMonth
-				? day.getDayOfMonth() + 7 > day.lengthOfMonth() : (day.getDayOfMonth() + 6) / 7 == this.nthOfMonth);
+		return weekday == daysOfWeek.nextSetBit(0) && (lastOfMonth ? day.getDayOfMonth() + 7 > day.lengthOfMonth()
+				: (day.getDayOfMonth() + 6) / 7 == nthOfMonth);
 	}
 
 	private boolean isNearestWeekday(LocalDate day) {
 		DayOfWeek weekday = day.getDayOfWeek();
-		if (this.nearestWeekdays.isEmpty() || weekday == DayOfWeek.SATURDAY || weekday == DayOfWeek.SUNDAY) {
+		if (nearestWeekdays.isEmpty() || weekday == DayOfWeek.SATURDAY || weekday == DayOfWeek.SUNDAY) {
 			return false;
 		}
 		int number = day.getDayOfMonth();
@@ -156,7 +156,7 @@ final class WallTimes {
 			to = (number + 2 == day.lengthOfMonth()) ? number + 2 : number + 1;
 		}
 		for (int named = Math.max(from, 1); named <= Math.min(to, day.lengthOfMonth()); named++) {
-			if (names(this.nearestWeekdays, day, named)) {
+			if (names(nearestWeekdays, day, named)) {
 				return true;
 			}
 		}

@@ -26,9 +26,7 @@ final class Weekdays {
 	private Weekdays() {
 	}
 
-	/**
-	 * The field for Quartz, which is {@code *} if it takes in the whole week.
-	 */
+	/** Returns the field for Quartz, which is {@code *} if it covers the whole week. */
 	static String translate(List<String> items, CronDialect dialect) {
 		Field field = (dialect == CronDialect.QUARTZ) ? FROM_ONE : FROM_ZERO;
 		if (dialect == CronDialect.QUARTZ && items.equals(List.of("L"))) {

@@ -45,10 +45,7 @@ public final class CancelledRuns {
 		this.clock = clock;
 	}
 
-	/**
-	 * Writes their history and releases their keys. One in ERROR has its last entry
-	 * already.
-	 */
+	/** Writes their history and releases their keys. A run in ERROR has had both. */
 	void record(Session session, List<LockedTrigger> locked) throws SQLException, JobPersistenceException {
 		List<TriggerKey> queued = locked.stream()
 			.filter((row) -> QueuedRun.isRun(row.key()) && row.next() != null && !row.is(Trigger.TriggerState.ERROR))

@@ -13,12 +13,13 @@ import org.quartz.JobKey;
 import org.quartz.TriggerKey;
 
 /**
- * What the store owes to nodes of another kind that share its tables. While one is alive,
- * Quartet stores but does not fire. A scheduler that never had one pays for none of this.
+ * The store's hooks for sharing its tables with nodes of another kind, such as stock
+ * Quartz. While one is alive, Quartet stores but does not fire. A scheduler that never
+ * had one pays for none of this.
  */
 public interface Coexistence {
 
-	/** Returns whether such a node was alive at the last look. */
+	/** Returns whether such a node was alive at the last check. */
 	boolean othersAreAlive();
 
 	/**

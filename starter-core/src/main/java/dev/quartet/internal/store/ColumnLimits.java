@@ -6,7 +6,7 @@ import org.quartz.JobPersistenceException;
 import org.quartz.utils.Key;
 
 /**
- * Refuses text that its column can't hold. The database's own refusal would spoil the
+ * Refuses text that its column can't hold. The database's own refusal would abort the
  * caller's transaction and would not name the value.
  */
 final class ColumnLimits {

@@ -58,7 +58,7 @@ public final class JobRepository {
 		for (JobDetail job : jobs) {
 			pending.put(job.getKey(), encode(job));
 		}
-		// A job that is deleted between the two steps goes round again.
+		// A job that is deleted between the two steps is inserted in the next round.
 		while (!pending.isEmpty()) {
 			batch(session, Keys.inLockOrder(pending.keySet()).stream().map(pending::get).toList()).insertNew(Lock.KEEP)
 				.forEach(pending::remove);
@@ -90,8 +90,9 @@ public final class JobRepository {
 		}
 		List<JobKey> keys = Keys.inLockOrder(data.keySet());
 		JOBS.rows(session, keys).failIfLocked();
-		session.sql(
-				"UPDATE QRTZ_JOB_DETAILS {index PRIMARY} SET job_data = :data WHERE sched_name = :sched AND job_group = :group AND job_name = :name")
+		session.sql("""
+				UPDATE QRTZ_JOB_DETAILS {index PRIMARY} SET job_data = :data
+				WHERE sched_name = :sched AND job_group = :group AND job_name = :name""")
 			.forEach(keys, (query, key) -> query.key(key).with("data", encoded.get(key)));
 	}
 
@@ -145,9 +146,7 @@ public final class JobRepository {
 		return JOBS.rows(session, Keys.inLockOrder(keys)).lock(Lock.DELETE).keys();
 	}
 
-	/**
-	 * Like {@link #lock}, for those of the jobs that are deleted with their last trigger.
-	 */
+	/** Like {@link #lock}, for the jobs that are deleted with their last trigger. */
 	public List<JobKey> lockNonDurable(Session session, Collection<JobKey> keys) throws SQLException {
 		return JOBS.rows(session, Keys.inLockOrder(keys)).where("NOT t.is_durable").lock(Lock.DELETE).keys();
 	}
@@ -180,8 +179,7 @@ public final class JobRepository {
 			.expected()
 			.take();
 		if (!deleted.isEmpty()) {
-			// The triggers that this transaction has deleted are locked, and so are not
-			// found.
+			// Skips the triggers that this transaction has deleted, which are locked.
 			session.failIfSnapshotHides(
 					(committed) -> !TRIGGERS_OF_JOB.rows(committed, deleted).lock(Lock.TRY_KEEP).keys().isEmpty());
 		}

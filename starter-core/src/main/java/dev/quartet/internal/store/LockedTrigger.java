@@ -17,7 +17,9 @@ import org.quartz.TriggerKey;
  */
 public record LockedTrigger(TriggerKey key, JobKey job, String state, String type, @Nullable Long next, long previous) {
 
-	static final String COLUMNS = "t.trigger_group, t.trigger_name, t.job_group, t.job_name, t.trigger_state, t.trigger_type, t.next_fire_time, t.prev_fire_time";
+	static final String COLUMNS = """
+			t.trigger_group, t.trigger_name, t.job_group, t.job_name, t.trigger_state, t.trigger_type,
+			t.next_fire_time, t.prev_fire_time""";
 
 	static LockedTrigger read(ResultSet row) throws SQLException {
 		long next = row.getLong("next_fire_time");

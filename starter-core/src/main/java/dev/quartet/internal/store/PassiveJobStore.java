@@ -21,7 +21,7 @@ public abstract class PassiveJobStore implements JobStore {
 
 	private @Nullable Lifecycle lifecycle;
 
-	/** Says who follows the scheduler's starts and stops. */
+	/** Sets the receiver of the scheduler's starts and stops. */
 	public void setLifecycle(Lifecycle lifecycle) {
 		this.lifecycle = lifecycle;
 	}

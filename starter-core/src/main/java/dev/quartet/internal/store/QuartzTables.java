@@ -10,8 +10,9 @@ import org.quartz.TriggerKey;
 public final class QuartzTables {
 
 	/**
-	 * A shared lock that reads nothing but the bare key's index stays on that index. So
-	 * it keeps the job from being deleted, but not from being updated or claimed.
+	 * On MySQL, a shared lock that reads only {@code quartet_bare_key} locks only that
+	 * index. So it keeps the job from being deleted, but not from being updated or
+	 * claimed.
 	 */
 	public static final Table<JobKey> JOBS = Table.byJob("QRTZ_JOB_DETAILS").withKeepIndex("quartet_bare_key");
 
@@ -21,7 +22,7 @@ public final class QuartzTables {
 
 	/**
 	 * Whether the job of alias {@code t} must not overlap itself and is running. The
-	 * subquery is scalar, so that no planner makes a join of it, and the function keeps
+	 * subquery is scalar, so that no planner makes a join of it, and {@code concat} keeps
 	 * it on the index of such jobs.
 	 */
 	public static final String JOB_IS_BLOCKED = """

@@ -80,7 +80,7 @@ public final class Removals {
 		session.afterCommit(() -> deleted.forEach(onJobDeleted));
 	}
 
-	/** Deletes triggers whose runs go on under a new one. */
+	/** Deletes the triggers of runs that are queued again, with no history entry. */
 	public void discard(Session session, Collection<TriggerKey> keys) throws SQLException {
 		triggers.delete(session, triggers.lock(session, keys));
 	}

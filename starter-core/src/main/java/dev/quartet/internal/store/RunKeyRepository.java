@@ -22,9 +22,7 @@ public final class RunKeyRepository {
 	private RunKeyRepository() {
 	}
 
-	/**
-	 * Gives the key to the run unless another has it, and returns the run that has it.
-	 */
+	/** Gives the key to the run if it is free, and returns the run that has it. */
 	public static String take(Session session, RunKey key) throws SQLException {
 		while (KEYS.batch(session, List.of(key), RunKey::values)
 			.uuid("run_id", RunKey::runId)

@@ -12,8 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells Quartz's listeners what the store has done. A listener's failure stays the
- * listener's.
+ * Tells Quartz's listeners what the store has done. A listener's failure is only logged.
  */
 public final class StoreEvents {
 
@@ -37,7 +36,7 @@ public final class StoreEvents {
 		send((quartz) -> quartz.notifySchedulerListenersFinalized(trigger));
 	}
 
-	/** Reports to the scheduler's listeners, of which Quartz's own writes the log. */
+	/** Reports an error to the scheduler's listeners. One of Quartz's own logs it. */
 	public void error(String message, Throwable cause) {
 		send((quartz) -> quartz.notifySchedulerListenersError(Text.oneLine(message),
 				(cause instanceof SchedulerException known) ? known : new SchedulerException(cause)));

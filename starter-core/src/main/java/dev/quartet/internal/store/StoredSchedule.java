@@ -314,9 +314,7 @@ public final class StoredSchedule extends PassiveJobStore {
 		});
 	}
 
-	/**
-	 * Stock Quartz can't overwrite a row that is new, so an insert does not hold it up.
-	 */
+	/** Only a replacement takes the coexistence lock: nobody can overwrite a new row. */
 	private Work<Boolean> storing(boolean replace, Work.Step step) {
 		return Work.of((session) -> {
 			if (replace) {

@@ -63,7 +63,7 @@ public final class BackgroundLoop {
 
 	boolean isStalled() {
 		Long since = stepSinceNanos;
-		return since != null && System.nanoTime() - since > duty.longestStep().toNanos();
+		return duty.isStalled() || (since != null && System.nanoTime() - since > duty.longestStep().toNanos());
 	}
 
 	void start() {
@@ -141,6 +141,11 @@ public final class BackgroundLoop {
 
 		/** Does one round and returns how long to wait before the next. */
 		Duration step() throws Exception;
+
+		/** Returns whether its work has stalled although its rounds go on. */
+		default boolean isStalled() {
+			return false;
+		}
 
 		/** Returns the time after which a round counts as stalled. */
 		default Duration longestStep() {

@@ -1,12 +1,8 @@
 package dev.quartet.internal.support;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 
 /**
  * A node's background loops, which start and stop together.
@@ -14,8 +10,6 @@ import java.util.stream.Stream;
 public final class BackgroundLoops {
 
 	private final List<BackgroundLoop> loops = new CopyOnWriteArrayList<>();
-
-	private final Map<String, BooleanSupplier> watched = new ConcurrentHashMap<>();
 
 	private final FailureLog failures = new FailureLog();
 
@@ -25,18 +19,9 @@ public final class BackgroundLoops {
 		return loop;
 	}
 
-	/** Adds a test of whether some work has stalled although its thread is alive. */
-	public void watch(String name, BooleanSupplier stalled) {
-		watched.put(name, stalled);
-	}
-
 	/** Returns the names of the duties that have stalled. */
 	public List<String> stalled() {
-		return Stream
-			.concat(loops.stream().filter(BackgroundLoop::isStalled).map(BackgroundLoop::name),
-					watched.entrySet().stream().filter((work) -> work.getValue().getAsBoolean()).map(Map.Entry::getKey))
-			.distinct()
-			.toList();
+		return loops.stream().filter(BackgroundLoop::isStalled).map(BackgroundLoop::name).toList();
 	}
 
 	/** Returns the names of the loops that are not running. */
