@@ -7,6 +7,7 @@ import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.UUID;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 
@@ -78,10 +80,12 @@ final class Comparison {
 		}
 		if (sent instanceof Map<?, ?> one && copy instanceof Map<?, ?> other) {
 			Difference found = maps(one, other, slot);
+			found = (found != null) ? found : comparators(one, other);
 			return (found != null) ? found : addedFields(one, other, slot);
 		}
 		if (sent instanceof Collection<?> one && copy instanceof Collection<?> other) {
 			Difference found = collections(one, other, slot);
+			found = (found != null) ? found : comparators(one, other);
 			return (found != null) ? found : addedFields(one, other, slot);
 		}
 		if (sent.getClass().isArray() && sent.getClass() == copy.getClass()
@@ -164,6 +168,39 @@ final class Comparison {
 		return null;
 	}
 
+	/**
+	 * A comparator decides what a lookup finds, and where a new element goes. A copy that
+	 * is not sorted at all has kept the order, which is all that a list or a reversal has.
+	 */
+	private static @Nullable Difference comparators(Object sent, Object copy) {
+		Object one = comparatorOf(sent);
+		Object other = comparatorOf(copy);
+		boolean kept = (other != null) ? one == null || one.getClass() == other.getClass() : one == null
+				|| copy instanceof List || one == Comparator.naturalOrder() || one == Comparator.reverseOrder();
+		return kept ? null : Difference.ofComparator(sent);
+	}
+
+	/** Returns null for a container that is not sorted. */
+	private static @Nullable Object comparatorOf(Object container) {
+		Object comparator;
+		if (container instanceof SortedMap<?, ?> map) {
+			comparator = map.comparator();
+		}
+		else if (container instanceof SortedSet<?> set) {
+			comparator = set.comparator();
+		}
+		else if (container instanceof PriorityQueue<?> queue) {
+			comparator = queue.comparator();
+		}
+		else if (container instanceof PriorityBlockingQueue<?> queue) {
+			comparator = queue.comparator();
+		}
+		else {
+			return null;
+		}
+		return (comparator != null) ? comparator : Comparator.naturalOrder();
+	}
+
 	/** Of a class that extends one such as ArrayList, JSON holds only the elements. */
 	private @Nullable Difference addedFields(Object sent, Object copy, Slot slot) {
 		Class<?> base = sent.getClass();
@@ -228,7 +265,7 @@ final class Comparison {
 		for (Object one : sent) {
 			Difference found = partners.take(one, (other) -> compare(one, other, slot), check);
 			if (found != null) {
-				return found.inElement(keys ? one : index);
+				return found.inElement(!keys ? index : subtypesOnly ? JsonFailure.ANY_KEY : one);
 			}
 			index++;
 		}

@@ -39,6 +39,11 @@ record Difference(String path, String problem, boolean subtypeLost) {
 				false);
 	}
 
+	static Difference ofComparator(Object sent) {
+		return new Difference("", "a " + sent.getClass().getTypeName() + " would lose its comparator. Send a plain "
+				+ "copy, or sort it again in the constructor or setter that receives it", false);
+	}
+
 	Difference inField(String name) {
 		return new Difference("." + name + path, problem, subtypeLost);
 	}

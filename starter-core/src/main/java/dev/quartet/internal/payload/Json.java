@@ -13,7 +13,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
@@ -84,10 +83,8 @@ public final class Json {
 		try {
 			return mappers.obtain().reader().read(text, type);
 		}
-		catch (JacksonException ex) {
-			throw new IllegalArgumentException(
-					"The JSON can't be read as a " + type.getTypeName() + pathOf(ex) + ": " + ex.getOriginalMessage(),
-					ex);
+		catch (RuntimeException ex) {
+			throw JsonFailure.ofRead(type, ex);
 		}
 	}
 
@@ -155,15 +152,6 @@ public final class Json {
 		}
 	}
 
-	private static String pathOf(JacksonException ex) {
-		StringBuilder path = new StringBuilder();
-		for (JacksonException.Reference step : ex.getPath()) {
-			String name = step.getPropertyName();
-			path.append((name == null) ? "[" + step.getIndex() + "]" : path.isEmpty() ? name : "." + name);
-		}
-		return path.isEmpty() ? "" : " at '" + Text.oneLine(path) + "'";
-	}
-
 	private static String write(Object value, ObjectWriter writer, String what) {
 		Bounded out = new Bounded();
 		try {
@@ -171,10 +159,11 @@ public final class Json {
 			return out.toString(StandardCharsets.UTF_8);
 		}
 		catch (RuntimeException ex) {
-			String problem = out.overflowed ? "is over 1 MiB as JSON; store the data elsewhere and pass its id"
-					: "can't be written as JSON: " + ex.getMessage();
-			throw new IllegalArgumentException("The " + what + " of type " + value.getClass().getName() + " " + problem,
-					ex);
+			String subject = "The " + what + " of type " + value.getClass().getName();
+			throw out.overflowed
+					? new IllegalArgumentException(
+							subject + " is over 1 MiB as JSON; store the data elsewhere and pass its id")
+					: JsonFailure.ofWrite(subject, ex);
 		}
 	}
 

@@ -38,12 +38,19 @@ final class RenameCheck extends DelegatingDeserializer {
 		this.ignored = ignored;
 	}
 
-	static JacksonModule module(JsonTypes types) {
+	/**
+	 * Returns a module that checks objects as they are read.
+	 * @param everyClass false for only the classes with an any-setter, whose unknown
+	 * fields Jackson does not report
+	 */
+	static JacksonModule module(JsonTypes types, boolean everyClass) {
 		return new SimpleModule("quartet-rename-check").setDeserializerModifier(new ValueDeserializerModifier() {
 			@Override
 			public ValueDeserializer<?> modifyDeserializer(DeserializationConfig config, BeanDescription.Supplier bean,
 					ValueDeserializer<?> deserializer) {
-				if (!(deserializer instanceof BeanDeserializerBase)) {
+				// A class with an any-getter writes unknown names itself.
+				if (!(deserializer instanceof BeanDeserializerBase fields)
+						|| !(fields.hasAnySetter() ? bean.get().findAnyGetter() == null : everyClass)) {
 					return deserializer;
 				}
 				Set<String> ignored = new HashSet<>(bean.get().getIgnoredPropertyNames());
@@ -71,7 +78,7 @@ final class RenameCheck extends DelegatingDeserializer {
 	public @Nullable Object deserialize(JsonParser parser, DeserializationContext context) {
 		// After a type id, the parser is already inside the object.
 		boolean object = parser.hasToken(JsonToken.START_OBJECT) || parser.hasToken(JsonToken.PROPERTY_NAME);
-		if (!object || !(_delegatee instanceof BeanDeserializerBase bean) || bean.hasAnySetter()) {
+		if (!object || !(_delegatee instanceof BeanDeserializerBase bean)) {
 			return super.deserialize(parser, context);
 		}
 		Set<String> stored = new HashSet<>();
@@ -113,11 +120,10 @@ final class RenameCheck extends DelegatingDeserializer {
 			.sorted()
 			.toList();
 		if (!unknown.isEmpty() && !missing.isEmpty()) {
-			context.reportInputMismatch(this,
-					"it has %s, which %s does not know, and lacks %s. If a field was renamed, give it @JsonAlias with "
-							+ "the old name. If one was removed and another added, name the old one in the class's "
-							+ "@JsonIgnoreProperties",
-					Text.oneLine(unknown), type.getName(), missing);
+			throw new JsonFailure("it has " + Text.oneLine(unknown) + ", which " + type.getName()
+					+ " does not know, and lacks " + missing + ". If a field was renamed, give it @JsonAlias with the "
+					+ "old name. If one was removed and another added, name the old one in the class's "
+					+ "@JsonIgnoreProperties");
 		}
 	}
 

@@ -39,10 +39,11 @@ final class StoredJsonReader {
 		this.types = types;
 		this.quick = mapper.rebuild()
 			.addModule(new SimpleModule("quartet-unknown-fields").setDeserializerModifier(new NothingIgnored()))
+			.addModule(RenameCheck.module(types, false))
 			.enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
 					DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
 			.build();
-		this.checking = mapper.rebuild().addModule(RenameCheck.module(types)).build();
+		this.checking = mapper.rebuild().addModule(RenameCheck.module(types, true)).build();
 	}
 
 	@Nullable Object read(String text, Type type) {
@@ -80,9 +81,10 @@ final class StoredJsonReader {
 		@Override
 		public Object handleNullForPrimitives(DeserializationContext context, Class<?> type, JsonParser parser,
 				ValueDeserializer<?> deserializer, String message) {
-			return parser.hasToken(JsonToken.VALUE_NULL)
-					? context.reportInputMismatch(deserializer, "null does not fit a %s", type)
-					: ClassUtil.defaultValue(type);
+			if (parser.hasToken(JsonToken.VALUE_NULL)) {
+				throw new JsonFailure("null does not fit a " + type);
+			}
+			return ClassUtil.defaultValue(type);
 		}
 
 	}

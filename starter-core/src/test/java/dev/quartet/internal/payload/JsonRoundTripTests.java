@@ -93,7 +93,12 @@ class JsonRoundTripTests {
 	static Stream<Arguments> changed() {
 		SortedSet<String> descending = new TreeSet<>(Comparator.reverseOrder());
 		descending.addAll(List.of("a", "b"));
+		SortedMap<String, Object> anyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+		anyCase.put("Accept", "a");
 		return Stream.of(arguments(new Owner(new Dog()), "'pet'", "@JsonTypeInfo"),
+				arguments(new Untyped(anyCase), "'values'", "comparator"),
+				arguments(new Ranked(new TreeSet<>(Comparator.reverseOrder())), "'names'", "comparator"),
+				arguments(new Urgent(new PriorityQueue<>(Comparator.reverseOrder())), "'line'", "comparator"),
 				arguments(new Owner(new Cat()), "'pet'", "@JsonTypeInfo"),
 				arguments(new Street(List.of(Map.of("a", Optional.of(new Owner(new Dog()))))), "'houses[0][a].pet'",
 						"@JsonTypeInfo"),
@@ -140,7 +145,9 @@ class JsonRoundTripTests {
 				new Parent().withChild(), new Ring().closed(), new Team(new Member("Ada", "left out")),
 				new Search(Pattern.compile("a+")),
 				new Tree(JsonNodeFactory.instance.objectNode().put("n", 5L).put("f", 0.1f).putNull("x")),
-				new Tree(null));
+				new Tree(null), new Ranked(new TreeSet<>(Comparator.naturalOrder())),
+				new Untyped(new TreeMap<String, Object>(Map.of("a", 1, "b", 2)).descendingMap()),
+				new AnyCase(Map.of("Accept", "a")));
 	}
 
 	@ParameterizedTest
@@ -267,6 +274,13 @@ class JsonRoundTripTests {
 	}
 
 	@Test
+	void refusalOfAResultQuotesNoKey() {
+		Street street = new Street(List.of(Map.of("secret", Optional.of(new Owner(new Dog())))));
+		assertThatIllegalArgumentException().isThrownBy(() -> JSON.writeResult(street))
+			.withMessageContaining("'houses[0][*].pet'");
+	}
+
+	@Test
 	void resultMayBeMeantOnlyForReadersOfItsJson() {
 		assertThat(JSON.writeResult(untyped(42L))).isEqualTo("{\"values\":{\"v\":42}}");
 		assertThat(JSON.writeResult(new Account(7, "secret"))).isEqualTo("{\"id\":7}");
@@ -340,6 +354,19 @@ class JsonRoundTripTests {
 	}
 
 	record Sparse(@JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> tags) {
+	}
+
+	record Urgent(PriorityQueue<Integer> line) {
+	}
+
+	record AnyCase(Map<String, String> headers) {
+
+		AnyCase {
+			Map<String, String> sorted = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+			sorted.putAll(headers);
+			headers = sorted;
+		}
+
 	}
 
 	record Ranked(SortedSet<String> names) {

@@ -1,5 +1,7 @@
 package dev.quartet.internal.payload;
 
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -8,6 +10,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
+import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonAnySetter;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonIgnore;
@@ -18,9 +21,12 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.annotation.JsonValue;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.annotation.JsonDeserialize;
 
@@ -40,7 +46,7 @@ class StoredJsonTests {
 				arguments(Payment.class, "{'@type':'charge','id':1,'amount':5}"),
 				arguments(Payment.class, "{'amount':5,'@type':'charge','id':1}"),
 				arguments(FlatRecord.class, "{'note':'x','id':1,'amount':5}"),
-				arguments(Flat.class, "{'note':'x','id':1,'amount':5}"));
+				arguments(Lenient.class, "{'amount':5}"), arguments(Flat.class, "{'note':'x','id':1,'amount':5}"));
 	}
 
 	@ParameterizedTest
@@ -74,6 +80,46 @@ class StoredJsonTests {
 	@Test
 	void fieldsThatAnAnySetterTakesAreNotUnknown() {
 		assertThat(((Open) read("{'amount':5}", Open.class)).others).containsEntry("amount", 5);
+	}
+
+	@Test
+	void removedFieldStillReachesAnAnySetter() {
+		assertThat(((Lenient) read("{'cents':1,'fax':5}", Lenient.class)).others).containsEntry("fax", 5);
+	}
+
+	@ParameterizedTest
+	@CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+			{'number':'secret'}              | at 'number'
+			{'level':'secret'}               | @JsonAlias
+			{'byName':{'secret':'secret'}}   | at 'byName[*]'
+			{'checked':{'card':'secret'}}    | IllegalStateException
+			{'payment':{'@type':'secret'}}   | Payment
+			{'task':'secret'}                | Runnable
+			{'number':secret}                | not valid JSON
+			""")
+	void failureToReadQuotesNoValue(String stored, String hint) {
+		assertThat(stackTraceOf(() -> read(stored, Secrets.class))).contains(hint).doesNotContain("secret");
+	}
+
+	@Test
+	void failureToWriteQuotesNoValue() {
+		assertThat(stackTraceOf(() -> JSON.writeResult(Map.of("secret", new Unwritable("secret")))))
+			.contains("at '[*].card'", "IllegalStateException", "Unwritable.card(")
+			.doesNotContain("secret");
+	}
+
+	@ParameterizedTest
+	@EnumSource
+	void enumWhoseTextIsAnothersNameIsReadFromBothReleases(Shifted constant) {
+		Shifts shifts = new Shifts(constant, Map.of(constant, 1));
+		assertThat(read("{'one':'@','keys':{'@':1}}".replace("@", constant.toString()), Shifts.class))
+			.isEqualTo(shifts);
+		assertThat(JSON.read(JSON.writePayload(shifts, Shifts.class), Shifts.class)).isEqualTo(shifts);
+	}
+
+	@Test
+	void suchAnEnumIsStillReadOnceItsTextsHaveChanged() {
+		assertThat(JSON.read(JSON.writePayload(Shifted.HIGH, Shifted.class), Level.class)).isEqualTo(Level.HIGH);
 	}
 
 	@Test
@@ -111,6 +157,12 @@ class StoredJsonTests {
 
 	private static Levels levels(Level level) {
 		return new Levels(level, EnumSet.of(level), Map.of(level, 1), new EnumMap<>(Map.of(level, 1)));
+	}
+
+	private static String stackTraceOf(ThrowingCallable call) {
+		StringWriter trace = new StringWriter();
+		assertThatIllegalArgumentException().isThrownBy(call).actual().printStackTrace(new PrintWriter(trace));
+		return trace.toString();
 	}
 
 	private static Object read(String stored, Class<?> type) {
@@ -187,7 +239,54 @@ class StoredJsonTests {
 		long cents;
 
 		@JsonAnySetter
+		@JsonAnyGetter
 		Map<String, Object> others = new HashMap<>();
+
+	}
+
+	static class Lenient {
+
+		long cents;
+
+		@JsonAnySetter
+		Map<String, Object> others = new HashMap<>();
+
+	}
+
+	enum Shifted {
+
+		LOW, HIGH, TOP;
+
+		@Override
+		public String toString() {
+			return (this == LOW) ? "HIGH" : (this == HIGH) ? "TOP" : "Highest";
+		}
+
+	}
+
+	record Shifts(Shifted one, Map<Shifted, Integer> keys) {
+	}
+
+	record Secrets(long number, Level level, Map<String, Long> byName, Checked checked, Payment payment,
+			Runnable task) {
+	}
+
+	record Checked(String card) {
+
+		Checked {
+			if (card.startsWith("secret")) {
+				throw new IllegalStateException("Bad card " + card);
+			}
+		}
+
+	}
+
+	record Unwritable(String card) {
+
+		@Override
+		public String card() {
+			throw new IllegalStateException("Bad card " + card);
+		}
 
 	}
 
