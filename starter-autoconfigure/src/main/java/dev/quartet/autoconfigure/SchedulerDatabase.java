@@ -24,6 +24,7 @@ import org.springframework.boot.jdbc.DatabaseDriver;
 import org.springframework.boot.quartz.autoconfigure.QuartzDataSource;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.Environment;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.util.StringUtils;
 
 /**
@@ -132,7 +133,10 @@ final class SchedulerDatabase {
 							+ "connections of its own with quartet.datasource.url and no @QuartzDataSource; what "
 							+ "you schedule then commits just after your transaction, not with it.");
 		}
-		return new Connections(pool, size, shared);
+		// The application's own data source stays separate where the settings say so.
+		DataSource bound = (application instanceof TransactionAwareDataSourceProxy proxy) ? proxy.getTargetDataSource()
+				: application;
+		return new Connections(pool, size, shared, (other) -> !other.equals(bound) && !DataSources.hasWallFilter(other), null);
 	}
 
 	/** Returns the data source that the application's own code gets. */

@@ -1,9 +1,11 @@
 package dev.quartet.internal.jdbc;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.function.IntSupplier;
 
 import javax.sql.DataSource;
@@ -36,20 +38,36 @@ final class CallersConnections {
 	 * the scheduler's tables.
 	 */
 	@Nullable Session sharedSession() throws SQLException, JobPersistenceException {
-		Connections connections = database.connections();
-		for (DataSource source : Arrays.<@Nullable DataSource>asList(connections.pool(), connections.application())) {
-			// Transaction managers bind their connections under this proxy's target.
-			DataSource key = (source instanceof TransactionAwareDataSourceProxy proxy) ? proxy.getTargetDataSource()
-					: source;
-			if (key != null && TransactionSynchronizationManager.getResource(key) instanceof ConnectionHolder holder
-					&& willBeCommitted(key, holder) && InnerTransactions.currentResources().contains(holder)
-					&& !holder.getConnection().getAutoCommit() && identity.isReachedBy(holder.getConnection())) {
+		for (Map.Entry<Object, Object> resource : List
+			.copyOf(TransactionSynchronizationManager.getResourceMap().entrySet())) {
+			if (resource.getKey() instanceof DataSource source && resource.getValue() instanceof ConnectionHolder holder
+					&& willBeCommitted(source, holder) && InnerTransactions.currentResources().contains(holder)
+					&& reachesTables(source, holder)) {
 				Session session = database.session(holder.getConnection(), 0);
 				session.join(timeoutOf(holder));
 				return session;
 			}
 		}
 		return null;
+	}
+
+	private boolean reachesTables(DataSource source, ConnectionHolder holder)
+			throws SQLException, JobPersistenceException {
+		Connections connections = database.connections();
+		boolean known = isBoundAs(connections.pool(), holder) || isBoundAs(connections.application(), holder);
+		if (!known && !connections.mayShare().test(source)) {
+			return false;
+		}
+		Connection connection = holder.getConnection();
+		return !connection.getAutoCommit() && (known ? identity.isReachedBy(connection)
+				: !connection.isReadOnly() && identity.isReachedWithSameLoginBy(connection));
+	}
+
+	private static boolean isBoundAs(@Nullable DataSource source, ConnectionHolder holder) {
+		// Transaction managers bind their connections under this proxy's target.
+		DataSource key = (source instanceof TransactionAwareDataSourceProxy proxy) ? proxy.getTargetDataSource()
+				: source;
+		return key != null && TransactionSynchronizationManager.getResource(key) == holder;
 	}
 
 	/**

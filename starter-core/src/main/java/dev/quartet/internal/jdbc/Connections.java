@@ -1,5 +1,7 @@
 package dev.quartet.internal.jdbc;
 
+import java.util.function.Predicate;
+
 import javax.sql.DataSource;
 
 import org.jspecify.annotations.Nullable;
@@ -10,10 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param pool the scheduler's pool
  * @param poolSize how many connections the pool gives out at most
  * @param application the application's data source, if it leads to the same database
+ * @param mayShare whether another data source may carry the scheduler's statements, if it
+ * turns out to lead there too
  * @param memory the database behind the pool, in memory mode
  */
 public record Connections(DataSource pool, int poolSize, @Nullable DataSource application,
-		@Nullable PrivateDatabase memory) {
+		Predicate<DataSource> mayShare, @Nullable PrivateDatabase memory) {
 
 	/** Check-in and the listener each keep one, and a migration takes three. */
 	public static final int MIN_POOL_SIZE = 4;
@@ -22,7 +26,7 @@ public record Connections(DataSource pool, int poolSize, @Nullable DataSource ap
 	private static final int RESERVED = 6;
 
 	public Connections(DataSource pool, int poolSize, @Nullable DataSource application) {
-		this(pool, poolSize, application, null);
+		this(pool, poolSize, application, (other) -> false, null);
 	}
 
 	/** Returns how many connections the application's calls may hold at once. */

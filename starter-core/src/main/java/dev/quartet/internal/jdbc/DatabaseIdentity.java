@@ -1,13 +1,12 @@
 package dev.quartet.internal.jdbc;
 
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.sql.Savepoint;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.WeakHashMap;
 import java.util.stream.Stream;
 
@@ -29,13 +28,15 @@ final class DatabaseIdentity {
 		.<Class<?>>map((name) -> ClassUtils.resolveClassName(name, null))
 		.toList();
 
-	private final Map<Object, Map<String, String>> ofConnections = Collections.synchronizedMap(new WeakHashMap<>());
+	private static final Server FOREIGN = new Server("", null, "", true);
+
+	private final Map<Object, Server> ofConnections = Collections.synchronizedMap(new WeakHashMap<>());
 
 	private final Database database;
 
 	private final String product;
 
-	private volatile Map<String, String> ofScheduler;
+	private volatile Server ofScheduler;
 
 	DatabaseIdentity(Database database) throws SQLException, JobPersistenceException {
 		this.database = database;
@@ -46,26 +47,58 @@ final class DatabaseIdentity {
 	}
 
 	boolean isReachedBy(Connection connection) throws SQLException, JobPersistenceException {
+		return hasTables(serverOf(connection, false));
+	}
+
+	/** For a data source that nobody has named, whose login may lack the rights. */
+	boolean isReachedWithSameLoginBy(Connection connection) throws SQLException, JobPersistenceException {
+		Server server = serverOf(connection, true);
+		return hasTables(server) && server.login().equals(ofScheduler.login());
+	}
+
+	private Server serverOf(Connection connection, boolean mayRefuse)
+			throws SQLException, JobPersistenceException {
 		Object physical = physical(connection);
-		Map<String, String> identity = ofConnections.get(physical);
-		if (identity == null) {
+		Server server = ofConnections.get(physical);
+		if (server == null) {
 			// Another product would fail at the question, and might abort the
 			// transaction.
-			if (!productOf(connection).equals(product)) {
-				return false;
-			}
-			identity = ask(connection);
-			if (!identity.equals(ofScheduler)) {
+			server = !productOf(connection).equals(product) ? FOREIGN : mayRefuse ? askAnyServer(connection) : Server.of(connection);
+			if (!server.equals(FOREIGN) && !server.equals(ofScheduler)) {
 				askSchedulerAgain();
 			}
-			ofConnections.put(physical, identity);
+			ofConnections.put(physical, server);
 		}
-		return identity.equals(ofScheduler);
+		return server;
+	}
+
+	/** On MySQL statements name the tables' schema, so any database will do. */
+	private boolean hasTables(Server server) {
+		Server own = ofScheduler;
+		return server.id().equals(own.id())
+				&& (database.dialect() == Dialect.MYSQL || Objects.equals(server.database(), own.database()));
+	}
+
+	/** A server that only speaks the product's protocol may refuse the question. */
+	private static Server askAnyServer(Connection connection) throws SQLException {
+		Savepoint savepoint = null;
+		try {
+			savepoint = connection.setSavepoint();
+			Server server = Server.of(connection);
+			connection.releaseSavepoint(savepoint);
+			return server;
+		}
+		catch (SQLException ex) {
+			if (savepoint != null) {
+				connection.rollback(savepoint);
+			}
+			return FOREIGN;
+		}
 	}
 
 	/** A restart or a failover changes the answers. */
 	private void askSchedulerAgain() throws SQLException, JobPersistenceException {
-		Map<String, String> latest = askScheduler();
+		Server latest = askScheduler();
 		if (!latest.equals(ofScheduler)) {
 			ofScheduler = latest;
 			// A connection to a pooler can outlive the server that it was answered by.
@@ -74,31 +107,12 @@ final class DatabaseIdentity {
 	}
 
 	/** In a transaction, so that a proxy does not pass the question to a replica. */
-	private Map<String, String> askScheduler() throws SQLException, JobPersistenceException {
+	private Server askScheduler() throws SQLException, JobPersistenceException {
 		return database.transaction(Timeouts.LONG, (session) -> {
 			// On MySQL, only a statement that reads a table begins the transaction.
 			session.sql("SELECT coalesce(max(version), 0) FROM QRTZ_SCHEMA_VERSION").number();
-			return ask(session.connection());
+			return Server.of(session.connection());
 		});
-	}
-
-	private Map<String, String> ask(Connection connection) throws SQLException {
-		String question = switch (database.dialect()) {
-			// Copies and standbys have their origin's system identifier, but not its
-			// start.
-			case POSTGRESQL -> "SELECT current_database(), extract(epoch FROM pg_postmaster_start_time())::text";
-			// Statements name the tables' schema, so any database of the server will do.
-			case MYSQL -> "SHOW VARIABLES WHERE Variable_name IN "
-					+ "('server_uuid', 'server_uid', 'hostname', 'port', 'datadir')";
-			case H2 -> "SELECT database(), database_path()";
-		};
-		try (Statement statement = connection.createStatement(); ResultSet row = statement.executeQuery(question)) {
-			Map<String, String> answer = new HashMap<>();
-			while (row.next()) {
-				answer.put(row.getString(1), row.getString(2));
-			}
-			return answer;
-		}
 	}
 
 	private static String productOf(Connection connection) throws SQLException {

@@ -5,6 +5,7 @@ import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.IdentityHashMap;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
@@ -50,7 +51,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 	static @Nullable JoinedTransaction current(Database database, CallersConnections callers, boolean toWrite)
 			throws SQLException, JobPersistenceException {
 		if (!TransactionSynchronizationManager.isActualTransactionActive()) {
-			return withoutSynchronization(database, callers);
+			return withoutSynchronization(database, callers, toWrite);
 		}
 		if (!TransactionSynchronizationManager.isSynchronizationActive()) {
 			return null;
@@ -60,27 +61,39 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 			return joined.finished ? null : joined;
 		}
 		boolean committed = CompletionCallbacks.isRunningForCurrentTransaction();
-		Session shared = committed ? null : callers.sharedSession();
-		if (shared == null && !toWrite) {
-			return null;
+		JoinedTransaction joined = committed ? join(database, null, toWrite, () -> Session.NO_TIMEOUT)
+				: join(database, callers.sharedSession(), toWrite, CallersConnections::timeout);
+		if (joined != null) {
+			TransactionSynchronizationManager.registerSynchronization(joined);
+			joined.resume();
 		}
-		JoinedTransaction joined = (shared != null) ? new JoinedTransaction(database, shared, null)
-				: beginSide(database, committed ? Session.NO_TIMEOUT : CallersConnections.timeout());
-		TransactionSynchronizationManager.registerSynchronization(joined);
-		joined.resume();
 		return joined;
 	}
 
-	/**
-	 * A transaction manager without synchronization, such as Kafka's, hides the JDBC
-	 * transaction around it. The work can still be part of that one, but nothing reports
-	 * its outcome: no hook runs, and polls find the changes.
-	 */
-	private static @Nullable JoinedTransaction withoutSynchronization(Database database, CallersConnections callers)
-			throws SQLException, JobPersistenceException {
-		Session shared = callers.sharedSession();
-		return (shared != null && !CompletionCallbacks.isAnyRunning()) ? new JoinedTransaction(database, shared, null)
-				: null;
+	private static @Nullable JoinedTransaction withoutSynchronization(Database database, CallersConnections callers,
+			boolean toWrite) throws SQLException, JobPersistenceException {
+		UnsynchronizedTransaction transaction = UnsynchronizedTransaction.current();
+		if (transaction == null) {
+			// A manager that is no bean hides the JDBC transaction around it. The work can
+			// still be part of that one, but no hook runs, and polls find the changes.
+			Session shared = callers.sharedSession();
+			return (shared != null && !CompletionCallbacks.isAnyRunning())
+					? new JoinedTransaction(database, shared, null) : null;
+		}
+		JoinedTransaction joined = transaction.parts.get(database);
+		if (joined == null) {
+			joined = join(database, callers.sharedSession(), toWrite, CallersConnections::timeout);
+			if (joined != null) {
+				transaction.parts.put(database, joined);
+			}
+		}
+		return (joined == null || joined.finished) ? null : joined;
+	}
+
+	private static @Nullable JoinedTransaction join(Database database, @Nullable Session shared, boolean toWrite,
+			Supplier<IntSupplier> timeout) throws SQLException {
+		return (shared != null) ? new JoinedTransaction(database, shared, null)
+				: toWrite ? beginSide(database, timeout.get()) : null;
 	}
 
 	private static JoinedTransaction beginSide(Database database, IntSupplier timeout) throws SQLException {
@@ -102,7 +115,11 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 	}
 
 	void guardCommit(Calls.@Nullable Guard guard) {
-		if (this.guard == null && guard != null && TransactionSynchronizationManager.isSynchronizationActive()) {
+		if (this.guard != null || guard == null) {
+			return;
+		}
+		this.guard = guard;
+		if (TransactionSynchronizationManager.isSynchronizationActive()) {
 			// On its own, so that it comes after the callbacks that this class precedes.
 			TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
 				@Override
@@ -110,7 +127,16 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 					attempt(guard);
 				}
 			});
-			this.guard = guard;
+		}
+	}
+
+	/** Makes the checks of both synchronizations, where Spring calls neither. */
+	void checkBeforeCommit() {
+		if (!finished) {
+			beforeCommit(false);
+			if (guard != null) {
+				attempt(guard);
+			}
 		}
 	}
 
@@ -229,12 +255,21 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 	@Override
 	public void afterCompletion(int status) {
 		TransactionSynchronizationManager.unbindResourceIfPossible(database);
-		if (!finished) {
-			finish(status == STATUS_COMMITTED);
-		}
+		finish(status == STATUS_COMMITTED);
 	}
 
-	private void finish(boolean wanted) {
+	void finish(boolean wanted) {
+		finish(wanted, false);
+	}
+
+	void commitBeforeTheCaller() {
+		finish(true, true);
+	}
+
+	private void finish(boolean wanted, boolean early) {
+		if (finished) {
+			return;
+		}
 		finished = true;
 		boolean committed = false;
 		Runnable restoreInterrupt = database.keepInterrupt();
@@ -246,7 +281,8 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 		}
 		catch (SQLException ex) {
 			throw new SchedulingException(
-					"The transaction has committed, but what it scheduled may not be stored: " + ex.getMessage(), ex);
+					(early ? "The transaction can't commit, because" : "The transaction has committed, but")
+							+ " what it scheduled may not be stored: " + ex.getMessage(), ex);
 		}
 		finally {
 			if (side != null) {

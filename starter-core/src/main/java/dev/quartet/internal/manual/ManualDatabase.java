@@ -50,7 +50,7 @@ public final class ManualDatabase extends DelegatingDataSource {
 
 	/** Prepares a new memory database, and returns the connections to use for it. */
 	public static Connections over(Connections memory) throws SQLException {
-		return new Connections(new ManualDatabase(memory.pool()), memory.poolSize(), null, memory.memory());
+		return new Connections(new ManualDatabase(memory.pool()), memory.poolSize(), null, memory.mayShare(), memory.memory());
 	}
 
 	@Override

@@ -58,7 +58,7 @@ public final class MemoryDatabase implements PrivateDatabase, AutoCloseable {
 	}
 
 	public Connections connections() {
-		return new Connections(pool, POOL_SIZE, null, this);
+		return new Connections(pool, POOL_SIZE, null, (other) -> false, this);
 	}
 
 	@Override

@@ -48,6 +48,17 @@ class CallersConnectionTests {
 	}
 
 	@Test
+	void readOnlyTransactionOnMariaDbCanBeAsked() throws Exception {
+		try (HikariDataSource pool = Engines.MARIADB.newPool()) {
+			DatabaseIdentity identity = new DatabaseIdentity(prepared(pool));
+			try (Connection connection = pool.getConnection(); Statement statement = connection.createStatement()) {
+				statement.execute("START TRANSACTION READ ONLY");
+				assertThat(identity.isReachedBy(connection)).isTrue();
+			}
+		}
+	}
+
+	@Test
 	void oneH2DatabaseIsToldFromAnother() throws Exception {
 		try (HikariDataSource pool = Engines.H2.newPool(); HikariDataSource other = Engines.H2.newPool()) {
 			DatabaseIdentity identity = new DatabaseIdentity(prepared(pool));
@@ -66,7 +77,7 @@ class CallersConnectionTests {
 			TransactionStatus status = manager.getTransaction(timed);
 			try (Statement statement = DataSourceUtils.getConnection(pool).createStatement()) {
 				int during = calls.read((session) -> {
-					session.sql("schema-version").number();
+					session.sql("SELECT max(version) FROM QRTZ_SCHEMA_VERSION").number();
 					return timeoutOf(session.connection());
 				});
 				assertThat(during).isBetween(1, 60);
