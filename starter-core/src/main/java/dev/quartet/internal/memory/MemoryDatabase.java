@@ -3,11 +3,10 @@ package dev.quartet.internal.memory;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.UUID;
-
-import javax.sql.DataSource;
 
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.jdbc.Dialect;
@@ -25,12 +24,12 @@ import org.springframework.util.ReflectionUtils;
 public final class MemoryDatabase implements PrivateDatabase, AutoCloseable {
 
 	/** H2's own shutdown hook would close the database before the jobs have drained. */
-	private static final String URL = "jdbc:h2:mem:%s;DB_CLOSE_ON_EXIT=FALSE;QUERY_CACHE_SIZE=128;ANALYZE_AUTO=0";
+	private static final String URL = "jdbc:h2:mem:%s;DB_CLOSE_ON_EXIT=FALSE;ANALYZE_AUTO=0";
 
 	/** Every open transaction that schedules holds a connection, and they cost little. */
 	private static final int POOL_SIZE = Integer.MAX_VALUE;
 
-	private final DataSource pool;
+	private final MemoryPool pool;
 
 	private final Method getSession;
 
@@ -41,15 +40,15 @@ public final class MemoryDatabase implements PrivateDatabase, AutoCloseable {
 			ClassLoader h2 = H2ClassLoader.instance();
 			this.getSession = h2.loadClass("org.h2.jdbc.JdbcConnection").getMethod("getSession");
 			this.setLockTimeout = h2.loadClass("org.h2.engine.SessionLocal").getMethod("setLockTimeout", int.class);
-			Class<?> type = h2.loadClass("org.h2.jdbcx.JdbcConnectionPool");
-			this.pool = (DataSource) type.getMethod("create", String.class, String.class, String.class)
-				.invoke(null, URL.formatted(UUID.randomUUID()), "", "");
-			type.getMethod("setMaxConnections", int.class).invoke(pool, POOL_SIZE);
+			this.pool = new MemoryPool((Driver) h2.loadClass("org.h2.Driver").getConstructor().newInstance(),
+					URL.formatted(UUID.randomUUID()));
 			try (Connection connection = pool.getConnection(); Statement statement = connection.createStatement()) {
 				for (String script : Schema.SCRIPTS) {
 					statement.execute(Resources.read(Dialect.H2.script(script)));
 				}
 				statement.execute(MemoryRunRepository.INDEX);
+				// Or each statement that the pool keeps would hold on to its last result.
+				statement.execute("SET OPTIMIZE_REUSE_RESULTS 0");
 			}
 		}
 		catch (IOException | ReflectiveOperationException | SQLException ex) {
@@ -70,12 +69,7 @@ public final class MemoryDatabase implements PrivateDatabase, AutoCloseable {
 	/** H2 drops the database once the last connection that is in use has come back. */
 	@Override
 	public void close() {
-		try {
-			pool.getClass().getMethod("dispose").invoke(pool);
-		}
-		catch (ReflectiveOperationException ex) {
-			throw new IllegalStateException(ex);
-		}
+		pool.close();
 	}
 
 }
