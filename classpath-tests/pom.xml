@@ -50,6 +50,12 @@
 			<scope>test</scope>
 		</dependency>
 		<dependency>
+			<groupId>org.springframework.boot</groupId>
+			<artifactId>spring-boot-loader-tools</artifactId>
+			<version>${spring-boot.version}</version>
+			<scope>test</scope>
+		</dependency>
+		<dependency>
 			<!-- The last release under an open-source licence. -->
 			<groupId>org.liquibase</groupId>
 			<artifactId>liquibase-core</artifactId>

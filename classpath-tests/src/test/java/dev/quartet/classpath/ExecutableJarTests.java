@@ -32,7 +32,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class ExecutableJarTests {
 
 	private static final Pattern LEFT_OUT = Pattern
-		.compile("^h2-|web|tomcat|netty|reactor|liquibase|test|junit|mockito|byte-buddy|loader|classic");
+		.compile("^h2-|web|tomcat|netty|reactor|liquibase|test|junit|mockito|byte-buddy|loader");
 
 	private static final Duration PATIENCE = Duration.ofMinutes(3);
 

@@ -62,7 +62,10 @@ class MemoryDatabaseTests {
 		cleanOften();
 
 		try (BorrowedConnection reader = begin()) {
-			byte[] read = reader.session().sql("SELECT calendar FROM QRTZ_CALENDARS").list((row) -> row.getBytes(1)).get(0);
+			byte[] read = reader.session()
+				.sql("SELECT calendar FROM QRTZ_CALENDARS")
+				.list((row) -> row.getBytes(1))
+				.get(0);
 			sql.update("DELETE FROM QRTZ_CALENDARS");
 			cleanOften();
 			assertThat(blobs.decodeData(read).get("service")).isSameAs(service);
