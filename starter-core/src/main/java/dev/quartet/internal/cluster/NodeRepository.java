@@ -24,7 +24,8 @@ public final class NodeRepository {
 
 	/** Stock Quartz counts a node as alive for 7.5 s beyond its interval. */
 	private static final String MEMBERS = """
-			SELECT s.instance_name, n.token, s.last_checkin_time, {now} AS now, coalesce(n.timeout, s.checkin_interval + 7500) AS timeout,
+			SELECT s.instance_name, n.token, s.last_checkin_time, {now} AS now,
+			  coalesce(n.timeout, s.checkin_interval + 7500) AS timeout,
 			  EXISTS (SELECT 1 FROM QRTZ_RUN_NOTES WHERE sched_name = :sched AND is_cancelled) AS has_cancels
 			FROM QRTZ_SCHEDULER_STATE s LEFT JOIN QRTZ_NODES n ON n.sched_name = s.sched_name AND n.instance_name = s.instance_name
 			WHERE s.sched_name = :sched""";

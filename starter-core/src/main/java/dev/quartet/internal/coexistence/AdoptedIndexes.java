@@ -87,11 +87,11 @@ public final class AdoptedIndexes implements BackgroundLoop.Duty {
 	}
 
 	private void applyChanges() throws SQLException {
-		try (BorrowedConnection turn = database.hold(AGAIN)) {
-			turn.session().connection().setAutoCommit(false);
+		try (BorrowedConnection lockHolder = database.hold(AGAIN)) {
+			lockHolder.session().connection().setAutoCommit(false);
 			// This lock takes no snapshot, which a concurrent build would wait for, and
 			// it stops no reader or writer.
-			turn.session().sql("LOCK TABLE QRTZ_SCHEMA_VERSION IN SHARE UPDATE EXCLUSIVE MODE NOWAIT").update();
+			lockHolder.session().sql("LOCK TABLE QRTZ_SCHEMA_VERSION IN SHARE UPDATE EXCLUSIVE MODE NOWAIT").update();
 			try (BorrowedConnection worker = database.hold(DONE);
 					Statement statement = worker.session().connection().createStatement()) {
 				for (String change : changes(worker.session())) {
@@ -130,7 +130,8 @@ public final class AdoptedIndexes implements BackgroundLoop.Duty {
 		if (!stock.isEmpty() && session
 			.sql("""
 					SELECT count(*) FROM QRTZ_SCHEDULER_STATE s
-					WHERE s.last_checkin_time + s.checkin_interval > {now} - 600000 AND NOT EXISTS (SELECT 1 FROM QRTZ_NODES n WHERE n.sched_name = s.sched_name AND n.instance_name = s.instance_name)""")
+					WHERE s.last_checkin_time + s.checkin_interval > {now} - 600000 AND NOT EXISTS (
+					  SELECT 1 FROM QRTZ_NODES n WHERE n.sched_name = s.sched_name AND n.instance_name = s.instance_name)""")
 			.number() == 0) {
 			stock.forEach((index) -> changes.add(index.drop()));
 		}

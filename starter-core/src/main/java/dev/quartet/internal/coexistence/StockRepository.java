@@ -20,7 +20,7 @@ import static dev.quartet.internal.store.QuartzTables.LOCKS;
 import static dev.quartet.internal.store.QuartzTables.TRIGGERS;
 
 /**
- * The rows through which Quartet and stock Quartz keep out of each other's way.
+ * The SQL for sharing tables with stock Quartz.
  */
 final class StockRepository {
 
@@ -51,8 +51,8 @@ final class StockRepository {
 	}
 
 	/**
-	 * Shares one of stock's locks. H2 can only take it whole, so there Quartet leaves the
-	 * busy one alone while no stock node is alive.
+	 * Takes a shared lock on one of stock's lock rows. H2 has only exclusive locks, so
+	 * there {@code TRIGGER_ACCESS} is taken only while a stock node is alive.
 	 */
 	static void share(Session session, String lock) throws SQLException {
 		if (session.dialect() != Dialect.H2) {
@@ -104,16 +104,16 @@ final class StockRepository {
 
 	/** Returns the no-overlap jobs that are running and that stock could load. */
 	static List<JobKey> runningExclusiveJobs(Session session) throws SQLException {
-		return session.sql(
-				"SELECT DISTINCT job_group, job_name FROM QRTZ_FIRED_TRIGGERS t WHERE is_nonconcurrent = {true} AND sched_name = :sched AND "
-						+ CLASS_OF_JOB + " <> :class")
+		return session.sql("""
+				SELECT DISTINCT job_group, job_name FROM QRTZ_FIRED_TRIGGERS t
+				WHERE is_nonconcurrent = {true} AND sched_name = :sched AND\s""" + CLASS_OF_JOB + " <> :class")
 			.with("class", MethodJob.STORED_NAME)
 			.list(Keys::job);
 	}
 
 	/**
-	 * The function keeps the planner from reading every waiting trigger through the index
-	 * of what is due.
+	 * The {@code upper} call keeps the planner from reading every waiting trigger through
+	 * the index of what is due.
 	 */
 	static List<JobKey> withWaitingTriggers(Session session, Collection<JobKey> jobs) throws SQLException {
 		return JOBS.rows(session, jobs).where("""
@@ -184,8 +184,8 @@ final class StockRepository {
 	}
 
 	/**
-	 * Gives locked runs their time back. They are left in ERROR, since the reset from
-	 * there knows about pauses.
+	 * Restores the due time of locked runs. They are left in ERROR, because the reset
+	 * from that state respects pauses.
 	 */
 	static void rewind(Session session, List<TriggerKey> runs) throws SQLException {
 		TRIGGERS.rows(session, runs).update("trigger_state = 'ERROR', next_fire_time = start_time");

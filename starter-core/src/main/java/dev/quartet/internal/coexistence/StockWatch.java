@@ -21,15 +21,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Watches nodes of stock Quartz come and go, and looks for jobs whose stored states
- * nobody is about to put right.
+ * Watches for nodes of stock Quartz, and finds the jobs whose triggers need a
+ * {@link BlockedTriggerReview}.
  */
 public final class StockWatch implements BackgroundLoop.Duty {
 
 	private static final Logger logger = LoggerFactory.getLogger(StockWatch.class);
 
-	/** A survey reads all that is blocked, so the pause after it grows with its time. */
-	private static final int PAUSE_PER_SURVEY = 20;
+	/** A scan reads all that is blocked, so the pause after it grows with its time. */
+	private static final int PAUSE_PER_SCAN_TIME = 20;
 
 	private final Database database;
 
@@ -41,7 +41,7 @@ public final class StockWatch implements BackgroundLoop.Duty {
 
 	private final BlockedTriggerReview review;
 
-	private boolean sighted;
+	private boolean stockSeen;
 
 	/** Stock may have come and gone while no node of Quartet was there to see it. */
 	private boolean starting;
@@ -63,7 +63,7 @@ public final class StockWatch implements BackgroundLoop.Duty {
 
 	private StockRepository.Traces look() throws SQLException, JobPersistenceException {
 		StockRepository.Traces traces = database.statement(Timeouts.MEDIUM, stock::look);
-		sighted |= traces.presence() == Presence.PRESENT || traces.locks().contains(Takeover.MARK);
+		stockSeen |= traces.presence() == Presence.PRESENT || traces.locks().contains(Takeover.MARK);
 		return traces;
 	}
 
@@ -83,14 +83,14 @@ public final class StockWatch implements BackgroundLoop.Duty {
 		if (traces.presence() == Presence.PRESENT) {
 			addLock(traces, Takeover.MARK);
 		}
-		else if ((sighted || starting)
-				&& database.transaction(Timeouts.LONG, (session) -> takeover.takeBack(session, sighted))) {
-			sighted = false;
+		else if ((stockSeen || starting)
+				&& database.transaction(Timeouts.LONG, (session) -> takeover.takeBack(session, stockSeen))) {
+			stockSeen = false;
 			starting = false;
 		}
 		long start = System.nanoTime();
-		survey();
-		Duration pause = Duration.ofNanos(System.nanoTime() - start).multipliedBy(PAUSE_PER_SURVEY);
+		scanJobs();
+		Duration pause = Duration.ofNanos(System.nanoTime() - start).multipliedBy(PAUSE_PER_SCAN_TIME);
 		return (pause.compareTo(interval) > 0) ? pause : interval;
 	}
 
@@ -98,7 +98,7 @@ public final class StockWatch implements BackgroundLoop.Duty {
 	public void finish() {
 		try {
 			if (look().presence() != Presence.NEVER) {
-				survey();
+				scanJobs();
 				Duration wait = Duration.ZERO;
 				while (wait.isZero()) {
 					wait = review.step(true);
@@ -116,7 +116,7 @@ public final class StockWatch implements BackgroundLoop.Duty {
 		}
 	}
 
-	private void survey() throws SQLException, JobPersistenceException {
+	private void scanJobs() throws SQLException, JobPersistenceException {
 		boolean present = stock.othersAreAlive();
 		review.add(database.transaction(Timeouts.MEDIUM, (session) -> {
 			List<JobKey> jobs = exposed(session, present);
@@ -125,7 +125,7 @@ public final class StockWatch implements BackgroundLoop.Duty {
 		}));
 	}
 
-	/** Returns the jobs that have waiting triggers which stock must not take. */
+	/** Returns the jobs with waiting triggers that stock Quartz must not fire. */
 	private List<JobKey> exposed(Session session, boolean present) throws SQLException {
 		List<JobKey> jobs = new ArrayList<>(present ? stock.methods() : List.of());
 		jobs.addAll(StockRepository.runningExclusiveJobs(session));

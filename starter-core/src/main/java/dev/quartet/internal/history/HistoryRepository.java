@@ -87,7 +87,7 @@ public class HistoryRepository {
 		session.afterCommit(() -> listeners.forEach((listener) -> listener.accept(entries)));
 	}
 
-	/** The function keeps the planner on the run's id. */
+	/** The {@code concat} call keeps the planner on the index of run ids. */
 	public List<HistoryEntry> attempts(Session session, String runId) throws SQLException {
 		return session.sql("SELECT " + COLUMNS
 				+ " FROM QRTZ_HISTORY WHERE run_id = :run AND concat(sched_name, '') = :sched ORDER BY attempt, ended_at")

@@ -41,22 +41,22 @@ public final class Calls {
 		return call(() -> database.transaction(Timeouts.LONG, work));
 	}
 
-	/** Writes. The work must not refuse the call after it has changed something. */
+	/** Writes. The work must not throw once it has changed something. */
 	public <T extends @Nullable Object> T write(Work<T> work) throws JobPersistenceException {
-		return run(work, Shape.STEPS);
+		return run(work, Mode.TRANSACTION);
 	}
 
-	/** Writes all or nothing, even if the caller catches a refusal and commits. */
+	/** Writes all or nothing, even if the caller catches the exception and commits. */
 	public <T extends @Nullable Object> T writeOrUndo(Work<T> work) throws JobPersistenceException {
-		return run(work, Shape.REFUSABLE_STEPS);
+		return run(work, Mode.SAVEPOINT);
 	}
 
 	/** Writes with statements that need no transaction around them. */
 	public <T extends @Nullable Object> T writeDirectly(Work<T> work) throws JobPersistenceException {
-		return run(work, Shape.STATEMENT);
+		return run(work, Mode.STATEMENT);
 	}
 
-	private <T extends @Nullable Object> T run(Work<T> work, Shape shape) throws JobPersistenceException {
+	private <T extends @Nullable Object> T run(Work<T> work, Mode mode) throws JobPersistenceException {
 		return call(() -> {
 			Guard guard = guards.get();
 			if (guard != null) {
@@ -66,10 +66,10 @@ public final class Calls {
 			if (joined != null) {
 				joined.guardCommit(guard);
 				return joined.run((session) -> session.writeForCaller(work),
-						shape == Shape.REFUSABLE_STEPS || database.outlivesErrors());
+						mode == Mode.SAVEPOINT || database.outlivesErrors());
 			}
 			ReactiveTransactions.refuseWrite();
-			if (shape == Shape.STATEMENT && guard == null) {
+			if (mode == Mode.STATEMENT && guard == null) {
 				return database.statement(Timeouts.LONG, work);
 			}
 			return database.transaction(Timeouts.LONG, (session) -> {
@@ -101,9 +101,9 @@ public final class Calls {
 
 	}
 
-	private enum Shape {
+	private enum Mode {
 
-		STATEMENT, STEPS, REFUSABLE_STEPS
+		STATEMENT, TRANSACTION, SAVEPOINT
 
 	}
 

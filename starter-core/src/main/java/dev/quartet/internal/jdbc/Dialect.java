@@ -29,7 +29,7 @@ public enum Dialect {
 	private static final String SUPPORTED = "Use PostgreSQL, MySQL 8.0.17 or later, MariaDB 10.6 or later, or H2 2.2 or later, "
 			+ "or set spring.quartz.job-store-type=memory to run on one node without a database.";
 
-	/** MariaDB tells MySQL's driver that it is "5.5.5-", followed by the truth. */
+	/** MariaDB tells MySQL's driver that it is "5.5.5-", then its real version. */
 	private static final Pattern VERSION = Pattern.compile("(?:5\\.5\\.5-(?=\\d))?(\\d+\\.\\d+(?:\\.\\d+)?)");
 
 	/**

@@ -74,10 +74,7 @@ public final class KeyedRows<K> {
 		return session.readsFromSnapshot() ? lock(lock) : this;
 	}
 
-	/**
-	 * Says that the rows nearly always exist, so that they are locked without a look
-	 * first.
-	 */
+	/** Locks without checking for existence first, for rows that nearly always exist. */
 	public KeyedRows<K> expected() {
 		expected = true;
 		return this;

@@ -49,9 +49,7 @@ final class AdoptedTables {
 		this.script = ConversionScript.read(tables);
 	}
 
-	/**
-	 * Asks the tables and no record, because stock Quartz may have created them anew.
-	 */
+	/** Inspects the tables themselves, since stock Quartz may have recreated them. */
 	boolean needConversion() throws SQLException, JobPersistenceException {
 		return !database.statement(Timeouts.LONG, this::pending).isEmpty();
 	}
@@ -68,7 +66,7 @@ final class AdoptedTables {
 			if (!pending.isEmpty()) {
 				new ConversionLimits(session, tables).check(pending.stream().filter(Change::copies).toList());
 				logger.info("Converting Quartz's tables with {}", ConversionScript.PATH);
-				convertPatiently(session);
+				convertWithRetries(session);
 			}
 		}
 		catch (InterruptedException ex) {
@@ -77,7 +75,7 @@ final class AdoptedTables {
 		}
 	}
 
-	private void convertPatiently(Session session) throws SQLException, InterruptedException {
+	private void convertWithRetries(Session session) throws SQLException, InterruptedException {
 		for (int tries = 1;; tries++) {
 			try {
 				convertWhatIsLeft(session);
@@ -107,14 +105,14 @@ final class AdoptedTables {
 			.filter((table) -> !table.equals(tables.applyPrefix("QRTZ_LOCKS")))
 			.collect(Collectors.toSet());
 		if (!underLock.isEmpty()) {
-			try (BorrowedConnection turn = database.borrow(Timeouts.ALTER_TABLE, false, 0)) {
-				database.begin(turn, Timeouts.ALTER_TABLE);
+			try (BorrowedConnection lockHolder = database.borrow(Timeouts.ALTER_TABLE, false, 0)) {
+				database.begin(lockHolder, Timeouts.ALTER_TABLE);
 				// Stock Quartz changes jobs and triggers only under this lock, and waits
 				// for it without harm.
-				for (String scheduler : turn.session()
+				for (String scheduler : lockHolder.session()
 					.sql("SELECT sched_name FROM QRTZ_LOCKS WHERE lock_name = 'TRIGGER_ACCESS'")
 					.strings()) {
-					turn.session()
+					lockHolder.session()
 						.sql("SELECT 1 FROM QRTZ_LOCKS WHERE sched_name = :name AND lock_name = 'TRIGGER_ACCESS' FOR UPDATE")
 						.with("name", scheduler)
 						.exists();
@@ -139,9 +137,7 @@ final class AdoptedTables {
 		}
 	}
 
-	/**
-	 * Rows that stock Quartz finds under this name in another letter case must stay ours.
-	 */
+	/** Fixes the case of the scheduler's name, which stock Quartz's tables ignore. */
 	private void respellSchedulerName(Session session, String table) throws SQLException {
 		try (PreparedStatement update = session.connection()
 			.prepareStatement("UPDATE " + table
@@ -164,14 +160,15 @@ final class AdoptedTables {
 					? session
 						.sql("""
 								SELECT 1 FROM information_schema.TABLES WHERE table_schema = :schema AND table_name = :table AND (engine <> 'InnoDB'
-								    OR EXISTS (SELECT 1 FROM information_schema.REFERENTIAL_CONSTRAINTS WHERE constraint_schema = :schema AND table_name = :table)
+								    OR EXISTS (SELECT 1 FROM information_schema.REFERENTIAL_CONSTRAINTS
+								    WHERE constraint_schema = :schema AND table_name = :table)
 								    OR EXISTS (SELECT 1 FROM information_schema.COLUMNS WHERE table_schema = :schema AND table_name = :table
 								               AND (collation_name NOT IN ('utf8mb4_0900_bin', 'utf8mb4_nopad_bin') OR data_type = 'blob'
 								                    OR character_maximum_length = 190)))""")
-					: session
-						.sql("""
-								SELECT 1 FROM information_schema.TABLES WHERE table_schema = :schema AND table_name = :table
-								  AND NOT EXISTS (SELECT 1 FROM information_schema.STATISTICS WHERE table_schema = :schema AND table_name = :table AND index_name = :index)"""))
+					: session.sql("""
+							SELECT 1 FROM information_schema.TABLES WHERE table_schema = :schema AND table_name = :table
+							  AND NOT EXISTS (SELECT 1 FROM information_schema.STATISTICS
+							    WHERE table_schema = :schema AND table_name = :table AND index_name = :index)"""))
 				.with("schema", tables.schema())
 				.with("table", change.table())
 				.with("index", change.index());

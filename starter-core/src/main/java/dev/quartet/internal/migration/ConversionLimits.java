@@ -81,7 +81,7 @@ final class ConversionLimits {
 	 * renewed or all have run out.
 	 */
 	private boolean isInUse() throws SQLException, InterruptedException {
-		// As stock Quartz judges: a node is alive for 7.5 s beyond its interval.
+		// Stock Quartz counts a node as alive for 7.5 s beyond its interval.
 		Query live = session.sql(
 				"SELECT last_checkin_time FROM QRTZ_SCHEDULER_STATE WHERE last_checkin_time + checkin_interval + 7500 > {now}");
 		List<String> first = live.strings();

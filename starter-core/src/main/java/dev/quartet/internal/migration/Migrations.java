@@ -2,10 +2,13 @@ package dev.quartet.internal.migration;
 
 import java.io.Reader;
 import java.io.StringReader;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 
 import javax.sql.DataSource;
 
@@ -16,6 +19,9 @@ import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.ResourceProvider;
 import org.flywaydb.core.api.resource.LoadableResource;
 import org.jspecify.annotations.Nullable;
+
+import org.springframework.aop.support.AopUtils;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /**
  * Applies the scripts with Flyway. No other class uses it, so tables that are up to date
@@ -31,7 +37,20 @@ final class Migrations {
 
 	/** Applies all that are missing in the session's transaction, and commits it. */
 	void applyIn(Session session) throws SQLException {
-		SingleTransactionDataSource.run(session, (pinned) -> flyway(pinned).migrate());
+		Connection connection = session.connection();
+		// Flyway changes the search path and role, and changes them back later. Behind a
+		// pooler, separate transactions would leave the change to other clients.
+		Connection pinned = (Connection) Proxy.newProxyInstance(getClass().getClassLoader(),
+				new Class<?>[] { Connection.class },
+				(proxy, method, arguments) -> Set.of("commit", "setAutoCommit", "close").contains(method.getName())
+						? null : AopUtils.invokeJoinpointUsingReflection(connection, method, arguments));
+		flyway(new SingleConnectionDataSource(pinned, false)).migrate();
+		// Flyway restores these two by setting them. Reset those that have the default.
+		session.sql("""
+				SELECT (SELECT set_config('search_path', NULL, false) FROM pg_settings
+				        WHERE name = 'search_path' AND setting = reset_val),
+				       (SELECT set_config('role', 'none', false) WHERE current_user = session_user)""").update();
+		connection.commit();
 	}
 
 	/** A script that broke off stays on record as failed. Each can be run again. */

@@ -70,7 +70,8 @@ public final class Schema {
 		}
 		List<String> missing = new ArrayList<>(
 				SCRIPTS.subList(version, SCRIPTS.size()).stream().map(database.dialect()::script).toList());
-		if (database.dialect() == Dialect.MYSQL && new AdoptedTables(database).needConversion()) {
+		boolean convert = database.dialect() == Dialect.MYSQL && new AdoptedTables(database).needConversion();
+		if (convert) {
 			missing.add(ConversionScript.PATH);
 		}
 		if (missing.isEmpty()) {
@@ -89,7 +90,7 @@ public final class Schema {
 		// H2 has no named locks, and its nodes are in one JVM.
 		synchronized ((database.dialect() == Dialect.H2) ? Schema.class : this) {
 			try {
-				migrate(missing);
+				migrate(version < SCRIPTS.size(), convert);
 			}
 			catch (SQLException | RuntimeException ex) {
 				if (SqlErrors.isDenied(NestedExceptionUtils.getMostSpecificCause(ex))) {
@@ -100,10 +101,8 @@ public final class Schema {
 		}
 	}
 
-	/**
-	 * Flyway's own lock does not cover its decision to baseline a schema that is in use.
-	 */
-	private void migrate(List<String> missing) throws SQLException {
+	/** Takes a lock first, since Flyway's does not cover its decision to baseline. */
+	private void migrate(boolean applyScripts, boolean convert) throws SQLException {
 		try (BorrowedConnection lock = database.hold(MIGRATION_WAIT)) {
 			Session session = lock.session();
 			session.connection().setAutoCommit(false);
@@ -119,10 +118,10 @@ public final class Schema {
 				new Migrations(database).applyIn(session);
 				return;
 			}
-			if (!missing.equals(List.of(ConversionScript.PATH))) {
+			if (applyScripts) {
 				new Migrations(database).applyWithoutTransaction();
 			}
-			if (missing.contains(ConversionScript.PATH)) {
+			if (convert) {
 				new AdoptedTables(database).convert();
 			}
 		}

@@ -34,7 +34,9 @@ final class RecoveryRepository {
 	static <T> List<T> unattended(Session session, String node, List<String> known, int limit, RowReader<T> reader)
 			throws SQLException {
 		// Subqueries, because the plan of a join would depend on statistics.
-		String ofTrigger = " FROM QRTZ_TRIGGERS t WHERE t.sched_name = f.sched_name AND t.trigger_group = f.trigger_group AND t.trigger_name = f.trigger_name)";
+		String ofTrigger = """
+				\sFROM QRTZ_TRIGGERS t
+				WHERE t.sched_name = f.sched_name AND t.trigger_group = f.trigger_group AND t.trigger_name = f.trigger_name)""";
 		return session
 			.sql("SELECT f.*, (SELECT t.job_data" + ofTrigger + " AS job_data, (SELECT t.prev_fire_time" + ofTrigger
 					+ " AS prev_fire_time, (SELECT " + QuartzTables.TRIGGER_IS_SPENT + ofTrigger
@@ -77,11 +79,13 @@ final class RecoveryRepository {
 		return session
 			.sql("""
 					SELECT trigger_group, trigger_name, max(ran_for) AS ran_for FROM (
-					  SELECT trigger_group, trigger_name, CASE WHEN outcome <> 'SKIPPED' THEN scheduled_at END AS ran_for FROM QRTZ_HISTORY
+					  SELECT trigger_group, trigger_name, CASE WHEN outcome <> 'SKIPPED' THEN scheduled_at END AS ran_for
+					  FROM QRTZ_HISTORY
 					  WHERE outcome IN ('SUCCEEDED', 'FAILED', 'TIMED_OUT', 'CANCELLED', 'ABANDONED', 'SKIPPED') AND sched_name = :sched
 					    AND ended_at > :time AND trigger_name IS NOT NULL
 					  UNION ALL
-					  SELECT trigger_group, trigger_name, sched_time FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND fired_time > :time
+					  SELECT trigger_group, trigger_name, sched_time FROM QRTZ_FIRED_TRIGGERS
+					  WHERE sched_name = :sched AND fired_time > :time
 					) f
 					GROUP BY trigger_group, trigger_name""")
 			.with("time", time)
@@ -107,12 +111,12 @@ final class RecoveryRepository {
 
 	/** Returns the spent triggers that no attempt is left to delete. */
 	static List<Leftover> leftovers(Session session, int limit) throws SQLException {
-		return session
-			.sql("""
-					SELECT trigger_group, trigger_name, job_group, job_name, prev_fire_time FROM QRTZ_TRIGGERS
-					WHERE sched_name = :sched AND trigger_state = 'COMPLETE' AND coalesce(next_fire_time, -1) = -1
-					  AND (trigger_group, trigger_name) NOT IN (SELECT trigger_group, trigger_name FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched)
-					LIMIT :limit""")
+		return session.sql("""
+				SELECT trigger_group, trigger_name, job_group, job_name, prev_fire_time FROM QRTZ_TRIGGERS
+				WHERE sched_name = :sched AND trigger_state = 'COMPLETE' AND coalesce(next_fire_time, -1) = -1
+				  AND (trigger_group, trigger_name) NOT IN (
+				    SELECT trigger_group, trigger_name FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched)
+				LIMIT :limit""")
 			.with("limit", limit)
 			.list((row) -> new Leftover(Keys.trigger(row), Keys.job(row), row.getLong("prev_fire_time")));
 	}

@@ -130,7 +130,7 @@ public record ClaimedRun(String id, JobKey job, Source source, RunData run, long
 	 * @param key its key in the store
 	 * @param data its job data
 	 * @param priority its priority
-	 * @param previousTime its previous fire time after this firing
+	 * @param previousTime its previous fire time, as the claim stored it
 	 */
 	public record Source(TriggerKey key, JobDataMap data, int priority, long previousTime) {
 	}

@@ -52,7 +52,8 @@ public record Cron(String expression, ZoneId zone) {
 			Assert.isTrue(expression.length() <= MAX_LENGTH, () -> "it takes " + expression.length()
 					+ " characters and Quartz stores " + MAX_LENGTH + ". Use ranges or steps");
 			Assert.notNull(FireTimes.of(expression).after(Instant.now(), zoneId),
-					"it never fires. Check that its day exists in its month and that its year is not over. To switch a schedule off, write \"-\"");
+					"it never fires. Check that its day exists in its month and that its year is not over. "
+							+ "To switch a schedule off, write \"-\"");
 			return new Cron(expression, zoneId);
 		}
 		catch (IllegalArgumentException ex) {

@@ -68,8 +68,9 @@ public final class FiredTriggerRepository {
 	public static int markStarted(Session session, List<String> ids, String node, String token) throws SQLException {
 		KeyedRows<String> rows = FIRED.rows(session, ids);
 		if (session.dialect() == Dialect.POSTGRESQL) {
-			rows.where(
-					"EXISTS (SELECT FROM QRTZ_NODES WHERE sched_name = :sched AND instance_name = :node AND token = :token FOR KEY SHARE)");
+			rows.where("""
+					EXISTS (SELECT FROM QRTZ_NODES
+					  WHERE sched_name = :sched AND instance_name = :node AND token = :token FOR KEY SHARE)""");
 		}
 		else if (NodeRepository.keep(session, node, token).isEmpty()) {
 			return 0;

@@ -34,7 +34,8 @@ public final class QuartzTables {
 	 * Whether trigger {@code t} will never fire again. Quartet writes no time as NULL,
 	 * and stock Quartz as -1.
 	 */
-	public static final String TRIGGER_IS_SPENT = "(t.trigger_state IN ('COMPLETE', 'EXECUTING') AND coalesce(t.next_fire_time, -1) = -1)";
+	public static final String TRIGGER_IS_SPENT = """
+			(t.trigger_state IN ('COMPLETE', 'EXECUTING') AND coalesce(t.next_fire_time, -1) = -1)""";
 
 	static final Table<JobKey> TRIGGERS_OF_JOB = Table.byJob("QRTZ_TRIGGERS").withIndex("quartet_by_job");
 

@@ -41,8 +41,9 @@ public final class RunKeyRepository {
 
 	public static void release(Session session, List<RunKey> keys) throws SQLException {
 		KEYS.rows(session, keys.stream().map(RunKey::values).toList()).failIfLocked();
-		session.sql(
-				"DELETE FROM QRTZ_RUN_KEYS WHERE sched_name = :sched AND job_name = :job AND unique_key = :key AND run_id = :run")
+		session.sql("""
+				DELETE FROM QRTZ_RUN_KEYS
+				WHERE sched_name = :sched AND job_name = :job AND unique_key = :key AND run_id = :run""")
 			.forEach(keys,
 					(query, key) -> query.with("job", key.job())
 						.with("key", key.key())
@@ -51,11 +52,13 @@ public final class RunKeyRepository {
 
 	/** Releases the key of a run whose data, which names the key, can't be read. */
 	public static void releaseUnknown(Session session, JobKey job, String runId) throws SQLException {
-		release(session, session.sql(
-				"SELECT job_name, unique_key, run_id FROM QRTZ_RUN_KEYS WHERE sched_name = :sched AND job_name = :job AND run_id = :run")
-			.with("job", job.getName())
-			.with("run", UUID.fromString(runId))
-			.listLatest(RunKey::read));
+		release(session,
+				session.sql("""
+						SELECT job_name, unique_key, run_id FROM QRTZ_RUN_KEYS
+						WHERE sched_name = :sched AND job_name = :job AND run_id = :run""")
+					.with("job", job.getName())
+					.with("run", UUID.fromString(runId))
+					.listLatest(RunKey::read));
 	}
 
 	/** Releases the keys whose runs have no trigger. */

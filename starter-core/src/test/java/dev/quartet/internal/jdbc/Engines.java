@@ -19,7 +19,7 @@ import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** The databases that take the portable SQL. */
-enum Engines {
+public enum Engines {
 
 	MARIADB, MYSQL, H2;
 
@@ -39,7 +39,7 @@ enum Engines {
 	}
 
 	/** Runs the scripts that match a pattern, in the order of their names. */
-	static void applyByHand(DataSource pool, String pattern) throws IOException {
+	public static void applyByHand(DataSource pool, String pattern) throws IOException {
 		Resource[] scripts = new PathMatchingResourcePatternResolver().getResources("classpath*:" + pattern);
 		assertThat(scripts).isNotEmpty();
 		Arrays.sort(scripts, Comparator.comparing(Resource::getFilename));

@@ -5,9 +5,6 @@ import dev.quartet.testbed.TestMariaDb;
 import org.junit.jupiter.api.BeforeEach;
 import org.quartz.SchedulerException;
 
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
-
 /**
  * The other way of everything: tables from Quartz's own script, a scheduler that stock
  * has run, the snapshot isolation of newer servers, and MySQL's driver. That is tuned as
@@ -22,11 +19,7 @@ class AdoptedMariaDbJobStoreTests extends JobStoreContract implements LockCases,
 
 	@Override
 	Database newDatabase() {
-		Database database = TestMariaDb.newDatabase();
-		ResourceDatabasePopulator script = new ResourceDatabasePopulator(
-				new ClassPathResource("org/quartz/impl/jdbcjobstore/tables_mysql_innodb.sql"));
-		script.setCommentPrefixes("#");
-		script.execute(database.dataSource());
+		Database database = Stock.withScript(TestMariaDb.newDatabase(), "tables_mysql_innodb.sql");
 		return new Database(database.url().replace("jdbc:mariadb:", "jdbc:mysql:"), database.username(),
 				database.password())
 			.withParameter("useAffectedRows", "true")

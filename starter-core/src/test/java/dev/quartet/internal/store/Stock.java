@@ -1,5 +1,7 @@
 package dev.quartet.internal.store;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -12,6 +14,7 @@ import java.util.UUID;
 import javax.sql.DataSource;
 
 import dev.quartet.internal.definition.MethodJob;
+import dev.quartet.internal.jdbc.Engines;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestMariaDb;
 import dev.quartet.testbed.TestPostgres;
@@ -29,9 +32,6 @@ import org.quartz.spi.SchedulerSignaler;
 import org.quartz.spi.TriggerFiredBundle;
 import org.quartz.utils.ConnectionProvider;
 import org.quartz.utils.DBConnectionManager;
-
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 /**
  * Stock Quartz: its own scripts, and nodes with its own clustered store.
@@ -113,11 +113,14 @@ final class Stock {
 		return (isOnPostgres(cluster) ? PostgreSQLDelegate.class : StdJDBCDelegate.class).getName();
 	}
 
-	private static TestDatabase withScript(Database database, String name) {
-		ResourceDatabasePopulator script = new ResourceDatabasePopulator(new ClassPathResource(name, JobStoreTX.class));
-		script.setCommentPrefixes("--", "#");
-		script.execute(database.dataSource());
-		return new TestDatabase(database);
+	static Database withScript(Database database, String name) {
+		try {
+			Engines.applyByHand(database.dataSource(), "org/quartz/impl/jdbcjobstore/" + name);
+			return database;
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
 	}
 
 	/** The servers on which a cluster can be adopted. */
@@ -127,7 +130,8 @@ final class Stock {
 
 		/** Returns a database with the tables of Quartz's own script. */
 		TestDatabase newDatabase() {
-			return withScript(emptyDatabase(), (this == POSTGRES) ? "tables_postgres.sql" : "tables_mysql_innodb.sql");
+			return new TestDatabase(withScript(emptyDatabase(),
+					(this == POSTGRES) ? "tables_postgres.sql" : "tables_mysql_innodb.sql"));
 		}
 
 		Database emptyDatabase() {
