@@ -2,6 +2,7 @@ package dev.quartet.autoconfigure;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +16,7 @@ import javax.sql.DataSource;
 import dev.quartet.Jobs;
 import dev.quartet.QuartzJob;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -38,46 +40,54 @@ import static org.awaitility.Awaitility.await;
 
 /**
  * Pins the round trips of the hot paths, so that a regression shows without timing.
- * COMMIT counts as one; BEGIN travels with the first statement.
+ * COMMIT counts as one, and so does each row of a JDBC batch; BEGIN travels with the
+ * first statement.
  */
 class StatementCountTests {
 
 	private static final int RUNS = 3_000;
 
+	private static final String CLAIM = "INSERT INTO \"public\".qrtz_FIRED_TRIGGERS";
+
+	private static final String COMPLETION = "INSERT INTO \"public\".qrtz_HISTORY";
+
 	@RegisterExtension
 	final TestApps apps = new TestApps();
 
-	private final Queue<List<String>> transactions = new ConcurrentLinkedQueue<>();
+	private final Queue<Loan> loans = new ConcurrentLinkedQueue<>();
 
 	private ConfigurableApplicationContext app;
 
 	@BeforeEach
 	void start() {
 		app = apps.app(Counted.class)
-			.withBean("recorder", new Recorder(transactions))
+			.withBean("recorder", new Recorder(loans))
 			.with("spring.quartz.auto-startup=false", "spring.quartz.properties.org.quartz.threadPool.threadCount=20")
 			.start();
+		loans.clear();
 	}
 
 	@Test
 	void enqueueingOneRunIsOneStatement() {
 		app.getBean(Jobs.class).enqueue(new Ping(0));
-		assertThat(sizesOf("'SIMPLE', r.due")).containsExactly(1);
+		assertThat(loansOfThisThread()).singleElement().satisfies((statements) -> assertThat(statements).hasSize(1));
 	}
 
 	@Test
 	void enqueueingThousandsIsOneStatementInOneTransaction() {
 		enqueueAll();
-		assertThat(sizesOf("'SIMPLE', r.due")).containsExactly(3);
+		// The first one sets the transaction's timeouts.
+		assertThat(loansOfThisThread()).singleElement()
+			.satisfies((statements) -> assertThat(statements).hasSize(3).endsWith("COMMIT"));
 	}
 
 	@Test
 	void claimsAndCompletionsTakeTheSameStatementsForAnyNumberOfRuns() throws SchedulerException {
 		enqueueAll();
 		drain();
-		// The last claim also asks when to look again.
-		assertThat(sizesOf("'EXECUTING', *")).isNotEmpty().isSubsetOf(6, 7);
-		assertThat(sizesOf("INSERT INTO \"public\".qrtz_HISTORY")).containsOnly(7);
+		assertThat(sizesOf(CLAIM)).containsOnly(6);
+		assertThat(loans).allMatch((loan) -> count(loan.statements(), CLAIM) <= 1);
+		assertThat(sizesOf(COMPLETION)).containsOnly(7);
 	}
 
 	@Test
@@ -90,10 +100,12 @@ class StatementCountTests {
 						.collect(Collectors.toSet()),
 					false);
 		drain();
-		assertThat(sizesOf("'EXECUTING', *")).isNotEmpty().isSubsetOf(6, 7, 8);
-		assertThat(sizesOf("SET state = 'EXECUTING'")).isSubsetOf(3);
+		assertThat(sizesOf(CLAIM)).containsOnly(6);
+		assertThat(sizesOf("SET state = 'EXECUTING'")).containsOnly(3);
 		// One more than for a queued run: whether the job goes with its last trigger.
-		assertThat(sizesOf("INSERT INTO \"public\".qrtz_HISTORY")).containsOnly(8);
+		// A run that waited too long for a thread comes back as a queued run.
+		assertThat(sizesOf("NOT t.is_durable")).containsOnly(8);
+		assertThat(sizesOf(COMPLETION)).contains(8).isSubsetOf(7, 8);
 	}
 
 	private void enqueueAll() {
@@ -106,15 +118,40 @@ class StatementCountTests {
 			.until(() -> apps.sql().queryForObject("SELECT count(*) FROM qrtz_history", Integer.class) == RUNS);
 		// Batches of one would pass the other checks. They take thirteen statements a
 		// run.
-		assertThat(transactions.stream().mapToInt(List::size).sum()).isLessThan(3 * RUNS);
+		assertThat(loans.stream().mapToInt((loan) -> loan.statements().size()).sum()).isLessThan(3 * RUNS);
 	}
 
-	/** Returns the number of statements in each transaction that has this text. */
-	private List<Integer> sizesOf(String text) {
-		return transactions.stream()
-			.filter((statements) -> statements.stream().anyMatch((sql) -> sql.contains(text)))
-			.map(List::size)
+	private List<List<String>> loansOfThisThread() {
+		return loans.stream()
+			.filter((loan) -> loan.thread().equals(Thread.currentThread()))
+			.map(Loan::statements)
 			.toList();
+	}
+
+	/**
+	 * Returns the number of statements in each transaction that has this text. It leaves
+	 * out what only a busy machine causes: transactions that gave up on a lock, and those
+	 * that returned unstarted runs to the queue.
+	 */
+	private List<Integer> sizesOf(String text) {
+		return loans.stream()
+			.map(Loan::statements)
+			.filter((statements) -> statements.contains("COMMIT") && count(statements, text) > 0)
+			.filter((statements) -> count(statements, "'SIMPLE', r.due") == 0)
+			.map((statements) -> statements.size() - occasional(statements))
+			.toList();
+	}
+
+	/**
+	 * A claim that leaves nothing behind also asks when to look again. One that has
+	 * threads for only some of its plain runs inserts the others apart.
+	 */
+	private static int occasional(List<String> statements) {
+		return ((count(statements, "AS upcoming") == 1) ? 1 : 0) + ((count(statements, CLAIM) == 2) ? 1 : 0);
+	}
+
+	private static long count(List<String> statements, String text) {
+		return statements.stream().filter((sql) -> sql.contains(text)).count();
 	}
 
 	record Ping(int number) {
@@ -128,30 +165,37 @@ class StatementCountTests {
 
 	}
 
-	record Recorder(Queue<List<String>> transactions) {
+	/** What a thread ran on a connection before it gave that back. */
+	record Loan(Thread thread, List<String> statements) {
+	}
 
-		/** Records what is prepared and committed until the connection goes back. */
+	record Recorder(Queue<Loan> loans) {
+
 		Connection record(Connection connection) {
 			List<String> statements = new ArrayList<>();
-			ProxyFactory proxy = new ProxyFactory(Connection.class, (MethodInterceptor) (call) -> {
-				Object result = AopUtils.invokeJoinpointUsingReflection(connection, call.getMethod(),
-						call.getArguments());
+			return ProxyFactory.getProxy(Connection.class, (MethodInterceptor) (call) -> {
+				Object result = invoke(connection, call);
 				switch (call.getMethod().getName()) {
-					case "prepareStatement" -> statements.add((String) call.getArguments()[0]);
 					case "commit" -> statements.add("COMMIT");
-					case "close" -> {
-						// A transaction that gave up on a lock is shorter, and is tried
-						// again.
-						if (statements.size() == 1 || statements.contains("COMMIT")) {
-							transactions.add(statements);
-						}
-					}
+					case "close" -> loans.add(new Loan(Thread.currentThread(), statements));
 					default -> {
 					}
 				}
-				return result;
+				return (result instanceof Statement statement) ? record(statement, call, statements) : result;
 			});
-			return (Connection) proxy.getProxy();
+		}
+
+		private static Object record(Statement statement, MethodInvocation creation, List<String> statements) {
+			return ProxyFactory.getProxy(creation.getMethod().getReturnType(), (MethodInterceptor) (call) -> {
+				if (call.getMethod().getName().matches("addBatch|execute(Query|Update|LargeUpdate)?")) {
+					statements.add((String) ((call.getArguments().length > 0) ? call : creation).getArguments()[0]);
+				}
+				return invoke(statement, call);
+			});
+		}
+
+		private static Object invoke(Object target, MethodInvocation call) throws Throwable {
+			return AopUtils.invokeJoinpointUsingReflection(target, call.getMethod(), call.getArguments());
 		}
 
 	}
