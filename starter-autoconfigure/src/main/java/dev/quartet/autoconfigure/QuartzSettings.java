@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import dev.quartet.ConfigurationException;
-import dev.quartet.internal.jdbc.TablePrefix;
+import dev.quartet.internal.jdbc.TableNames;
 import dev.quartet.internal.support.Problems;
 import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
@@ -194,7 +194,7 @@ final class QuartzSettings {
 		if (!store.equals(MEMORY_STORE) && !JDBC_STORES.contains(store)) {
 			refuse("jobStore.class", "Quartet has its own job store.", "Remove the property.");
 		}
-		problems.check(() -> TablePrefix.parse(values.getOrDefault("jobStore.tablePrefix", "")));
+		problems.check(() -> TableNames.parseSetting(values.getOrDefault("jobStore.tablePrefix", "")));
 	}
 
 	/** Quartz would read "yes" and "on" as false. */

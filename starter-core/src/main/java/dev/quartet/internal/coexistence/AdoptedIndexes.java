@@ -1,7 +1,6 @@
 package dev.quartet.internal.coexistence;
 
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -92,11 +91,10 @@ public final class AdoptedIndexes implements BackgroundLoop.Duty {
 			// This lock takes no snapshot, which a concurrent build would wait for, and
 			// it stops no reader or writer.
 			lockHolder.session().sql("LOCK TABLE QRTZ_SCHEMA_VERSION IN SHARE UPDATE EXCLUSIVE MODE NOWAIT").update();
-			try (BorrowedConnection worker = database.hold(DONE);
-					Statement statement = worker.session().connection().createStatement()) {
+			try (BorrowedConnection worker = database.hold(DONE)) {
 				for (String change : changes(worker.session())) {
 					logger.info("Adopting Quartz's tables: {}", Text.oneLine(change));
-					statement.execute(change);
+					worker.session().execute(change);
 				}
 			}
 		}

@@ -4,9 +4,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -14,6 +12,7 @@ import dev.quartet.internal.cluster.LeaseLostException;
 import dev.quartet.internal.cluster.Membership;
 import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.coexistence.StockRepository.JobState;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.Session;
@@ -110,8 +109,8 @@ final class BlockedTriggerReview {
 
 	private int review(Session session, List<JobKey> jobs, boolean leaving) throws SQLException, LeaseLostException {
 		boolean present = membership.fence(session).hasOtherKinds();
-		List<Job> wrong = new ArrayList<>();
-		for (Job job : read(session, jobs, present)) {
+		List<JobState> wrong = new ArrayList<>();
+		for (JobState job : StockRepository.statesOf(session, jobs, present)) {
 			if (!toMove(session, job, present || leaving, 1).isEmpty()) {
 				wrong.add(job);
 			}
@@ -119,16 +118,16 @@ final class BlockedTriggerReview {
 		if (wrong.isEmpty()) {
 			return 0;
 		}
-		List<JobKey> keys = wrong.stream().map(Job::key).toList();
+		List<JobKey> keys = wrong.stream().map(JobState::key).toList();
 		pending.addAll(keys);
 		stock.beforeChange(session);
 		// As in a claim, a no-overlap job's row is locked so that the job stays idle.
 		List<JobKey> locked = QuartzTables.JOBS
-			.rows(session, wrong.stream().filter((job) -> job.exclusive() && !job.held()).map(Job::key).toList())
+			.rows(session, wrong.stream().filter((job) -> job.exclusive() && !job.held()).map(JobState::key).toList())
 			.lock(Lock.TRY_UPDATE)
 			.keys();
 		int moved = 0;
-		for (Job job : read(session, keys, present)) {
+		for (JobState job : StockRepository.statesOf(session, keys, present)) {
 			if (moved < TRIGGERS_PER_ROUND && (job.held() || !job.exclusive() || locked.contains(job.key()))) {
 				moved += move(session, job, toMove(session, job, present || leaving, TRIGGERS_PER_ROUND - moved));
 			}
@@ -136,7 +135,7 @@ final class BlockedTriggerReview {
 		return moved;
 	}
 
-	private List<TriggerKey> toMove(Session session, Job job, boolean whole, int limit) throws SQLException {
+	private List<TriggerKey> toMove(Session session, JobState job, boolean whole, int limit) throws SQLException {
 		if (job.held()) {
 			return TriggersOfJob.waiting(session, job.key(), limit);
 		}
@@ -144,36 +143,13 @@ final class BlockedTriggerReview {
 				: TriggersOfJob.toFree(session, job.key());
 	}
 
-	private int move(Session session, Job job, List<TriggerKey> triggers) throws SQLException {
+	private int move(Session session, JobState job, List<TriggerKey> triggers) throws SQLException {
 		if (job.held()) {
 			return StockRepository.move(session, triggers, TriggerStates.WAITING, TriggerStates.BLOCKED);
 		}
 		int freed = StockRepository.move(session, triggers, TriggerStates.BLOCKED, TriggerStates.WAITING);
 		notifier.announce(session, (freed > 0) ? Notification.DUE_NOW : Notification.NONE);
 		return freed;
-	}
-
-	/**
-	 * Beside stock nodes, the triggers of annotated methods and missing jobs are held.
-	 */
-	private static Collection<Job> read(Session session, List<JobKey> keys, boolean present) throws SQLException {
-		Map<JobKey, Job> jobs = new HashMap<>();
-		keys.forEach((key) -> jobs.put(key, new Job(key, false, present)));
-		for (StockRepository.JobState job : StockRepository.statesOf(session, keys)) {
-			jobs.put(job.key(), job.method() ? new Job(job.key(), false, present)
-					: new Job(job.key(), job.exclusive(), job.running()));
-		}
-		return jobs.values();
-	}
-
-	/**
-	 * A job under review.
-	 *
-	 * @param exclusive whether stock might run it, and must not overlap it
-	 * @param held whether its triggers must be blocked now
-	 */
-	private record Job(JobKey key, boolean exclusive, boolean held) {
-
 	}
 
 }

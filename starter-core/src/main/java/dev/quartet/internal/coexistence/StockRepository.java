@@ -2,6 +2,7 @@ package dev.quartet.internal.coexistence;
 
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -94,12 +95,20 @@ final class StockRepository {
 			.list(Keys::job);
 	}
 
-	static List<JobState> statesOf(Session session, Collection<JobKey> jobs) throws SQLException {
-		return JOBS.rows(session, jobs)
-			.select("t.job_group, t.job_name, t.job_class_name, t.is_nonconcurrent, " + QuartzTables.JOB_IS_BLOCKED
-					+ " AS is_running",
-					(row) -> new JobState(Keys.job(row), MethodJob.STORED_NAME.equals(row.getString("job_class_name")),
-							row.getBoolean("is_nonconcurrent"), row.getBoolean("is_running")));
+	/**
+	 * Beside stock nodes, the triggers of annotated methods and missing jobs are held.
+	 */
+	static Collection<JobState> statesOf(Session session, List<JobKey> jobs, boolean present) throws SQLException {
+		Map<JobKey, JobState> states = new HashMap<>();
+		jobs.forEach((job) -> states.put(job, new JobState(job, false, present)));
+		JOBS.rows(session, jobs)
+			.where("t.job_class_name <> :class")
+			.with("class", MethodJob.STORED_NAME)
+			.select("t.job_group, t.job_name, t.is_nonconcurrent, " + QuartzTables.JOB_IS_BLOCKED + " AS is_running",
+					(row) -> new JobState(Keys.job(row), row.getBoolean("is_nonconcurrent"),
+							row.getBoolean("is_running")))
+			.forEach((state) -> states.put(state.key(), state));
+		return states.values();
 	}
 
 	/** Returns the no-overlap jobs that are running and that stock could load. */
@@ -210,9 +219,10 @@ final class StockRepository {
 	/**
 	 * What decides whether a job's triggers must be blocked.
 	 *
-	 * @param method whether it is an annotated method, which stock can't load
+	 * @param exclusive whether stock might run it, and must not overlap it
+	 * @param held whether its triggers must be blocked now
 	 */
-	record JobState(JobKey key, boolean method, boolean exclusive, boolean running) {
+	record JobState(JobKey key, boolean exclusive, boolean held) {
 
 	}
 

@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 
 import dev.quartet.Attempt;
 import dev.quartet.Outcome;
@@ -66,7 +65,6 @@ public class HistoryRepository {
 				data.put(entry, blobs.encodeData(entry.data()));
 			}
 		}
-		UnaryOperator<@Nullable String> text = session.textEncoder();
 		RowBatch.into(session, "QRTZ_HISTORY", entries)
 			.uuid("run_id", HistoryEntry::runId)
 			.number("attempt", (entry) -> entry.attempt().number())
@@ -80,8 +78,8 @@ public class HistoryRepository {
 			.number("started_at", (entry) -> millis(entry.attempt().startedAt()))
 			.number("ended_at", (entry) -> millis(entry.attempt().endedAt()))
 			.text("outcome", (entry) -> entry.attempt().outcome().name())
-			.text("error", (entry) -> text.apply(entry.attempt().error()))
-			.text("result", (entry) -> text.apply(entry.result()))
+			.text("error", (entry) -> session.encodable(entry.attempt().error()))
+			.text("result", (entry) -> session.encodable(entry.result()))
 			.blob("job_data", data::get)
 			.insert();
 		session.afterCommit(() -> listeners.forEach((listener) -> listener.accept(entries)));

@@ -2,7 +2,6 @@ package dev.quartet.internal.jdbc;
 
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +42,7 @@ final class CallersConnections {
 			if (resource.getKey() instanceof DataSource source && resource.getValue() instanceof ConnectionHolder holder
 					&& willBeCommitted(source, holder) && InnerTransactions.currentResources().contains(holder)
 					&& reachesTables(source, holder)) {
-				Session session = database.session(holder.getConnection(), 0);
+				Session session = new Session(holder.getConnection(), database, 0);
 				session.join(timeoutOf(holder));
 				return session;
 			}
@@ -90,9 +89,7 @@ final class CallersConnections {
 		for (ResourceHolderSupport resource : InnerTransactions.currentResources()) {
 			if (resource instanceof ConnectionHolder holder && holder.getConnectionHandle() != null
 					&& holder.getConnection().getMetaData().getDatabaseProductName().equals("PostgreSQL")) {
-				try (Statement statement = holder.getConnection().createStatement()) {
-					statement.execute("SELECT 1");
-				}
+				Query.plain(holder.getConnection(), "SELECT 1", RowReader.TEXT);
 			}
 		}
 	}

@@ -65,8 +65,10 @@ public final class Calls {
 			JoinedTransaction joined = JoinedTransaction.current(database, callers, true);
 			if (joined != null) {
 				joined.guardCommit(guard);
-				return joined.run((session) -> session.writeForCaller(work),
-						mode == Mode.SAVEPOINT || database.outlivesErrors());
+				// Except on PostgreSQL, a transaction can still commit after one of its
+				// statements has failed.
+				boolean undo = mode == Mode.SAVEPOINT || database.dialect() != Dialect.POSTGRESQL;
+				return joined.run((session) -> session.writeForCaller(work), undo);
 			}
 			ReactiveTransactions.refuseWrite();
 			if (mode == Mode.STATEMENT && guard == null) {

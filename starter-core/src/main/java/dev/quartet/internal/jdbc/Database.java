@@ -10,8 +10,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
@@ -27,6 +27,16 @@ public final class Database {
 
 	private static final int MAX_DEADLOCKS = 5;
 
+	final String product;
+
+	final SqlRenderer renderer;
+
+	final boolean storesUnicode;
+
+	final boolean hasSnapshotIsolation;
+
+	final LocalSharedLocks localLocks = new LocalSharedLocks();
+
 	private final Connections connections;
 
 	private final PoolWatch pool;
@@ -39,19 +49,12 @@ public final class Database {
 
 	private final TableNames tables;
 
-	private final SqlRenderer renderer;
-
-	private final UnaryOperator<@Nullable String> textEncoder;
-
-	private final boolean hasSnapshotIsolation;
-
 	private final Semaphore callSlots;
 
-	private final CommittedReader committedReader = new CommittedReader(this);
+	/** However many callers there are, they leave the pool to the node's own duties. */
+	private final Semaphore committedReadSlots = new Semaphore(2, true);
 
 	private final TransactionSettings settings = new TransactionSettings();
-
-	private final LocalSharedLocks localLocks = new LocalSharedLocks();
 
 	private final Set<Object> transactions = ConcurrentHashMap.newKeySet();
 
@@ -64,13 +67,16 @@ public final class Database {
 		this.schedulerName = schedulerName;
 		this.callSlots = new Semaphore(connections.forCalls(), true);
 		try (Connection connection = connections.pool().getConnection()) {
+			this.product = connection.getMetaData().getDatabaseProductName();
 			this.dialect = Dialect.of(connection);
 			this.tables = TableNames.of(tablePrefix, dialect, connection);
 			this.renderer = new SqlRenderer(dialect, tables);
-			this.textEncoder = TextEncoding.of(session(connection, 0));
+			Session session = new Session(connection, this, 0);
+			this.storesUnicode = TextEncoding.isUnicode(session);
 			// The setting came with patch releases, so the server is asked for it.
 			this.hasSnapshotIsolation = dialect == Dialect.MYSQL
-					&& session(connection, 0).sql("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'").exists();
+					&& session.sql("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'").exists();
+			H2Files.checkOutlivesInterrupts(connection);
 		}
 	}
 
@@ -199,15 +205,20 @@ public final class Database {
 		});
 	}
 
-	Session session(Connection connection, int timeoutSeconds) {
-		return new Session(connection, this, timeoutSeconds);
-	}
-
 	/**
-	 * Returns whether a transaction can still commit after one of its statements failed.
+	 * Shows a caller's transaction what has been committed since its snapshot. A locking
+	 * read would too, but under REPEATABLE READ it locks the gaps between rows, and other
+	 * nodes could insert nothing there until the caller had finished.
 	 */
-	boolean outlivesErrors() {
-		return dialect != Dialect.POSTGRESQL;
+	<T> T readCommitted(IntSupplier timeout, Session.Read<T> read) throws SQLException {
+		committedReadSlots.acquireUninterruptibly();
+		try (BorrowedConnection borrowed = hold(Duration.ofMillis(Timeouts.LONG.socketMillis()))) {
+			borrowed.session().join(timeout);
+			return read.from(borrowed.session());
+		}
+		finally {
+			committedReadSlots.release();
+		}
 	}
 
 	public Connections connections() {
@@ -216,26 +227,6 @@ public final class Database {
 
 	Runnable keepInterrupt() {
 		return interruptKeeper.get();
-	}
-
-	LocalSharedLocks localLocks() {
-		return localLocks;
-	}
-
-	SqlRenderer renderer() {
-		return renderer;
-	}
-
-	CommittedReader committedReader() {
-		return committedReader;
-	}
-
-	UnaryOperator<@Nullable String> textEncoder() {
-		return textEncoder;
-	}
-
-	boolean hasSnapshotIsolation() {
-		return hasSnapshotIsolation;
 	}
 
 	public String schedulerName() {
@@ -284,8 +275,8 @@ public final class Database {
 		Connection connection = null;
 		try {
 			connection = pool.getConnection();
-			BorrowedConnection borrowed = new BorrowedConnection(session(connection, timeoutSeconds), autoCommit,
-					socketMillis, afterReturn);
+			BorrowedConnection borrowed = new BorrowedConnection(new Session(connection, this, timeoutSeconds),
+					autoCommit, socketMillis, afterReturn);
 			if (dialect == Dialect.H2 && !isInMemory()) {
 				// It has no statement that sets the level of only one transaction.
 				borrowed.readCommitted();

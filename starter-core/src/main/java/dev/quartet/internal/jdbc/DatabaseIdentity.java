@@ -34,15 +34,10 @@ final class DatabaseIdentity {
 
 	private final Database database;
 
-	private final String product;
-
 	private volatile Server ofScheduler;
 
 	DatabaseIdentity(Database database) throws SQLException, JobPersistenceException {
 		this.database = database;
-		try (Connection connection = database.connections().pool().getConnection()) {
-			this.product = productOf(connection);
-		}
 		this.ofScheduler = askScheduler();
 	}
 
@@ -56,14 +51,14 @@ final class DatabaseIdentity {
 		return hasTables(server) && server.login().equals(ofScheduler.login());
 	}
 
-	private Server serverOf(Connection connection, boolean mayRefuse)
-			throws SQLException, JobPersistenceException {
+	private Server serverOf(Connection connection, boolean mayRefuse) throws SQLException, JobPersistenceException {
 		Object physical = physical(connection);
 		Server server = ofConnections.get(physical);
 		if (server == null) {
 			// Another product would fail at the question, and might abort the
 			// transaction.
-			server = !productOf(connection).equals(product) ? FOREIGN : mayRefuse ? askAnyServer(connection) : Server.of(connection);
+			boolean sameProduct = connection.getMetaData().getDatabaseProductName().equals(database.product);
+			server = !sameProduct ? FOREIGN : mayRefuse ? askAnyServer(connection) : Server.of(connection);
 			if (!server.equals(FOREIGN) && !server.equals(ofScheduler)) {
 				askSchedulerAgain();
 			}
@@ -113,10 +108,6 @@ final class DatabaseIdentity {
 			session.sql("SELECT coalesce(max(version), 0) FROM QRTZ_SCHEMA_VERSION").number();
 			return Server.of(session.connection());
 		});
-	}
-
-	private static String productOf(Connection connection) throws SQLException {
-		return connection.getMetaData().getDatabaseProductName();
 	}
 
 	/** Pools and proxies make a new wrapper each time that they lend a connection. */

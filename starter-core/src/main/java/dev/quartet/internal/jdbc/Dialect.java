@@ -2,9 +2,7 @@ package dev.quartet.internal.jdbc;
 
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -46,11 +44,7 @@ public enum Dialect {
 			return of(product, database.getDatabaseProductVersion());
 		}
 		// The driver knows only what it was told at login, perhaps by a proxy.
-		try (Statement statement = connection.createStatement();
-				ResultSet row = statement.executeQuery("SELECT version() AS server_version")) {
-			row.next();
-			return of(product, row.getString(1));
-		}
+		return of(product, Query.plain(connection, "SELECT version() AS server_version", RowReader.TEXT).get(0));
 	}
 
 	static Dialect of(String product, String version) {
@@ -69,13 +63,9 @@ public enum Dialect {
 		};
 	}
 
-	String folder() {
-		return name().toLowerCase(Locale.ROOT);
-	}
-
 	/** Returns where one of its migrations is on the class path. */
 	public String script(String name) {
-		return "dev/quartet/db/" + folder() + "/" + name;
+		return "dev/quartet/db/" + name().toLowerCase(Locale.ROOT) + "/" + name;
 	}
 
 	private Dialect since(String product, String version, int... oldest) {

@@ -1,5 +1,6 @@
 package dev.quartet.internal.jdbc;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -11,7 +12,7 @@ import dev.quartet.ConfigurationException;
  * latest commits. Timeouts and cancellations interrupt jobs, whose own statements Quartet
  * can't protect, so H2 has to use file access that ignores interrupts.
  */
-public final class H2Files {
+final class H2Files {
 
 	private static final Pattern INTERRUPTIBLE = Pattern
 		.compile("jdbc:h2:(?!(?:\\w+:)*(?:async|retry|tcp|ssl|mem|memFS|memLZF|nioMemFS|nioMemLZF):|\\.$)"
@@ -20,8 +21,8 @@ public final class H2Files {
 	private H2Files() {
 	}
 
-	public static void checkOutlivesInterrupts(Session session) throws SQLException {
-		Matcher url = INTERRUPTIBLE.matcher(session.connection().getMetaData().getURL());
+	static void checkOutlivesInterrupts(Connection connection) throws SQLException {
+		Matcher url = INTERRUPTIBLE.matcher(connection.getMetaData().getURL());
 		if (url.lookingAt()) {
 			throw new ConfigurationException(
 					"The scheduler's database is the H2 file '" + url.group("path") + "'. H2 closes such a database "

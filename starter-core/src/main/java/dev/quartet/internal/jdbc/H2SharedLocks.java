@@ -19,9 +19,8 @@ public final class H2SharedLocks {
 	/** Takes the lock on H2, and does nothing elsewhere. */
 	public static <K> void take(Session session, Table<K> table, K key, Lock lock) throws SQLException {
 		if (session.database().isInMemory()) {
-			session.database()
-				.localLocks()
-				.take(session, List.of(table.name(), table.values().apply(key)), lock != Lock.KEEP);
+			session.database().localLocks.take(session, List.of(table.name(), table.values().apply(key)),
+					lock != Lock.KEEP);
 		}
 		else if (session.dialect() == Dialect.H2) {
 			String row = List.of(session.schedulerName(), table.name(), table.values().apply(key)).toString();

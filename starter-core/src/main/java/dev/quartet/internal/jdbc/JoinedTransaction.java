@@ -74,7 +74,8 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 			boolean toWrite) throws SQLException, JobPersistenceException {
 		UnsynchronizedTransaction transaction = UnsynchronizedTransaction.current();
 		if (transaction == null) {
-			// A manager that is no bean hides the JDBC transaction around it. The work can
+			// A manager that is no bean hides the JDBC transaction around it. The work
+			// can
 			// still be part of that one, but no hook runs, and polls find the changes.
 			Session shared = callers.sharedSession();
 			return (shared != null && !CompletionCallbacks.isAnyRunning())
@@ -282,7 +283,8 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 		catch (SQLException ex) {
 			throw new SchedulingException(
 					(early ? "The transaction can't commit, because" : "The transaction has committed, but")
-							+ " what it scheduled may not be stored: " + ex.getMessage(), ex);
+							+ " what it scheduled may not be stored: " + ex.getMessage(),
+					ex);
 		}
 		finally {
 			if (side != null) {
@@ -299,7 +301,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 		}
 		else {
 			session.connection().rollback();
-			TransactionSettings.readCommitted(database.session(session.connection(), 0));
+			TransactionSettings.readCommitted(new Session(session.connection(), database, 0));
 		}
 		session.settle(mark.hooks(), false);
 	}

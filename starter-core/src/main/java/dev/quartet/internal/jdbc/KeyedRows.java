@@ -86,11 +86,7 @@ public final class KeyedRows<K> {
 
 	public <T> List<T> select(String columns, RowReader<T> reader) throws SQLException {
 		prepareLock();
-		List<T> rows = new ArrayList<>();
-		for (Query query : selects(columns, lock)) {
-			rows.addAll(query.list(reader));
-		}
-		return rows;
+		return list(selects(columns, lock), reader);
 	}
 
 	/** Reads without a lock, as {@link Query#listLatest} does. */
@@ -145,9 +141,8 @@ public final class KeyedRows<K> {
 			table.rows(session, locked).delete();
 			return locked;
 		}
-		List<Query> queries = queries(
-				"DELETE FROM " + table.name() + " t" + byAddress() + " RETURNING " + keyColumns());
-		return queries.isEmpty() ? List.of() : queries.get(0).list(table.reader());
+		return list(queries("DELETE FROM " + table.name() + " t" + byAddress() + " RETURNING " + keyColumns()),
+				table.reader());
 	}
 
 	/**
@@ -159,10 +154,7 @@ public final class KeyedRows<K> {
 			return;
 		}
 		if (!expected && (session.readsFromSnapshot() || !condition.isEmpty() || table.keepIndex() != null)) {
-			Set<K> found = new HashSet<>();
-			for (Query query : selects(keyColumns(), null)) {
-				found.addAll(query.list(table.reader()));
-			}
+			Set<K> found = new HashSet<>(list(selects(keyColumns(), null), table.reader()));
 			if (session.readsFromSnapshot() && !found.containsAll(keys)) {
 				for (Query query : selects(keyColumns(), null)) {
 					found.addAll(query.listCommitted(table.reader()));
@@ -184,6 +176,14 @@ public final class KeyedRows<K> {
 				? "SELECT " + columns + " FROM " + from(null) + " CROSS JOIN LATERAL (SELECT * FROM " + table.name()
 						+ " t" + where() + " OFFSET 0 " + clause + ") t " + joins
 				: "SELECT " + columns + " FROM " + from(taken) + " " + joins + where() + " " + clause);
+	}
+
+	private static <T> List<T> list(List<Query> queries, RowReader<T> reader) throws SQLException {
+		List<T> rows = new ArrayList<>();
+		for (Query query : queries) {
+			rows.addAll(query.list(reader));
+		}
+		return rows;
 	}
 
 	private int change(String sql) throws SQLException {

@@ -1,8 +1,10 @@
 package dev.quartet.internal.jdbc;
 
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -36,6 +38,13 @@ public final class Query {
 		this.session = session;
 		this.sql = sql;
 		values.put("sched", session.schedulerName());
+	}
+
+	/** Runs a query as it is written, on a connection that has no session. */
+	static <T> List<T> plain(Connection connection, String sql, RowReader<T> reader) throws SQLException {
+		try (Statement statement = connection.createStatement(); ResultSet rows = statement.executeQuery(sql)) {
+			return readAll(rows, reader);
+		}
 	}
 
 	public Query with(String name, @Nullable Object value) {
@@ -133,12 +142,16 @@ public final class Query {
 
 	private <T> List<T> list(Session source, RowReader<T> reader) throws SQLException {
 		try (PreparedStatement statement = prepare(source); ResultSet rows = statement.executeQuery()) {
-			List<T> list = new ArrayList<>();
-			while (rows.next()) {
-				list.add(reader.read(rows));
-			}
-			return list;
+			return readAll(rows, reader);
 		}
+	}
+
+	private static <T> List<T> readAll(ResultSet rows, RowReader<T> reader) throws SQLException {
+		List<T> list = new ArrayList<>();
+		while (rows.next()) {
+			list.add(reader.read(rows));
+		}
+		return list;
 	}
 
 	private PreparedStatement prepare(Session source) throws SQLException {

@@ -221,7 +221,8 @@ public final class RowBatch<K, T> {
 	private Query arrays(String sql, List<T> some) {
 		Query query = session.sql(sql).withAll(constants);
 		for (int i = 0; i < columns.size(); i++) {
-			query.with("c" + i, columns.get(i).arrayOf(some));
+			Column<T> column = columns.get(i);
+			query.with("c" + i, some.stream().map(column.value()).toArray(column.newArray()));
 		}
 		return query;
 	}
@@ -243,15 +244,6 @@ public final class RowBatch<K, T> {
 
 	private record Column<T>(String name, String postgresType, IntFunction<@Nullable Object[]> newArray,
 			Function<? super T, ? extends @Nullable Object> value) {
-
-		@Nullable Object[] arrayOf(List<T> items) {
-			@Nullable Object[] array = newArray.apply(items.size());
-			for (int i = 0; i < array.length; i++) {
-				array[i] = value.apply(items.get(i));
-			}
-			return array;
-		}
-
 	}
 
 }

@@ -1,9 +1,7 @@
 package dev.quartet.internal.jdbc;
 
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 
 import org.jspecify.annotations.Nullable;
 
@@ -25,17 +23,17 @@ public record Server(String id, @Nullable String database, String login, boolean
 					session_user || ' as ' || current_user,
 					current_setting('transaction_read_only') = 'on' FOR UPDATE""";
 			// Only MySQL reads the first comment, and only MariaDB the second.
-			case MYSQL -> """
-					SELECT concat_ws(' ', @@hostname, @@port, @@server_id, @@datadir /*!50700 , @@server_uuid */
-					/*M! , (SELECT variable_value FROM information_schema.GLOBAL_VARIABLES WHERE variable_name = 'server_uid') */),
-					database(), current_user(),
-					@@read_only NOT IN ('0', 'OFF') OR @@innodb_read_only FOR UPDATE""";
+			case MYSQL ->
+				"""
+						SELECT concat_ws(' ', @@hostname, @@port, @@server_id, @@datadir /*!50700 , @@server_uuid */
+						/*M! , (SELECT variable_value FROM information_schema.GLOBAL_VARIABLES WHERE variable_name = 'server_uid') */),
+						database(), current_user(),
+						@@read_only NOT IN ('0', 'OFF') OR @@innodb_read_only FOR UPDATE""";
 			case H2 -> "SELECT coalesce(database_path(), 'memory'), database(), user(), readonly()";
 		};
-		try (Statement statement = connection.createStatement(); ResultSet row = statement.executeQuery(query)) {
-			row.next();
-			return new Server(row.getString(1), row.getString(2), row.getString(3), row.getBoolean(4));
-		}
+		RowReader<Server> reader = (row) -> new Server(row.getString(1), row.getString(2), row.getString(3),
+				row.getBoolean(4));
+		return Query.plain(connection, query, reader).get(0);
 	}
 
 }

@@ -3,11 +3,11 @@ package dev.quartet.internal.jdbc;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
-import java.util.function.UnaryOperator;
 
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
@@ -46,6 +46,13 @@ public final class Session {
 		return new Query(this, text);
 	}
 
+	/** Runs a statement as it is written: with no parameters, renaming or timeout. */
+	public void execute(String text) throws SQLException {
+		try (Statement statement = connection.createStatement()) {
+			statement.execute(text);
+		}
+	}
+
 	public Dialect dialect() {
 		return database.dialect();
 	}
@@ -65,9 +72,9 @@ public final class Session {
 		return snapshot;
 	}
 
-	/** Returns what to apply to free text before it is stored. */
-	public UnaryOperator<@Nullable String> textEncoder() {
-		return database.textEncoder();
+	/** Returns free text in a form that the database's encoding can hold. */
+	public @Nullable String encodable(@Nullable String text) {
+		return (text == null || database.storesUnicode) ? text : TextEncoding.escape(text);
 	}
 
 	public void afterCommit(Runnable action) {
@@ -109,7 +116,7 @@ public final class Session {
 	 * MySQL, PostgreSQL can't act on rows that are newer than the snapshot. The server
 	 * raises the error, so that the transaction can't commit.
 	 */
-	public void failIfSnapshotHides(CommittedReader.Read<Boolean> query) throws SQLException {
+	public void failIfSnapshotHides(Read<Boolean> query) throws SQLException {
 		// Asking for the level costs a round trip, so only the few calls that need it do.
 		if (writingForCaller && dialect() == Dialect.POSTGRESQL && isRepeatableRead() && readCommitted(query)) {
 			sql("""
@@ -124,7 +131,7 @@ public final class Session {
 	<T extends @Nullable Object> T writeForCaller(Work<T> work) throws SQLException, JobPersistenceException {
 		writingForCaller = true;
 		snapshot = dialect() == Dialect.MYSQL && isRepeatableRead();
-		mode = (snapshot && database.hasSnapshotIsolation()) ? SqlRenderer.Mode.NO_SNAPSHOT_ISOLATION
+		mode = (snapshot && database.hasSnapshotIsolation) ? SqlRenderer.Mode.NO_SNAPSHOT_ISOLATION
 				: SqlRenderer.Mode.NORMAL;
 		try {
 			return work.apply(this);
@@ -136,8 +143,8 @@ public final class Session {
 		}
 	}
 
-	<T> T readCommitted(CommittedReader.Read<T> read) throws SQLException {
-		return database.committedReader().read(this::timeoutSeconds, read);
+	<T> T readCommitted(Read<T> read) throws SQLException {
+		return database.readCommitted(this::timeoutSeconds, read);
 	}
 
 	Database database() {
@@ -149,7 +156,7 @@ public final class Session {
 	}
 
 	ParsedSql parse(String text) {
-		return database.renderer().render(text, mode);
+		return database.renderer.render(text, mode);
 	}
 
 	/** Every statement is prepared here, so that each has its timeout. */
@@ -203,6 +210,14 @@ public final class Session {
 
 	private boolean isRepeatableRead() throws SQLException {
 		return connection.getTransactionIsolation() >= Connection.TRANSACTION_REPEATABLE_READ;
+	}
+
+	/** A read on a connection that sees the latest commits. */
+	@FunctionalInterface
+	public interface Read<T> {
+
+		T from(Session committed) throws SQLException;
+
 	}
 
 }

@@ -2,14 +2,13 @@ package dev.quartet.internal.jdbc;
 
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import dev.quartet.ConfigurationException;
+import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,16 +24,31 @@ public record TableNames(String schema, String prefix, String quote) {
 
 	private static final Pattern NAME = Pattern.compile("\\b(IDX_)?QRTZ_");
 
+	private static final Pattern SETTING = Pattern
+		.compile("(?:(?<plain>[A-Za-z_]\\w*)\\.|([\"`])(?<quoted>[\\w -]+)\\2\\.)?(?<prefix>(?:[A-Za-z_]\\w{0,31})?)");
+
+	/** Splits Quartz's {@code tablePrefix} setting, or refuses it. */
+	public static Matcher parseSetting(String text) {
+		Matcher setting = SETTING.matcher(text.strip());
+		if (!setting.matches()) {
+			throw new ConfigurationException(
+					"org.quartz.jobStore.tablePrefix is '" + Text.oneLine(text) + "', which is no table prefix.",
+					"Use up to 32 letters, digits and underscores, with an optional schema: 'QRTZ_' or 'jobs.QRTZ_'.");
+		}
+		return setting;
+	}
+
 	static TableNames of(String tablePrefix, Dialect dialect, Connection connection) throws SQLException {
-		TablePrefix setting = TablePrefix.parse(tablePrefix);
+		Matcher setting = parseSetting(tablePrefix);
 		DatabaseMetaData database = connection.getMetaData();
-		String schema = (setting.plainSchema() != null) ? fold(setting.plainSchema(), database)
-				: (setting.quotedSchema() != null) ? setting.quotedSchema() : defaultSchema(dialect, connection);
+		// The database decides the letter case of a schema that is not in quotes.
+		String schema = (setting.group("plain") != null) ? fold(setting.group("plain"), database)
+				: (setting.group("quoted") != null) ? setting.group("quoted") : defaultSchema(dialect, connection);
 		if (schema == null) {
 			throw new ConfigurationException("The scheduler's connection has no default schema.",
 					"Create the schema that the URL names, or name one in org.quartz.jobStore.tablePrefix.");
 		}
-		return new TableNames(schema, fold(setting.prefix(), database), (dialect == Dialect.MYSQL) ? "`" : "\"");
+		return new TableNames(schema, fold(setting.group("prefix"), database), (dialect == Dialect.MYSQL) ? "`" : "\"");
 	}
 
 	public String apply(String sql) {
@@ -65,10 +79,7 @@ public record TableNames(String schema, String prefix, String quote) {
 			return connection.getSchema();
 		}
 		// Whether a driver calls this a catalog or a schema depends on its settings.
-		try (Statement statement = connection.createStatement();
-				ResultSet row = statement.executeQuery("SELECT DATABASE()")) {
-			return row.next() ? row.getString(1) : null;
-		}
+		return Query.plain(connection, "SELECT DATABASE()", RowReader.TEXT).get(0);
 	}
 
 }

@@ -2,11 +2,8 @@ package dev.quartet.internal.jdbc;
 
 import java.sql.SQLException;
 import java.util.HexFormat;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes users' text fit a database whose encoding is not Unicode. Characters beyond ASCII
@@ -19,22 +16,17 @@ final class TextEncoding {
 	private TextEncoding() {
 	}
 
-	/**
-	 * Returns what to apply to free text before it is stored in the session's database.
-	 */
-	static UnaryOperator<@Nullable String> of(Session session) throws SQLException {
-		boolean unicode = session.dialect() != Dialect.POSTGRESQL
+	static boolean isUnicode(Session session) throws SQLException {
+		return session.dialect() != Dialect.POSTGRESQL
 				|| session.sql("SELECT 1 WHERE current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')").exists();
-		return unicode ? (text) -> text : TextEncoding::escape;
 	}
 
-	private static @Nullable String escape(@Nullable String text) {
-		return (text == null) ? null
-				: BEYOND_ASCII.matcher(text)
-					.replaceAll((found) -> found.group()
-						.chars()
-						.mapToObj((unit) -> "\\\\u" + HexFormat.of().toHexDigits((char) unit))
-						.collect(Collectors.joining()));
+	static String escape(String text) {
+		return BEYOND_ASCII.matcher(text)
+			.replaceAll((found) -> found.group()
+				.chars()
+				.mapToObj((unit) -> "\\\\u" + HexFormat.of().toHexDigits((char) unit))
+				.collect(Collectors.joining()));
 	}
 
 }

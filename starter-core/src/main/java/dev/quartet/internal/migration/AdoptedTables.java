@@ -2,7 +2,6 @@ package dev.quartet.internal.migration;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,12 +58,12 @@ final class AdoptedTables {
 			database.begin(worker, Timeouts.ALTER_TABLE);
 			Session session = worker.session();
 			for (String former : session.sql("SELECT database() FROM DUAL WHERE database() IS NOT NULL").strings()) {
-				worker.beforeReturn(() -> execute(session, "USE " + tables.quoted(former)));
+				worker.beforeReturn(() -> session.execute("USE " + tables.quoted(former)));
 			}
-			execute(session, "USE " + tables.quoted(tables.schema()));
+			session.execute("USE " + tables.quoted(tables.schema()));
 			List<Change> pending = pending(session);
 			if (!pending.isEmpty()) {
-				new ConversionLimits(session, tables).check(pending.stream().filter(Change::copies).toList());
+				ConversionLimits.check(session, tables.schema(), pending.stream().filter(Change::copies).toList());
 				logger.info("Converting Quartz's tables with {}", ConversionScript.PATH);
 				convertWithRetries(session);
 			}
@@ -119,7 +118,7 @@ final class AdoptedTables {
 				}
 				if (underLock.contains(tables.applyPrefix("QRTZ_TRIGGERS"))) {
 					for (String preparation : script.preparations()) {
-						execute(session, preparation);
+						session.execute(preparation);
 					}
 				}
 				apply(session, pending.stream().filter((change) -> underLock.contains(change.table())).toList());
@@ -133,7 +132,7 @@ final class AdoptedTables {
 			if (change.copies()) {
 				respellSchedulerName(session, change.table());
 			}
-			execute(session, change.sql());
+			session.execute(change.sql());
 		}
 	}
 
@@ -177,12 +176,6 @@ final class AdoptedTables {
 			}
 		}
 		return pending;
-	}
-
-	private static void execute(Session session, String sql) throws SQLException {
-		try (Statement statement = session.connection().createStatement()) {
-			statement.execute(sql);
-		}
 	}
 
 }

@@ -9,7 +9,6 @@ import java.util.Objects;
 import dev.quartet.ConfigurationException;
 import dev.quartet.internal.jdbc.Query;
 import dev.quartet.internal.jdbc.Session;
-import dev.quartet.internal.jdbc.TableNames;
 import dev.quartet.internal.migration.ConversionScript.Change;
 import dev.quartet.internal.support.Text;
 
@@ -26,23 +25,17 @@ final class ConversionLimits {
 
 	private static final long POLL_MILLIS = 200;
 
-	private final Session session;
-
-	private final TableNames tables;
-
-	/** The session must commit each statement, and be in the tables' schema. */
-	ConversionLimits(Session session, TableNames tables) {
-		this.session = session;
-		this.tables = tables;
+	private ConversionLimits() {
 	}
 
-	void check(List<Change> copies) throws SQLException, InterruptedException {
+	/** The session must commit each statement, and be in the tables' schema. */
+	static void check(Session session, String schema, List<Change> copies) throws SQLException, InterruptedException {
 		List<String> names = copies.stream().map(Change::table).toList();
 		List<String> referring = session
 			.sql("""
 					SELECT DISTINCT table_name FROM information_schema.REFERENTIAL_CONSTRAINTS
 					WHERE constraint_schema = :schema AND referenced_table_name IN (:tables) AND table_name NOT IN (:tables)""")
-			.with("schema", tables.schema())
+			.with("schema", schema)
 			.with("tables", names)
 			.strings();
 		if (!referring.isEmpty()) {
@@ -51,7 +44,7 @@ final class ConversionLimits {
 							+ Text.oneLine(String.join(", ", referring)) + ".",
 					"Drop those foreign keys.");
 		}
-		if (isLarge(copies) && isInUse()) {
+		if (isLarge(session, copies) && isInUse(session)) {
 			throw new ConfigurationException(
 					"Quartz's tables hold more than " + MAX_ROWS + " rows or " + MAX_MEGABYTES
 							+ " MB, and converting them for Quartet would hold up the nodes that are running.",
@@ -60,7 +53,7 @@ final class ConversionLimits {
 		}
 	}
 
-	private boolean isLarge(List<Change> copies) throws SQLException {
+	private static boolean isLarge(Session session, List<Change> copies) throws SQLException {
 		long rows = 0;
 		long bytes = 0;
 		for (Change copy : copies) {
@@ -80,7 +73,7 @@ final class ConversionLimits {
 	 * A node that has just stopped leaves its check-in behind, so this waits until one is
 	 * renewed or all have run out.
 	 */
-	private boolean isInUse() throws SQLException, InterruptedException {
+	private static boolean isInUse(Session session) throws SQLException, InterruptedException {
 		// Stock Quartz counts a node as alive for 7.5 s beyond its interval.
 		Query live = session.sql(
 				"SELECT last_checkin_time FROM QRTZ_SCHEDULER_STATE WHERE last_checkin_time + checkin_interval + 7500 > {now}");

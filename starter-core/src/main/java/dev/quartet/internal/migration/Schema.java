@@ -9,12 +9,10 @@ import dev.quartet.ConfigurationException;
 import dev.quartet.internal.jdbc.BorrowedConnection;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Dialect;
-import dev.quartet.internal.jdbc.H2Files;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.SqlErrors;
 import dev.quartet.internal.jdbc.TableNames;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.support.Text;
 import org.quartz.JobPersistenceException;
 
@@ -38,14 +36,6 @@ public final class Schema {
 		this.database = database;
 	}
 
-	/** Checks the tables' version and, if allowed, applies the missing migrations. */
-	public void prepare(boolean migrate) throws SQLException, JobPersistenceException {
-		if (database.dialect() == Dialect.H2) {
-			database.statement(Timeouts.LONG, Work.of(H2Files::checkOutlivesInterrupts));
-		}
-		bringUpToDate(migrate);
-	}
-
 	/**
 	 * Returns whether the index of what is due has ascending priorities, as MariaDB
 	 * builds it before 10.8 and keeps it through an upgrade.
@@ -60,7 +50,8 @@ public final class Schema {
 					.exists());
 	}
 
-	private void bringUpToDate(boolean migrate) throws SQLException, JobPersistenceException {
+	/** Checks the tables' version and, if allowed, applies the missing migrations. */
+	public void prepare(boolean migrate) throws SQLException, JobPersistenceException {
 		int version = (int) (long) database.statement(Timeouts.MEDIUM, this::version);
 		if (version > SCRIPTS.size()) {
 			throw new ConfigurationException(

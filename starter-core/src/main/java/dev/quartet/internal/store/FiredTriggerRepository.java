@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 
 import dev.quartet.Run;
 import dev.quartet.internal.cluster.NodeRepository;
@@ -129,10 +128,9 @@ public final class FiredTriggerRepository {
 	/** Stores the progress of those attempts whose rows exist and are not locked. */
 	public static void storeProgress(Session session, Map<String, Run.Progress> progress) throws SQLException {
 		Function<String, Run.Progress> latest = (id) -> Objects.requireNonNull(progress.get(id));
-		UnaryOperator<@Nullable String> text = session.textEncoder();
 		NOTES.batch(session, FIRED.rows(session, progress.keySet()).lock(Lock.TRY_DELETE).keys(), (id) -> id)
 			.number("percent", (id) -> latest.apply(id).percent())
-			.text("message", (id) -> text.apply(latest.apply(id).message()))
+			.text("message", (id) -> session.encodable(latest.apply(id).message()))
 			.upsert("entry_id");
 	}
 
