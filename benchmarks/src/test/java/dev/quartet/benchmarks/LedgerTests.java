@@ -1,10 +1,12 @@
 package dev.quartet.benchmarks;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+@Tag("fast")
 class LedgerTests {
 
 	private final Ledger ledger = new Ledger(2);

@@ -15,6 +15,7 @@ import dev.quartet.Jobs;
 import dev.quartet.QuartzJob;
 import dev.quartet.testbed.JavaProcess;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,6 +30,7 @@ import org.springframework.util.ClassUtils;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** An application that has no database of its own, in Boot's executable jar. */
+@Tag("slow")
 class ExecutableJarTests {
 
 	private static final Pattern LEFT_OUT = Pattern

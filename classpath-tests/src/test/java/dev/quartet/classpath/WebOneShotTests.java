@@ -8,6 +8,7 @@ import java.time.Duration;
 import dev.quartet.QuartzJob;
 import dev.quartet.testbed.JavaProcess;
 import jakarta.servlet.http.HttpServletRequest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.boot.SpringApplication;
@@ -24,6 +25,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * {@code quartet.run} in web applications. The server's port is taken, as it is beside a
  * live node, so a server that started would fail the process.
  */
+@Tag("slow")
 class WebOneShotTests {
 
 	private static final String WEBFLUX = "webflux|reactor|netty";

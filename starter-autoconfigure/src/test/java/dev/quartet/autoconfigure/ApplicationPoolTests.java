@@ -21,6 +21,7 @@ import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestPostgres;
 import org.apache.commons.dbcp2.BasicDataSource;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -45,6 +46,7 @@ import static org.awaitility.Awaitility.await;
 /**
  * The scheduler connects where and as whom the application's data source does.
  */
+@Tag("slow")
 class ApplicationPoolTests {
 
 	private static final String PASSWORD = "secret";

@@ -6,6 +6,7 @@ import java.util.UUID;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.TestMariaDb;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -40,12 +41,14 @@ class FirstStartTests {
 	}
 
 	@Test
+	@Tag("slow")
 	void excludedFlywayModuleIsNamed() {
 		assertThat(startWithout("flyway-database-postgresql")).contains("APPLICATION FAILED TO START",
 				"org.flywaydb:flyway-database-postgresql", "postgresql/V1__quartz_tables.sql");
 	}
 
 	@Test
+	@Tag("slow")
 	void tablesThatAreUpToDateNeedNoFlyway() {
 		apps.app().start().close();
 		assertThat(startWithout("flyway")).contains(Once.STARTED);

@@ -5,6 +5,7 @@ import java.util.UUID;
 
 import dev.quartet.Jobs;
 import dev.quartet.testbed.JavaProcess;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobBuilder;
 import org.quartz.JobDetail;
@@ -20,6 +21,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * In processes of their own, because a JVM's filter can be set only once.
  */
+@Tag("slow")
 class SerialFilterTests {
 
 	private static final String NEEDED = "org.quartz.JobDataMap;org.quartz.utils.*;java.util.HashMap;java.util.Map$Entry";

@@ -15,6 +15,7 @@ import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.TestPostgres;
 import org.assertj.core.groups.Tuple;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.quartz.DisallowConcurrentExecution;
 import org.quartz.Job;
 import org.quartz.JobBuilder;
@@ -34,6 +35,7 @@ import org.springframework.util.SerializationUtils;
 import static dev.quartet.faults.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 class BadRowTests {
 
 	@AutoClose

@@ -7,9 +7,11 @@ import dev.quartet.testbed.DatabaseServer;
 import dev.quartet.testbed.MySqlServer;
 import dev.quartet.testbed.PostgresServer;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Tag("slow")
 class ChaosTests {
 
 	/** The run stops and starts its server, so it shares none. */

@@ -7,6 +7,7 @@ import java.util.List;
 import dev.quartet.Outcome;
 import dev.quartet.faults.Ledger.Visit;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * Feeds the checker a clean record, and that record with each kind of violation.
  */
+@Tag("fast")
 class CheckerTests {
 
 	private static final long HIT = 100_000;

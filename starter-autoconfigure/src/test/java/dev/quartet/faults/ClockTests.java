@@ -15,10 +15,12 @@ import dev.quartet.testbed.Database;
 import dev.quartet.testbed.Prerequisites;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 
 import static dev.quartet.faults.Workload.HELD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 class ClockTests {
 
 	/**

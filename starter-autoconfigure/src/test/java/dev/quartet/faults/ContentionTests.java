@@ -18,6 +18,7 @@ import dev.quartet.faults.Workload.Task;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.quartz.Job;
 import org.quartz.JobBuilder;
 import org.quartz.JobDetail;
@@ -34,6 +35,7 @@ import static dev.quartet.faults.TestCluster.eventually;
 import static dev.quartet.faults.Workload.HELD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 class ContentionTests {
 
 	@AutoClose

@@ -15,12 +15,14 @@ import dev.quartet.testbed.FaultProxy;
 import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.quartz.JobBuilder;
 
 import static dev.quartet.faults.TestCluster.eventually;
 import static dev.quartet.faults.Workload.HELD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 class DeadNodeTests {
 
 	@AutoClose

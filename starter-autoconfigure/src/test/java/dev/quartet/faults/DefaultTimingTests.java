@@ -14,12 +14,14 @@ import dev.quartet.testbed.Database;
 import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.quartz.JobBuilder;
 import org.quartz.JobKey;
 
 import static dev.quartet.faults.Workload.HELD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 class DefaultTimingTests {
 
 	@AutoClose

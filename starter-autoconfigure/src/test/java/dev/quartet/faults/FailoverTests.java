@@ -6,6 +6,7 @@ import dev.quartet.testbed.Database;
 import dev.quartet.testbed.FaultProxy;
 import dev.quartet.testbed.PostgresServer;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 
 import org.springframework.util.StringUtils;
 
@@ -15,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * A primary fails over to its streaming standby.
  */
+@Tag("slow")
 class FailoverTests {
 
 	@AutoClose

@@ -19,6 +19,7 @@ import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.PostgresServer;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.quartz.JobBuilder;
 
 import org.springframework.transaction.support.TransactionTemplate;
@@ -27,6 +28,7 @@ import static dev.quartet.faults.TestCluster.eventually;
 import static dev.quartet.faults.Workload.HELD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 class OutageTests {
 
 	@AutoClose

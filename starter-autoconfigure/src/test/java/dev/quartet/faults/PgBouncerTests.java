@@ -16,6 +16,7 @@ import dev.quartet.testbed.PgBouncer;
 import dev.quartet.testbed.Prerequisites;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
@@ -23,6 +24,7 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import static dev.quartet.faults.Workload.HELD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 class PgBouncerTests {
 
 	private static final int SERVER_CONNECTIONS = 6;

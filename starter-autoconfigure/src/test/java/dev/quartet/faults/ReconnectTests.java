@@ -17,6 +17,7 @@ import dev.quartet.testbed.Database;
 import dev.quartet.testbed.FaultProxy;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
@@ -28,6 +29,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * What a node does when opening a connection is slow or impossible.
  */
+@Tag("slow")
 class ReconnectTests {
 
 	@AutoClose

@@ -11,6 +11,7 @@ import dev.quartet.RunHandle;
 import dev.quartet.RunResult;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.JavaProcess;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -69,6 +70,7 @@ class AcrossNodesTests {
 	}
 
 	@Test
+	@Tag("slow")
 	void retryThatIsPendingWhenEveryNodeIsKilledStillRuns() {
 		try (JavaProcess node = Support.process(Work.class, Starter.class)
 			.properties(apps.database().properties())

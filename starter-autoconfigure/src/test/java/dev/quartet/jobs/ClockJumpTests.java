@@ -15,6 +15,7 @@ import dev.quartet.Run;
 import dev.quartet.RunHandle;
 import dev.quartet.autoconfigure.TestApps;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -30,6 +31,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** The database's clock is set a day ahead, and then corrected. */
 @ExtendWith(OutputCaptureExtension.class)
+@Tag("slow")
 class ClockJumpTests {
 
 	private static final String TICKS = "qrtz_history WHERE outcome = 'SUCCEEDED' AND job_name = ";

@@ -18,6 +18,7 @@ import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.internal.engine.Engine;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.testbed.JavaProcess;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.quartz.JobBuilder;
@@ -42,6 +43,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Attempts whose results the database refuses, or that strain the node's memory. */
+@Tag("slow")
 class CompletionTests {
 
 	private static final String REFUSE = """

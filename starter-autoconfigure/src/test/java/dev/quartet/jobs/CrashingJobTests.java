@@ -13,6 +13,7 @@ import dev.quartet.Run;
 import dev.quartet.RunHandle;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.JavaProcess;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +24,7 @@ import static dev.quartet.jobs.Support.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** A job kills its node each time, beside long runs that do no harm. */
+@Tag("slow")
 class CrashingJobTests {
 
 	private static final int MAX_STARTS = 8;

@@ -9,6 +9,7 @@ import dev.quartet.Outcome;
 import dev.quartet.RunHandle;
 import dev.quartet.RunResult;
 import dev.quartet.autoconfigure.TestApps;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobKey;
 import org.quartz.SchedulerException;
@@ -31,6 +32,7 @@ class JobsInMemoryTests extends JobsContract {
 	}
 
 	@Test
+	@Tag("slow")
 	void longQueueIsListedWholeAndDrainsInOrder() throws SchedulerException {
 		work.turns.clear();
 		scheduler.pauseJob(new JobKey("turn"));
@@ -42,6 +44,7 @@ class JobsInMemoryTests extends JobsContract {
 	}
 
 	@Test
+	@Tag("slow")
 	void historyIsBoundedAndSuccessesDoNotPushOutFailures() {
 		RunHandle failed = jobs.enqueue(new Work.Flaky(9, ""));
 		RunHandle early = jobs.enqueue(new Work.Sum(1, 1));

@@ -1,6 +1,7 @@
 package dev.quartet.jobs;
 
 import dev.quartet.autoconfigure.TestApps;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobBuilder;
 import org.quartz.SchedulerException;
@@ -12,6 +13,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import static dev.quartet.jobs.Support.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("fast")
 class JobsOnPostgresTests extends JobsContract {
 
 	@Override

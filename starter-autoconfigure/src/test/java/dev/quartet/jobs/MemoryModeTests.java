@@ -33,6 +33,7 @@ import dev.quartet.testbed.JavaProcess;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -250,6 +251,7 @@ class MemoryModeTests {
 	}
 
 	@Test
+	@Tag("slow")
 	void longNoOverlapQueueCostsNoMorePerRunAndHoldsUpNoOtherJob() throws Exception {
 		long ofShortQueue = dispatchTimeWith(0);
 		long ofLongQueue = dispatchTimeWith(10_000);
@@ -263,6 +265,7 @@ class MemoryModeTests {
 	}
 
 	@Test
+	@Tag("slow")
 	void pausedProcessKeepsItsRunAndItsTransaction() {
 		try (JavaProcess process = Support.process(Paused.class)
 			.lean()

@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import dev.quartet.Outcome;
 import dev.quartet.QuartzJob;
 import dev.quartet.autoconfigure.TestApps;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.quartz.CalendarIntervalScheduleBuilder;
@@ -38,6 +39,7 @@ import static dev.quartet.jobs.Support.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Next times that can't be worked out, or lie beyond what a number can hold. */
+@Tag("slow")
 class NextTimeTests {
 
 	private static final Map<String, AtomicInteger> RUNS = new ConcurrentHashMap<>();

@@ -8,6 +8,7 @@ import dev.quartet.QuartzJob;
 import dev.quartet.RunHandle;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.JavaProcess;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -17,6 +18,7 @@ import org.springframework.scheduling.annotation.Scheduled;
 import static dev.quartet.jobs.Support.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 class OneShotTests {
 
 	@RegisterExtension

@@ -16,6 +16,7 @@ import dev.quartet.Jobs;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.JavaProcess;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,6 +26,7 @@ import static dev.quartet.jobs.Support.ready;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Two builds of one application, each compiled here and blind to the other's classes. */
+@Tag("slow")
 class TwoVersionsTests {
 
 	private static final String SHOP = """

@@ -12,6 +12,7 @@ import dev.quartet.QuartzJob;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.Jdks;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -21,6 +22,7 @@ import org.springframework.context.annotation.Bean;
 import static dev.quartet.jobs.Support.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 class VirtualThreadTests {
 
 	private static final int THREADS = 2_000;

@@ -13,6 +13,7 @@ import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.TestMariaDb;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -31,6 +32,7 @@ import static org.awaitility.Awaitility.await;
  * A rolling deploy from stock Quartz to Quartet and back. Each node is a process of the
  * same application with the same settings, and only its class path differs.
  */
+@Tag("slow")
 class RollTests {
 
 	private static final Duration PATIENCE = Duration.ofMinutes(3);

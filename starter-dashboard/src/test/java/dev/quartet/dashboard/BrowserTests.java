@@ -17,6 +17,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.quartz.CronScheduleBuilder;
@@ -38,6 +39,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * in {@code target/screenshots}.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("slow")
 class BrowserTests {
 
 	private static final String INSTANCE_ID = "spring.quartz.properties.org.quartz.scheduler.instanceId=";

@@ -13,6 +13,7 @@ import dev.quartet.RunHandle;
 import dev.quartet.test.Shop.Receipt;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobBuilder;
 import org.quartz.JobKey;
@@ -30,6 +31,7 @@ import static org.awaitility.Awaitility.await;
  * An application without a database.
  */
 @SpringBootTest
+@Tag("fast")
 class TestSchedulerTests {
 
 	private static final Instant NOON = Instant.parse("2020-03-01T12:00:00Z");

@@ -1,9 +1,11 @@
 package dev.quartet.testbed;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("fast")
 class DatabaseTests {
 
 	private final Database database = new Database("jdbc:postgresql://localhost/shop?ssl=false", "ann", "secret");

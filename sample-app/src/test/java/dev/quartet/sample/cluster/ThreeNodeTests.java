@@ -13,6 +13,7 @@ import dev.quartet.sample.TestDatabase;
 import dev.quartet.sample.cluster.Ledger.Entry;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.JavaProcess;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+@Tag("slow")
 class ThreeNodeTests {
 
 	private static final List<String> NODES = List.of("one", "two", "three");

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.TestMariaDb;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -19,6 +20,7 @@ import org.springframework.web.client.RestClient;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+@Tag("slow")
 class LauncherTests {
 
 	private static final Duration PATIENCE = Duration.ofMinutes(3);

@@ -29,6 +29,7 @@ import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -64,6 +65,7 @@ class QuoteEndpointTests {
 	}
 
 	@Test
+	@Tag("slow")
 	void twoThousandCallersWaitWithoutAThreadEach() {
 		ConfigurableApplicationContext front = startFront("10m");
 		List<CompletableFuture<HttpResponse<String>>> replies = new ArrayList<>();

@@ -4,12 +4,14 @@ import java.time.Duration;
 import java.util.LongSummaryStatistics;
 import java.util.stream.LongStream;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("fast")
 class RetryPolicyTests {
 
 	@ParameterizedTest

@@ -9,6 +9,7 @@ import dev.quartet.internal.run.AttemptResult;
 import dev.quartet.internal.run.ClaimedRun;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunIds;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.Job;
 import org.quartz.JobBuilder;
@@ -18,6 +19,7 @@ import org.quartz.spi.OperableTrigger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("fast")
 class ActiveRunTests {
 
 	private final Lease lease = Leases.unlimited();

@@ -13,6 +13,7 @@ import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.Timeouts;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobDataMap;
 
@@ -21,6 +22,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+@Tag("fast")
 class MemoryDatabaseTests {
 
 	private final MemoryBlobs blobs = new MemoryBlobs(getClass().getClassLoader());

@@ -59,6 +59,7 @@ import com.fasterxml.jackson.annotation.JsonManagedReference;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.annotation.ObjectIdGenerators;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,6 +87,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 /** A payload arrives as it was sent, or is refused with the path and the fix. */
 @SuppressWarnings({ "UnusedVariable", "UnusedMethod", "JavaUtilDate", "ArrayRecordComponent", "DistinctVarargsChecker",
 		"NullOptional", "UnnecessaryStringBuilder" })
+@Tag("fast")
 class JsonRoundTripTests {
 
 	private static final Json JSON = new Json(List.of());

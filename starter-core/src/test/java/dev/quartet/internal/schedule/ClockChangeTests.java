@@ -15,6 +15,7 @@ import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,6 +32,7 @@ class ClockChangeTests {
 	private final Random random = new Random(20270314);
 
 	@Test
+	@Tag("slow")
 	void everyZoneAgreesWithTheDaemon() throws Exception {
 		int compared = 0;
 		for (String id : new TreeSet<>(ZoneId.getAvailableZoneIds())) {

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Date;
 import java.util.List;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.Calendar;
 import org.quartz.CalendarIntervalScheduleBuilder;
@@ -30,6 +31,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * {@link Misfires} against the {@code updateAfterMisfire} of Quartz's own triggers.
  */
+@Tag("fast")
 class MisfiresTests {
 
 	@Test

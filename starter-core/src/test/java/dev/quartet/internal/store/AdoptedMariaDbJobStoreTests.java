@@ -3,6 +3,7 @@ package dev.quartet.internal.store;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestMariaDb;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.quartz.SchedulerException;
 
 /**
@@ -10,6 +11,7 @@ import org.quartz.SchedulerException;
  * has run, the snapshot isolation of newer servers, and MySQL's driver. That is tuned as
  * HikariCP advises, and counts only the rows whose values change.
  */
+@Tag("slow")
 class AdoptedMariaDbJobStoreTests extends JobStoreContract implements LockCases, SnapshotCases {
 
 	@BeforeEach

@@ -2,11 +2,13 @@ package dev.quartet.internal.store;
 
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestMariaDb;
+import org.junit.jupiter.api.Tag;
 import org.quartz.SchedulerException;
 
 /**
  * The tables as MariaDB builds them before 10.8, which ignores DESC in an index.
  */
+@Tag("slow")
 class OlderMariaDbJobStoreTests extends JobStoreContract implements LockCases {
 
 	@Override

@@ -11,6 +11,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.RandomDistribution;
+import net.jqwik.api.Tag;
 import net.jqwik.api.lifecycle.AfterContainer;
 import net.jqwik.api.lifecycle.BeforeContainer;
 import org.quartz.simpl.RAMJobStore;
@@ -35,6 +36,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * <li>Job data is written back only if the run changed it, as in the JDBC store.
  * </ul>
  */
+@Tag("slow")
 class RamComparisonTests {
 
 	private static TestDatabase database;

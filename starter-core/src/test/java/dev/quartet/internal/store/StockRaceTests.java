@@ -11,6 +11,7 @@ import java.util.concurrent.FutureTask;
 
 import dev.quartet.internal.definition.Declarations;
 import dev.quartet.internal.run.QueuedRun;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -40,6 +41,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * What Quartet does while a node of stock Quartz is in the middle of something.
  */
+@Tag("slow")
 class StockRaceTests extends OnStockTables {
 
 	private final JobDetail plain = job("report");

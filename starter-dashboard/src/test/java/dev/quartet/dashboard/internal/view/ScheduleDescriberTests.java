@@ -3,6 +3,7 @@ package dev.quartet.dashboard.internal.view;
 import java.time.Duration;
 import java.util.TimeZone;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,6 +17,7 @@ import org.quartz.TriggerBuilder;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("fast")
 class ScheduleDescriberTests {
 
 	@ParameterizedTest
