@@ -25,6 +25,19 @@ final class PauseRepository {
 	/** The group by which Quartz remembers "pause all". */
 	static final String ALL_GROUPS = Constants.ALL_GROUPS_PAUSED;
 
+	/**
+	 * Whether trigger {@code t} is new and in a paused group, and so counts as paused
+	 * whatever its state. The CASE keeps planners from making joins of the subqueries.
+	 */
+	static final String HOLDS_NEW_TRIGGER = """
+			(CASE WHEN t.prev_fire_time = %d AND (
+			  t.trigger_group IN (SELECT g.trigger_group FROM QRTZ_PAUSED_TRIGGER_GRPS g WHERE g.sched_name = :sched)
+			  OR EXISTS (SELECT 1 FROM QRTZ_PAUSED_TRIGGER_GRPS g WHERE g.sched_name = :sched AND g.trigger_group = '%s')
+			  OR t.job_group IN (SELECT g.job_group FROM QRTZ_PAUSED_JOBS g WHERE g.sched_name = :sched AND g.job_name = ''))
+			THEN true ELSE false END)
+			"""
+		.formatted(TriggerRow.NEW, ALL_GROUPS);
+
 	private static final Table<String> GROUPS = Table.byText("QRTZ_PAUSED_TRIGGER_GRPS", "trigger_group")
 		.withKeepIndex("PRIMARY");
 

@@ -148,7 +148,8 @@ public final class Pauses {
 
 	private void resume(Session session, Collection<TriggerKey> keys, Predicate<LockedTrigger> test)
 			throws SQLException {
-		release(session, keys, test.and((row) -> row.is(Trigger.TriggerState.PAUSED)));
+		release(session, keys, test.and((row) -> row.is(Trigger.TriggerState.PAUSED)
+				|| (row.previous() == TriggerRow.NEW && TriggerStates.WAITING.equals(row.state()))));
 	}
 
 	private void release(Session session, Collection<TriggerKey> keys, Predicate<LockedTrigger> test)

@@ -32,7 +32,7 @@ final class PostgresRunRepository extends RunRepository {
 			    OR t.job_group || '.' || t.job_name = ANY (:onlyJobs::text[]))
 			  AND (t.trigger_group <> 'QUARTET_RUNS' OR (t.job_group, t.job_name) NOT IN (
 			    SELECT job_group, job_name FROM QRTZ_PAUSED_JOBS WHERE sched_name = :sched))
-			""";
+			  AND NOT\s""" + PauseRepository.HOLDS_NEW_TRIGGER;
 
 	/**
 	 * Reads the triggers in "due". One that changed after the statement began has a new
@@ -120,7 +120,7 @@ final class PostgresRunRepository extends RunRepository {
 					), stored AS (
 					  INSERT INTO QRTZ_TRIGGERS (sched_name, trigger_group, trigger_name, job_group, job_name, next_fire_time, prev_fire_time,
 					    priority, trigger_state, trigger_type, start_time, end_time, misfire_instr, job_data)
-					  SELECT :sched, 'QUARTET_RUNS', r.id, :group, :name, r.due, -1, r.priority,
+					  SELECT :sched, 'QUARTET_RUNS', r.id, :group, :name, r.due, :previous, r.priority,
 					    CASE WHEN EXISTS (SELECT FROM paused_job) OR EXISTS (SELECT FROM paused_group) THEN 'PAUSED' ELSE :state END,
 					    'SIMPLE', r.due, 0, -1, r.data
 					  FROM job, unnest(:id::text[], :due::bigint[], :priority::bigint[], :data::bytea[]) r (id, due, priority, data)
@@ -130,6 +130,7 @@ final class PostgresRunRepository extends RunRepository {
 					SELECT :sched, 'QUARTET_RUNS', trigger_name, 0, 0, 0 FROM stored""")
 			.key(job)
 			.with("state", state)
+			.with("previous", TriggerRow.NEW)
 			.texts("id", rows, (row) -> row.run().id())
 			.numbers("due", rows, Encoded::dueAt)
 			.numbers("priority", rows, (row) -> (long) row.run().priority())

@@ -55,7 +55,7 @@ public class RunRepository {
 			 AND (t.trigger_group <> 'QUARTET_RUNS' OR (SELECT 1 FROM QRTZ_PAUSED_JOBS p
 			   WHERE p.sched_name = t.sched_name AND p.job_group = t.job_group AND p.job_name = t.job_name) IS NULL)
 			 AND NOT\s"""
-			+ QuartzTables.JOB_IS_BLOCKED;
+			+ QuartzTables.JOB_IS_BLOCKED + " AND NOT " + PauseRepository.HOLDS_NEW_TRIGGER;
 
 	private static final String CANDIDATE_COLUMNS = """
 			t.trigger_group, t.trigger_name, t.next_fire_time, t.priority,
@@ -213,7 +213,7 @@ public class RunRepository {
 			.constant("job_name", job.getName())
 			.constant("trigger_state", PauseRepository.keepForRuns(session, job) ? TriggerStates.PAUSED : state)
 			.constant("trigger_type", Constants.TTYPE_SIMPLE)
-			.constant("prev_fire_time", TriggerRow.NEVER)
+			.constant("prev_fire_time", TriggerRow.NEW)
 			.constant("end_time", 0)
 			.constant("misfire_instr", Trigger.MISFIRE_INSTRUCTION_IGNORE_MISFIRE_POLICY)
 			.number("next_fire_time", Encoded::dueAt)

@@ -14,6 +14,7 @@ import dev.quartet.internal.jdbc.KeyedRows;
 import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.QueuedRun;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
@@ -95,8 +96,9 @@ public class TriggerRepository {
 
 	public Trigger.TriggerState state(Session session, TriggerKey key) throws SQLException {
 		return TRIGGERS.row(session, key)
-			.select("t.trigger_state, " + QuartzTables.JOB_IS_BLOCKED,
-					(row) -> TriggerStates.of(row.getString(1), row.getBoolean(2)))
+			.select("t.trigger_state, " + QuartzTables.JOB_IS_BLOCKED + ", " + PauseRepository.HOLDS_NEW_TRIGGER,
+					(row) -> (row.getBoolean(3) && TriggerStates.WAITING.equals(row.getString(1)))
+							? Trigger.TriggerState.PAUSED : TriggerStates.of(row.getString(1), row.getBoolean(2)))
 			.stream()
 			.findFirst()
 			.orElse(Trigger.TriggerState.NONE);
@@ -120,6 +122,13 @@ public class TriggerRepository {
 
 	public List<TriggerKey> keysOfJobs(Session session, Collection<JobKey> jobs) throws SQLException {
 		return TRIGGERS_OF_JOB.rows(session, jobs).selectLatest("t.trigger_group, t.trigger_name", Keys::trigger);
+	}
+
+	/** Counts a job's queued runs, including those that are delayed or paused. */
+	public long countQueuedRuns(Session session, JobKey job) throws SQLException {
+		return session.sql("""
+				SELECT count(*) FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND job_group = :group AND job_name = :name
+				  AND trigger_group = :runs AND next_fire_time > 0""").key(job).with("runs", QueuedRun.GROUP).number();
 	}
 
 	List<TriggerKey> keysOfCalendar(Session session, String calendar) throws SQLException {
@@ -151,13 +160,17 @@ public class TriggerRepository {
 			.select(LockedTrigger.COLUMNS, LockedTrigger::read);
 	}
 
-	/** Gives the state to those of the triggers that pass the test. */
+	/**
+	 * Gives the state to those of the triggers that pass the test, which ends their being
+	 * new.
+	 */
 	public void setState(Session session, Collection<TriggerKey> keys, Predicate<LockedTrigger> test, String state)
 			throws SQLException {
 		for (List<TriggerKey> chunk : Chunks.of(Keys.inLockOrder(keys))) {
 			TRIGGERS.rows(session, lock(session, chunk).stream().filter(test).map(LockedTrigger::key).toList())
 				.with("state", state)
-				.update("trigger_state = :state");
+				.with("never", TriggerRow.NEVER)
+				.update("trigger_state = :state, prev_fire_time = greatest(prev_fire_time, :never)");
 		}
 	}
 

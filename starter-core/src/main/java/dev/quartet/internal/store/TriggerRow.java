@@ -27,6 +27,13 @@ public record TriggerRow(TriggerKey key, JobKey job, @Nullable String descriptio
 	/** How stock Quartz writes a time that a trigger does not have. */
 	public static final long NEVER = -1;
 
+	/**
+	 * The previous time of a new trigger, until it fires or is paused or resumed. A pause
+	 * of its group may have missed it while it was uncommitted. Like {@link #NEVER},
+	 * every version of Quartz and Quartet reads it as no time.
+	 */
+	static final long NEW = -2;
+
 	public static TriggerRow read(ResultSet row) throws SQLException {
 		String type = row.getString("trigger_type");
 		return new TriggerRow(Keys.trigger(row), Keys.job(row), row.getString("description"),

@@ -78,7 +78,7 @@ public final class TriggerWriter {
 		if (!job.equals(old.job())) {
 			requireJob(trigger, jobs.keep(session, List.of(job)));
 		}
-		Encoded row = encode(trigger, state);
+		Encoded row = encode(trigger, state, old.previous() == TriggerRow.NEW);
 		update(session, List.of(old), Map.of(old.key(), row));
 		finish(session, List.of(row));
 	}
@@ -102,7 +102,7 @@ public final class TriggerWriter {
 			requireJob(trigger, existing);
 			String ready = held.contains(trigger.getJobKey()) ? TriggerStates.BLOCKED : TriggerStates.WAITING;
 			pending.put(trigger.getKey(), encode(ZonedCronTrigger.adopt(trigger, kept.get(trigger.getCalendarName())),
-					paused.covers(trigger) ? TriggerStates.PAUSED : ready));
+					paused.covers(trigger) ? TriggerStates.PAUSED : ready, true));
 		}
 		List<Encoded> rows = List.copyOf(pending.values());
 		// A trigger that is deleted between the two steps goes round again.
@@ -126,9 +126,11 @@ public final class TriggerWriter {
 		}
 	}
 
-	private Encoded encode(OperableTrigger trigger, String state) throws JobPersistenceException {
+	private Encoded encode(OperableTrigger trigger, String state, boolean isNew) throws JobPersistenceException {
 		ColumnLimits.check("A trigger", trigger.getKey(), trigger.getDescription());
-		return new Encoded(trigger, state, TriggerDetails.of(trigger, blobs),
+		long previous = (isNew && trigger.getPreviousFireTime() == null) ? TriggerRow.NEW
+				: TriggerRow.previousOf(trigger);
+		return new Encoded(trigger, state, previous, TriggerDetails.of(trigger, blobs),
 				blobs.encodeData(trigger.getJobDataMap()));
 	}
 
@@ -161,7 +163,7 @@ public final class TriggerWriter {
 			.text("job_name", (row) -> row.trigger().getJobKey().getName())
 			.text("description", (row) -> row.trigger().getDescription())
 			.number("next_fire_time", Encoded::next)
-			.number("prev_fire_time", (row) -> TriggerRow.previousOf(row.trigger()))
+			.number("prev_fire_time", Encoded::previous)
 			.number("priority", (row) -> row.trigger().getPriority())
 			.text("trigger_state", state::apply)
 			.text("trigger_type", (row) -> row.details().type())
@@ -173,7 +175,8 @@ public final class TriggerWriter {
 	}
 
 	@SuppressWarnings("ArrayRecordComponent")
-	private record Encoded(OperableTrigger trigger, String state, TriggerDetails details, byte @Nullable [] data) {
+	private record Encoded(OperableTrigger trigger, String state, long previous, TriggerDetails details,
+			byte @Nullable [] data) {
 
 		/**
 		 * A time up to 1970 would read back as "never", and it is just as overdue at 1.

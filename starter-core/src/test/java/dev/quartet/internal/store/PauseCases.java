@@ -104,6 +104,39 @@ interface PauseCases extends Cases {
 		assertThat(cluster().rows("PAUSED_TRIGGER_GRPS")).isZero();
 	}
 
+	@ParameterizedTest
+	@ValueSource(strings = { "trigger groups", "job group", "all" })
+	default void pauseHoldsWhatAnOpenTransactionHasStored(String paused) throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report", "billing");
+		node.scheduler().addJob(job, false);
+		Trigger held = hourly("held", "night", job, justNow());
+		Trigger excepted = hourly("excepted", "night", job, justNow());
+		try (OpenTransaction open = new OpenTransaction(cluster())) {
+			open.run(() -> {
+				node.scheduler().scheduleJob(held);
+				node.scheduler().scheduleJob(excepted);
+				LockCases.enqueue(node, job);
+			});
+			switch (paused) {
+				case "all" -> node.scheduler().pauseAll();
+				case "job group" -> node.scheduler().pauseJobs(GroupMatcher.jobGroupEquals("billing"));
+				default -> {
+					node.scheduler().pauseTriggers(GroupMatcher.triggerGroupEquals("night"));
+					node.scheduler().pauseTriggers(GroupMatcher.triggerGroupEquals("QUARTET_RUNS"));
+				}
+			}
+			open.commit();
+		}
+		assertThat(node.fire(5)).isEmpty();
+		assertThat(node.state(held)).isEqualTo(TriggerState.PAUSED);
+		node.scheduler().resumeTrigger(excepted.getKey());
+		assertThat(node.fireOne().getTrigger().getKey()).isEqualTo(excepted.getKey());
+		assertThat(node.fire(5)).isEmpty();
+		node.scheduler().resumeAll();
+		assertThat(List.of(node.fireOne(), node.fireOne())).allMatch((run) -> run.getJobDetail().equals(job));
+	}
+
 	@Test
 	default void pauseDuringARunOutlastsIt() throws Exception {
 		TestNode node = cluster().node();
