@@ -24,11 +24,14 @@ import org.jspecify.annotations.Nullable;
 import org.quartz.impl.StdSchedulerFactory;
 import org.quartz.impl.jdbcjobstore.Constants;
 
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.jdbc.EmbeddedDatabaseConnection;
 import org.springframework.boot.sql.init.DatabaseInitializationMode;
 import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 import org.springframework.scheduling.quartz.ResourceLoaderClassLoadHelper;
 import org.springframework.scheduling.quartz.SchedulerFactoryBean;
@@ -49,6 +52,9 @@ final class EngineBuilder {
 
 	private static final Duration MISFIRE_THRESHOLD_IN_MEMORY = Duration.ofSeconds(5);
 
+	/** The property source that Spring's test framework adds for each of Boot's tests. */
+	private static final String SPRING_TEST_PROPERTIES = "Inlined Test Properties";
+
 	private final Environment environment;
 
 	private final QuartetProperties properties;
@@ -62,6 +68,8 @@ final class EngineBuilder {
 	private final boolean namesScheduler;
 
 	private final String instanceId;
+
+	private final @Nullable String basePackage;
 
 	private final @Nullable SchedulerDriver driver;
 
@@ -82,6 +90,13 @@ final class EngineBuilder {
 		// A quartet.run process may share its configuration with a live node.
 		this.instanceId = quartz.instanceId(classLoader)
 				+ (properties.isOneShot() ? "-once-" + QuartzSettings.randomSuffix().substring(0, 4) : "");
+		BeanFactory beans = context.getAutowireCapableBeanFactory();
+		// A test or a process for one run may be configured from any package of its
+		// application.
+		boolean partial = properties.isOneShot() || (environment instanceof ConfigurableEnvironment configurable
+				&& configurable.getPropertySources().contains(SPRING_TEST_PROPERTIES));
+		this.basePackage = (partial || !AutoConfigurationPackages.has(beans)) ? null
+				: AutoConfigurationPackages.get(beans).stream().findFirst().orElse(null);
 		String misfit = Text.misfit("The scheduler's name", schedulerName, MAX_NAME_LENGTH);
 		if (misfit != null) {
 			problems.add(misfit, "Shorten spring.quartz.scheduler-name.");
@@ -145,8 +160,8 @@ final class EngineBuilder {
 	/** Only the default scheduler name can be shared by accident. */
 	private @Nullable ApplicationName application() {
 		String name = environment.getProperty("spring.application.name", "").strip();
-		return (name.isEmpty() || !schedulerName.equals(QuartetAutoConfiguration.SCHEDULER)) ? null
-				: new ApplicationName(name, namesScheduler);
+		return schedulerName.equals(QuartetAutoConfiguration.SCHEDULER)
+				? new ApplicationName(name.isEmpty() ? null : name, basePackage, namesScheduler) : null;
 	}
 
 	private Retention retention() {

@@ -16,9 +16,15 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.boot.quartz.autoconfigure.SchedulerFactoryBeanCustomizer;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.test.context.DynamicPropertyRegistry;
+import org.springframework.test.context.DynamicPropertySource;
+import org.springframework.test.context.TestContextManager;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -56,10 +62,41 @@ class ApplicationNameTests {
 	}
 
 	@Test
-	void applicationWithoutANameIsNotCompared() {
+	void applicationMayGainAndLoseItsName() {
 		apps.app(Echo.class).start().close();
 		named("orders").start().close();
 		assertThat(Echo.runIn(apps.app(Echo.class).start())).isNotNull();
+	}
+
+	@Test
+	void applicationsWithoutANameAreToldApartByTheirPackage() {
+		apps.app(Orders.class).start().close();
+		assertThat(apps.app(Billing.class).refusal()).hasMessageContainingAll("'com.acme.orders'", "'com.acme.billing'",
+				"spring.quartz.scheduler-name");
+		assertThat(apps.app(Billing.class).with("spring.application.name=billing").refusal())
+			.hasMessageContaining("'com.acme.orders'");
+		apps.app(Billing.class).with(DEFAULT_NAME).start().close();
+		assertThat(Echo.runIn(apps.app(Billing.class, Echo.class).start())).isNotNull();
+	}
+
+	@Test
+	void applicationWithoutANameCannotJoinANamedOne() {
+		apps.app(Orders.class).with("spring.application.name=orders").start().close();
+		assertThat(apps.app(Billing.class).refusal()).hasMessageContaining("'com.acme.orders'");
+	}
+
+	@Test
+	void packageOfATestIsNeitherComparedNorRecorded() {
+		Runnable test = () -> {
+			TestContextManager manager = new TestContextManager(ModuleTest.class);
+			ModuleTest.database = apps.database();
+			assertThat(Echo.runIn((ConfigurableApplicationContext) manager.getTestContext().getApplicationContext()))
+				.isNotNull();
+			manager.getTestContext().markApplicationContextDirty(null);
+		};
+		test.run();
+		apps.app(Orders.class).start().close();
+		test.run();
 	}
 
 	@Test
@@ -99,6 +136,32 @@ class ApplicationNameTests {
 
 	private TestApps.App named(String name) {
 		return apps.app(Echo.class).with("spring.application.name=" + name);
+	}
+
+	@AutoConfigurationPackage(basePackages = "com.acme.orders")
+	static class Orders {
+
+	}
+
+	@AutoConfigurationPackage(basePackages = "com.acme.billing")
+	static class Billing {
+
+	}
+
+	@SpringBootTest(classes = { Billing.class, Echo.class, TestApps.AutoConfigured.class }, properties = {
+			"spring.main.web-application-type=none", "spring.flyway.enabled=false", "spring.liquibase.enabled=false" })
+	static class ModuleTest {
+
+		static Database database;
+
+		@DynamicPropertySource
+		static void connect(DynamicPropertyRegistry registry) {
+			for (String property : database.properties()) {
+				String[] parts = property.split("=", 2);
+				registry.add(parts[0], () -> parts[1]);
+			}
+		}
+
 	}
 
 }

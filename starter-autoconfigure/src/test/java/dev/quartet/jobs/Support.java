@@ -8,6 +8,7 @@ import dev.quartet.Jobs;
 import dev.quartet.Run;
 import dev.quartet.RunHandle;
 import dev.quartet.RunResult;
+import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.JavaProcess;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -16,6 +17,7 @@ import org.quartz.TriggerKey;
 
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -81,7 +83,9 @@ final class Support {
 		return node;
 	}
 
+	/** It has the package of the applications that share its database. */
 	@EnableAutoConfiguration
+	@AutoConfigurationPackage(basePackageClasses = TestApps.class)
 	static class Application {
 
 		public static void main(String[] args) {

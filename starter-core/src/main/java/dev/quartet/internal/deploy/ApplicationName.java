@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import dev.quartet.ConfigurationException;
 import dev.quartet.internal.jdbc.Database;
@@ -13,34 +14,39 @@ import dev.quartet.internal.jdbc.Timeouts;
 import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.store.QuartzTables;
 import dev.quartet.internal.support.Text;
+import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 
 import org.springframework.util.DigestUtils;
 
 /**
  * Keeps two applications that have the default scheduler name from running each other's
- * jobs. The names of the applications in the cluster are rows of {@code LOCKS}, which
- * stock Quartz and older nodes ignore.
+ * jobs. The names and packages of the cluster's applications are rows of {@code LOCKS},
+ * which stock Quartz and older nodes ignore.
  *
  * @param name the application's name
+ * @param basePackage stands in for the name, where this application or the cluster has
+ * none
  * @param mayShare whether it names the scheduler itself, and so may join other
  * applications
  */
-public record ApplicationName(String name, boolean mayShare) {
+public record ApplicationName(@Nullable String name, @Nullable String basePackage, boolean mayShare) {
 
-	private static final String ROW_PREFIX = "QUARTET_APP:";
+	private static final String NAME = "QUARTET_APP:";
+
+	private static final String PACKAGE = "QUARTET_PKG:";
 
 	/** What the column's 40 characters leave. */
-	private static final int MAX_LENGTH = 40 - ROW_PREFIX.length();
+	private static final int MAX_LENGTH = 40 - NAME.length();
 
 	private static final int DIGEST_LENGTH = 8;
 
 	/** Adopted tables may have any character set. */
 	private static final Pattern NOT_PORTABLE = Pattern.compile("[^\\w.-]");
 
-	/** Records the name, or refuses it if the cluster belongs to other applications. */
+	/** Records the application, or refuses it if the cluster belongs to others. */
 	public void register(Database database) throws SQLException, JobPersistenceException {
-		if (!database.statement(Timeouts.LONG, ApplicationName::recorded).contains(storedForm())) {
+		if (!database.statement(Timeouts.LONG, ApplicationName::recorded).containsAll(rows())) {
 			database.transaction(Timeouts.LONG, Work.of(this::add));
 		}
 	}
@@ -49,29 +55,46 @@ public record ApplicationName(String name, boolean mayShare) {
 		// Applications that start together take turns.
 		DeclarationRepository.lock(session);
 		List<String> recorded = recorded(session);
-		if (!mayShare && !recorded.isEmpty() && !recorded.contains(storedForm())) {
+		if (name != null && recorded.stream().anyMatch((row) -> row.startsWith(NAME))) {
+			check(recorded, NAME, name, "application ");
+		}
+		else if (basePackage != null) {
+			check(recorded, PACKAGE, basePackage, "application in the package ");
+		}
+		for (String row : rows()) {
+			QuartzTables.LOCKS.insertKey(session, row);
+		}
+	}
+
+	private void check(List<String> recorded, String prefix, String own, String subject) {
+		List<String> owners = recorded.stream()
+			.filter((row) -> row.startsWith(prefix))
+			.map((row) -> row.substring(prefix.length()))
+			.sorted()
+			.toList();
+		if (!mayShare && !owners.isEmpty() && !owners.contains(storedForm(own))) {
 			throw new ConfigurationException(
-					"The default scheduler name in this database belongs to the application "
-							+ recorded.stream().map(Text::oneLine).collect(Collectors.joining("', '", "'", "'"))
-							+ ", and this is '" + Text.oneLine(name) + "'. They would run each other's jobs.",
+					"The default scheduler name in this database belongs to the " + subject
+							+ owners.stream().map(Text::oneLine).collect(Collectors.joining("', '", "'", "'"))
+							+ ", and this is '" + Text.oneLine(own) + "'. They would run each other's jobs.",
 					"Give this application a spring.quartz.scheduler-name of its own. If it has only been renamed, or "
 							+ "is meant to share those jobs, set spring.quartz.scheduler-name=quartzScheduler.");
 		}
-		QuartzTables.LOCKS.insertKey(session, ROW_PREFIX + storedForm());
 	}
 
-	private static List<String> recorded(Session session) throws SQLException {
-		return session.sql("SELECT lock_name FROM QRTZ_LOCKS WHERE sched_name = :sched")
-			.strings()
-			.stream()
-			.filter((lock) -> lock.startsWith(ROW_PREFIX))
-			.map((lock) -> lock.substring(ROW_PREFIX.length()))
-			.sorted()
+	private List<String> rows() {
+		return Stream
+			.concat(Stream.ofNullable(name).map((text) -> NAME + storedForm(text)),
+					Stream.ofNullable(basePackage).map((text) -> PACKAGE + storedForm(text)))
 			.toList();
 	}
 
+	private static List<String> recorded(Session session) throws SQLException {
+		return session.sql("SELECT lock_name FROM QRTZ_LOCKS WHERE sched_name = :sched").strings();
+	}
+
 	/** Returns the name, or its start and a digest if the column can't hold it. */
-	private String storedForm() {
+	private static String storedForm(String name) {
 		String portable = NOT_PORTABLE.matcher(name).replaceAll("_");
 		if (portable.equals(name) && name.length() <= MAX_LENGTH) {
 			return name;
