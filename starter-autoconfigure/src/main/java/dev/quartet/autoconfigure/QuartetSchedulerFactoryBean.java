@@ -69,7 +69,7 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 
 	private @Nullable Engine engine;
 
-	private boolean overwrite = true;
+	private @Nullable Boolean overwrite;
 
 	private boolean waitForJobs = true;
 

@@ -4,13 +4,16 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Date;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.quartet.Outcome;
 import dev.quartet.QuartzJob;
 import dev.quartet.RunHandle;
 import dev.quartet.autoconfigure.TestApps;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.quartz.CronScheduleBuilder;
 import org.quartz.Job;
@@ -27,6 +30,8 @@ import org.quartz.TriggerKey;
 import org.quartz.impl.matchers.GroupMatcher;
 
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -171,6 +176,19 @@ class DeployTests {
 		assertThat(count("qrtz_job_details WHERE job_class_name = 'gone.Before'")).isZero();
 	}
 
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void runsOfAJobThatLostItsNameAreReportedAndRunOnceItIsBack(CapturedOutput output) {
+		RunHandle run = jobs(apps.app(Unnamed.class).with("spring.quartz.auto-startup=false").start())
+			.enqueue(new Before.Mail("Ada", "none"));
+		apps.close();
+		apps.app(Before.class).start().close();
+		assertThat(output).contains("1 queued run(s) of the job 'Unnamed.send' can't start",
+				"@QuartzJob(name = \"Unnamed.send\")");
+		ApplicationContext mended = apps.app(Unnamed.class).start();
+		patiently().until(() -> lookUp(jobs(mended), run).outcome().equals(Optional.of(Outcome.SUCCEEDED)));
+	}
+
 	private TestApps.App version(String cron) {
 		return apps.app(Reports.class).with("cron=" + cron);
 	}
@@ -253,6 +271,14 @@ class DeployTests {
 				.withSchedule(
 						SimpleScheduleBuilder.simpleSchedule().withIntervalInMilliseconds(10).withRepeatCount(repeats))
 				.build();
+		}
+
+	}
+
+	static class Unnamed {
+
+		@QuartzJob
+		void send(Before.Mail mail) {
 		}
 
 	}

@@ -6,11 +6,15 @@ import java.util.List;
 
 import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.definition.MethodJob;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.store.Calendars;
+import dev.quartet.internal.store.JobRepository;
 import dev.quartet.internal.store.LockedTrigger;
 import dev.quartet.internal.store.Removals;
 import dev.quartet.internal.store.TriggerRepository;
+import dev.quartet.internal.support.Text;
+import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
 import org.quartz.TriggerKey;
 import org.quartz.spi.OperableTrigger;
@@ -25,6 +29,8 @@ public final class Orphans {
 
 	private static final Logger logger = LoggerFactory.getLogger(Orphans.class);
 
+	private final JobRepository jobs;
+
 	private final TriggerRepository triggers;
 
 	private final Calendars calendars;
@@ -37,8 +43,9 @@ public final class Orphans {
 
 	private final Duration keep;
 
-	public Orphans(TriggerRepository triggers, Calendars calendars, Removals removals, Fingerprints fingerprints,
-			Notifier notifier, Duration keep) {
+	public Orphans(JobRepository jobs, TriggerRepository triggers, Calendars calendars, Removals removals,
+			Fingerprints fingerprints, Notifier notifier, Duration keep) {
+		this.jobs = jobs;
 		this.triggers = triggers;
 		this.calendars = calendars;
 		this.removals = removals;
@@ -55,6 +62,9 @@ public final class Orphans {
 	/** Marks an undeclared item, or removes it once it has been kept for long enough. */
 	void retire(Session session, Applied applied, long now) throws SQLException, JobPersistenceException {
 		Item item = applied.item();
+		if (item.kind() == Item.Kind.JOB) {
+			reportQueuedRuns(session, item.jobKey());
+		}
 		if (applied.orphanedAt() == null) {
 			mark(session, applied, now);
 		}
@@ -71,6 +81,24 @@ public final class Orphans {
 			notifier.announce(session, Notification.due(applied.next()));
 		}
 		DeclarationRepository.setOrphaned(session, item, null, null);
+	}
+
+	/**
+	 * A renamed method can't be told from a new job that takes the same payload, so its
+	 * runs are not moved.
+	 */
+	private void reportQueuedRuns(Session session, JobKey job) throws SQLException {
+		boolean isMethod = jobs.row(session, job)
+			.filter((row) -> MethodJob.STORED_NAME.equals(row.className()))
+			.isPresent();
+		long queued = isMethod ? triggers.countQueuedRuns(session, job) : 0;
+		if (queued > 0) {
+			String name = Text.oneLine(job.getName());
+			session.afterCommit(() -> logger
+				.error("{} queued run(s) of the job '{}' can't start, because no live node has its method. "
+						+ "If the method or its class was renamed, give it @QuartzJob(name = \"{}\"). Otherwise delete the job",
+						queued, name, name));
+		}
 	}
 
 	private void mark(Session session, Applied applied, long now) throws SQLException, JobPersistenceException {

@@ -67,7 +67,7 @@ public final class Reconciler implements BackgroundLoop.Duty {
 
 	private final Orphans orphans;
 
-	private final boolean overwrite;
+	private final @Nullable Boolean overwrite;
 
 	private final Map<Item, Declared> own = new LinkedHashMap<>();
 
@@ -79,10 +79,11 @@ public final class Reconciler implements BackgroundLoop.Duty {
 
 	/**
 	 * Creates the reconciler.
-	 * @param overwrite whether a changed declaration replaces what is stored
+	 * @param overwrite whether a changed declaration replaces what is stored. If it is
+	 * not set, it does, except in a row that no declaration has written
 	 */
 	public Reconciler(Database database, Membership membership, Coexistence coexistence, Fingerprints fingerprints,
-			Updates updates, Orphans orphans, boolean overwrite) {
+			Updates updates, Orphans orphans, @Nullable Boolean overwrite) {
 		this.database = database;
 		this.membership = membership;
 		this.coexistence = coexistence;
@@ -206,7 +207,8 @@ public final class Reconciler implements BackgroundLoop.Duty {
 			coexistence.beforeChange(session);
 			orphans.revive(session, applied);
 		}
-		boolean moved = starting && applied != null && version.hasMovedFrom(applied.version());
+		boolean moved = starting && applied != null && declared.value() instanceof Trigger trigger
+				&& version.hasMovedFrom(applied.version(), trigger);
 		boolean same = applied != null && applied.version().fingerprint().equals(version.fingerprint());
 		if (same && !moved) {
 			if (starting && declared.isLasting() && updates.storedFingerprint(session, item) == null) {
@@ -219,10 +221,23 @@ public final class Reconciler implements BackgroundLoop.Duty {
 			return;
 		}
 		String stored = updates.storedFingerprint(session, item);
-		if (stored == null || (overwrite && (moved || !stored.equals(version.fingerprint())))) {
+		boolean applies = !Boolean.FALSE.equals(overwrite);
+		if (applied == null && stored != null && !Boolean.TRUE.equals(overwrite)
+				&& updates.mayKeep(session, declared.value(), stored)) {
+			// Stock Quartz lets a change made at run time outlast restarts, and this may
+			// be one.
+			updates.markApplied(session, item, version, declared.value());
+			if (!stored.equals(version.fingerprint())) {
+				session.afterCommit(
+						() -> logger.warn("The stored {} differs from its declaration, which is new to Quartet. "
+								+ "It may have been changed at run time, so it stays until the declaration changes "
+								+ "or you replace it through the Scheduler", item));
+			}
+		}
+		else if (stored == null || (applies && (moved || !stored.equals(version.fingerprint())))) {
 			apply(session, item, declared, applied, moved, now);
 		}
-		else if (applied == null || overwrite) {
+		else if (applied == null || applies) {
 			updates.markApplied(session, item,
 					new Version(stored, version.declaredAt(), version.start(), version.end()), declared.value());
 		}

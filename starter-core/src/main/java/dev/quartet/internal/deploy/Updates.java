@@ -4,9 +4,11 @@ import java.sql.SQLException;
 import java.util.Date;
 import java.util.List;
 import java.util.Optional;
+import java.util.TimeZone;
 
 import dev.quartet.ConfigurationException;
 import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.definition.StoredJob;
 import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.jdbc.Session;
@@ -24,6 +26,7 @@ import dev.quartet.internal.store.TriggerStates;
 import dev.quartet.internal.store.TriggerWriter;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
+import org.quartz.CalendarIntervalTrigger;
 import org.quartz.CronTrigger;
 import org.quartz.DailyTimeIntervalTrigger;
 import org.quartz.JobDataMap;
@@ -31,6 +34,7 @@ import org.quartz.JobDetail;
 import org.quartz.JobPersistenceException;
 import org.quartz.SimpleTrigger;
 import org.quartz.Trigger;
+import org.quartz.impl.triggers.CalendarIntervalTriggerImpl;
 import org.quartz.spi.OperableTrigger;
 
 /**
@@ -101,6 +105,9 @@ public final class Updates {
 				calendar);
 		List<LockedTrigger> locked = triggers.lock(session, List.of(trigger.getKey()));
 		OperableTrigger old = locked.isEmpty() ? null : triggers.findIfReadable(session, trigger.getKey());
+		if (old != null && old.getNextFireTime() != null) {
+			followDefaultZone(old, trigger, now);
+		}
 		if (old != null && old.getNextFireTime() != null && !moved
 				&& fingerprints.schedule(old).equals(fingerprints.schedule(trigger))) {
 			old.setJobKey(trigger.getJobKey());
@@ -129,6 +136,22 @@ public final class Updates {
 		else {
 			boolean paused = locked.get(0).is(Trigger.TriggerState.PAUSED);
 			writer.overwrite(session, locked.get(0), trigger, paused ? TriggerStates.PAUSED : TriggerStates.WAITING);
+		}
+	}
+
+	/**
+	 * A JVM with another default zone is no change in the code, so the stored schedule
+	 * goes on in that zone instead of starting over.
+	 */
+	private static void followDefaultZone(OperableTrigger old, Trigger declared, long now) {
+		TimeZone zone = TimeZone.getDefault();
+		if (old instanceof ZonedCronTrigger stored && declared instanceof CronTrigger cron
+				&& cron.getTimeZone().hasSameRules(zone)) {
+			stored.moveTo(cron.getTimeZone(), now);
+		}
+		else if (old instanceof CalendarIntervalTriggerImpl stored
+				&& declared instanceof CalendarIntervalTrigger interval && interval.getTimeZone().hasSameRules(zone)) {
+			stored.setTimeZone(interval.getTimeZone());
 		}
 	}
 
@@ -166,6 +189,21 @@ public final class Updates {
 				declared.put(key, stored.get(key));
 			}
 		}
+	}
+
+	/**
+	 * Returns whether a stored row may stand in for a new declaration. It may not if it
+	 * is unreadable or runs other code, and an annotation never comes from stock Quartz.
+	 */
+	boolean mayKeep(Session session, Object declared, String storedFingerprint) throws SQLException {
+		if (storedFingerprint.isEmpty()) {
+			return false;
+		}
+		if (declared instanceof Trigger trigger) {
+			return !JobDefinition.SCHEDULES.equals(trigger.getKey().getGroup())
+					&& triggers.jobsOf(session, List.of(trigger.getKey())).contains(trigger.getJobKey());
+		}
+		return !(declared instanceof JobDetail job) || catalog.definition(job.getKey()) == null;
 	}
 
 	/** Stores a job unless one with its key exists. */

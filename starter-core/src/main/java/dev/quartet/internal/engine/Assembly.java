@@ -200,7 +200,7 @@ final class Assembly {
 		Fingerprints fingerprints = new Fingerprints(blobs);
 		this.reconciler = new Reconciler(database, membership, stock, fingerprints,
 				new Updates(jobs, triggers, triggerWriter, calendars, removals, catalog, blobs),
-				new Orphans(triggers, calendars, removals, fingerprints, notifier, settings.keepOrphans),
+				new Orphans(jobs, triggers, calendars, removals, fingerprints, notifier, settings.keepOrphans),
 				settings.overwrite);
 
 		// Execution and completion

@@ -31,7 +31,7 @@ public final class EngineSettings {
 
 	Duration pollInterval = Duration.ofSeconds(5);
 
-	boolean overwrite = true;
+	@Nullable Boolean overwrite;
 
 	Duration keepOrphans = Duration.ofDays(14);
 
@@ -84,8 +84,8 @@ public final class EngineSettings {
 		return this;
 	}
 
-	/** Whether a changed declaration replaces what is stored. */
-	public EngineSettings overwrite(boolean overwrite) {
+	/** Whether a changed declaration replaces what is stored, if the user has said so. */
+	public EngineSettings overwrite(@Nullable Boolean overwrite) {
 		this.overwrite = overwrite;
 		return this;
 	}

@@ -52,6 +52,10 @@ final class FireTimes {
 		return CACHE.get(quartzExpression);
 	}
 
+	boolean isRecurring() {
+		return this.recurring;
+	}
+
 	private static FireTimes parse(String quartzExpression) {
 		try {
 			return new FireTimes(new CronExpression(quartzExpression));

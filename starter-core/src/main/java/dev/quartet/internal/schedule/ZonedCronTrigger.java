@@ -165,6 +165,24 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 		this.zone = (timeZone != null) ? timeZone : TimeZone.getDefault();
 	}
 
+	/**
+	 * Changes the zone of a trigger that has a next time. As when the clocks change, a
+	 * fixed time is neither doubled nor lost, so it may be overdue afterwards.
+	 */
+	public void moveTo(TimeZone other, long now) {
+		ZoneId former = this.zone.toZoneId();
+		this.zone = other;
+		if (!former.equals(other.toZoneId())) {
+			Instant next = getNextFireTime().toInstant();
+			long from = FireTimes.of(this.expression).isRecurring() ? Math.min(next.toEpochMilli(), now)
+					: next.atZone(former).withZoneSameLocal(other.toZoneId()).toInstant().toEpochMilli();
+			if (from < this.startMillis && this.startMillis <= now) {
+				setStartTime(new Date(from));
+			}
+			setNextFireTime(getFireTimeAfter(new Date(from - 1000)));
+		}
+	}
+
 	@Override
 	public Date getStartTime() {
 		return new Date(this.startMillis);
