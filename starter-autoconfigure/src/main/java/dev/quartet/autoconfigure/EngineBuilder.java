@@ -12,6 +12,7 @@ import java.util.concurrent.ThreadFactory;
 
 import javax.sql.DataSource;
 
+import dev.quartet.autoconfigure.internal.pool.SchedulerPool;
 import dev.quartet.internal.cluster.NodeSettings;
 import dev.quartet.internal.deploy.ApplicationName;
 import dev.quartet.internal.engine.EngineSettings;
@@ -125,9 +126,11 @@ final class EngineBuilder {
 		if (!needsDatabase()) {
 			return (driver != null) ? settings.driver(driver) : settings;
 		}
+		String prefix = Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX);
 		return settings.application(application())
-			.tablePrefix(
-					Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX))
+			.tablePrefix(prefix)
+			.lookForFormerTables(
+					!prefix.contains(".") && database.pool() instanceof SchedulerPool pool && pool.hasSchemaOfOtherPool())
 			.useProperties(quartz.flag("jobStore.useProperties"))
 			.migrate(mayMigrate(database.pool()));
 	}

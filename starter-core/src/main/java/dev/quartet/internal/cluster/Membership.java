@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 
 import dev.quartet.ConfigurationException;
 import dev.quartet.internal.jdbc.Database;
@@ -37,6 +38,8 @@ public final class Membership {
 
 	private volatile long steadySinceNanos = System.nanoTime();
 
+	private final AtomicLong firstJoinedAt = new AtomicLong(Long.MAX_VALUE);
+
 	private String lastToken = "";
 
 	public Membership(Database database, NodeSettings node) {
@@ -55,6 +58,11 @@ public final class Membership {
 
 	public boolean isClustered() {
 		return !database.isInMemory();
+	}
+
+	/** Returns since when this process has been a node, whatever evictions followed. */
+	public long firstJoinedAt() {
+		return firstJoinedAt.get();
 	}
 
 	public NodeSettings node() {
@@ -196,6 +204,7 @@ public final class Membership {
 		clock.observe(now, asked);
 		boolean inserted = NodeRepository.insert(session, node, token, now);
 		if (inserted) {
+			firstJoinedAt.accumulateAndGet(now, Math::min);
 			NodeRepository.disownAttempts(session, node.id());
 		}
 		return inserted;

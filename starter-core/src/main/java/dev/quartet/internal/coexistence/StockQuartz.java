@@ -1,6 +1,7 @@
 package dev.quartet.internal.coexistence;
 
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -23,6 +24,7 @@ import org.quartz.JobDetail;
 import org.quartz.JobKey;
 import org.quartz.Trigger;
 import org.quartz.TriggerKey;
+import org.quartz.impl.StdSchedulerFactory;
 import org.quartz.impl.jdbcjobstore.Constants;
 
 /**
@@ -36,6 +38,9 @@ import org.quartz.impl.jdbcjobstore.Constants;
  * all of it twice.
  */
 public final class StockQuartz implements Coexistence {
+
+	/** Longer than most rolling deploys keep an old node beside a new one. */
+	private static final Duration UNCLUSTERED_WAIT = Duration.ofMinutes(10);
 
 	private final JobCatalog catalog;
 
@@ -56,6 +61,16 @@ public final class StockQuartz implements Coexistence {
 	@Override
 	public boolean othersHaveRun() {
 		return presence != Presence.NEVER;
+	}
+
+	/**
+	 * Stock gives a node that is not clustered this id, and no check-in. A scheduler with
+	 * the traces of a cluster had a clustered node of that id, which has been evicted.
+	 */
+	@Override
+	public boolean mayBeAlive(Session session, String node) throws SQLException {
+		return node.equals(StdSchedulerFactory.DEFAULT_INSTANCE_ID) && !othersHaveRun()
+				&& StockRepository.millisBeside(session, node) < UNCLUSTERED_WAIT.toMillis();
 	}
 
 	/** Quartet's transactions share the lock, and so don't wait for each other. */

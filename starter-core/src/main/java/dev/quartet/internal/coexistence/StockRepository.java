@@ -42,6 +42,18 @@ final class StockRepository {
 	private StockRepository() {
 	}
 
+	/**
+	 * Returns the time since the oldest member joined, or since a node without a check-in
+	 * last started a job, whichever is shorter.
+	 */
+	static long millisBeside(Session session, String node) throws SQLException {
+		return session.sql("""
+				SELECT {now} - greatest((SELECT min(joined_at) FROM QRTZ_NODES WHERE sched_name = :sched),
+				  (SELECT max(fired_time) FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND instance_name = :node))""")
+			.with("node", node)
+			.number();
+	}
+
 	static Traces look(Session session) throws SQLException {
 		List<Map.Entry<String, Boolean>> rows = session
 			.sql("SELECT lock_name, " + STOCK_NODES + " FROM QRTZ_LOCKS WHERE sched_name = :sched")

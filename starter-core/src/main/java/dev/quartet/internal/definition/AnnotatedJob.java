@@ -54,12 +54,15 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 		List<Trigger> triggers = new ArrayList<>();
 		for (JobSchedule schedule : job.enabled() ? schedules : List.<JobSchedule>of()) {
 			Misfire usual = (spring && schedule.cron() != null) ? Misfire.SKIP : Misfire.RUN_ONCE;
-			Misfire misfire = (options.misfire() == null || options.misfire() == Misfire.DEFAULT) ? usual
-					: options.misfire();
+			Misfire misfire = hasMisfire(options) ? Objects.requireNonNull(options.misfire()) : usual;
 			triggers
 				.add(schedule.toTrigger(triggers.isEmpty() ? name : name + "#" + (triggers.size() + 1), job, misfire));
 		}
 		return new AnnotatedJob(job, triggers);
+	}
+
+	private static boolean hasMisfire(JobOptions options) {
+		return options.misfire() != null && options.misfire() != Misfire.DEFAULT;
 	}
 
 	private static JobDefinition define(Candidate candidate, String name, JobOptions options,
@@ -98,6 +101,7 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 			.retry(retry)
 			.timeout((timeout != null) ? Durations.parse(timeout) : null)
 			.fixedDelay(fixedDelay)
+			.springCron(!candidate.scheduled().isEmpty() && !hasMisfire(options))
 			.enabled(!Boolean.FALSE.equals(options.enabled()))
 			.build();
 	}

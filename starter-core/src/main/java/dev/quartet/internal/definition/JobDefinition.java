@@ -20,11 +20,12 @@ import org.quartz.Trigger;
  * @param retry what follows a failure
  * @param timeout the limit of one attempt
  * @param fixedDelay the time from the end of a run to the next start
+ * @param springCron whether its cron misses only the times that Spring would have missed
  * @param enabled whether this node runs it
  */
 public record JobDefinition(String name, String source, Class<? extends Job> type, @Nullable JobMethod method,
 		@Nullable String description, int priority, boolean exclusive, RetryPolicy retry, @Nullable Duration timeout,
-		@Nullable Duration fixedDelay, boolean enabled) {
+		@Nullable Duration fixedDelay, boolean springCron, boolean enabled) {
 
 	/** The trigger group of annotated jobs' schedules. */
 	public static final String SCHEDULES = "QUARTET_SCHEDULES";
@@ -73,6 +74,8 @@ public record JobDefinition(String name, String source, Class<? extends Job> typ
 
 		private @Nullable Duration fixedDelay;
 
+		private boolean springCron;
+
 		private boolean enabled = true;
 
 		private Builder(String name, String source, Class<? extends Job> type) {
@@ -116,6 +119,11 @@ public record JobDefinition(String name, String source, Class<? extends Job> typ
 			return this;
 		}
 
+		Builder springCron(boolean springCron) {
+			this.springCron = springCron;
+			return this;
+		}
+
 		public Builder enabled(boolean enabled) {
 			this.enabled = enabled;
 			return this;
@@ -123,7 +131,7 @@ public record JobDefinition(String name, String source, Class<? extends Job> typ
 
 		public JobDefinition build() {
 			return new JobDefinition(name, source, type, method, description, priority, exclusive, retry, timeout,
-					fixedDelay, enabled);
+					fixedDelay, springCron, enabled);
 		}
 
 	}

@@ -1,5 +1,6 @@
 package dev.quartet.internal.dispatch;
 
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Date;
 import java.util.concurrent.ExecutionException;
@@ -10,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.schedule.Misfires;
 import dev.quartet.internal.schedule.NextTimes;
 import org.jspecify.annotations.Nullable;
@@ -41,9 +43,12 @@ public final class TriggerAdvancer {
 
 	private final long scheduleThreshold;
 
+	private final SpringCrons springCrons;
+
 	private final ExecutorService threads;
 
-	public TriggerAdvancer(Duration misfireThreshold) {
+	public TriggerAdvancer(Duration misfireThreshold, SpringCrons springCrons) {
+		this.springCrons = springCrons;
 		this.misfireThreshold = misfireThreshold.toMillis();
 		this.scheduleThreshold = misfireThreshold.equals(NO_THRESHOLD) ? Long.MAX_VALUE
 				: Math.min(this.misfireThreshold, SCHEDULE_TOLERANCE_MILLIS);
@@ -56,10 +61,10 @@ public final class TriggerAdvancer {
 	 * Moves the trigger on from its due time.
 	 * @param custom whether the trigger's class is the application's
 	 */
-	Decision advance(OperableTrigger trigger, @Nullable Calendar calendar, boolean custom, long now)
-			throws JobPersistenceException, InterruptedException {
+	Decision advance(Session session, OperableTrigger trigger, @Nullable Calendar calendar, boolean custom, long now)
+			throws SQLException, JobPersistenceException, InterruptedException {
 		if (calendar == null && !custom) {
-			return decide(trigger, null, false, now);
+			return keepSpringsTime(session, trigger, decide(trigger, null, false, now), now);
 		}
 		Future<Decision> decision = threads.submit(() -> decide(trigger, calendar, custom, now));
 		try {
@@ -101,6 +106,22 @@ public final class TriggerAdvancer {
 				return new Decision(false, missed, null);
 			}
 		}
+		return fire(trigger, calendar, missed);
+	}
+
+	/** A later time than the due one is left to the next claim, after the skip. */
+	private Decision keepSpringsTime(Session session, OperableTrigger trigger, Decision decision, long now)
+			throws SQLException {
+		Trigger missed = decision.missed();
+		Date time = (missed != null && !decision.fires()) ? springCrons.timeToRun(session, missed, now) : null;
+		if (missed == null || time == null) {
+			return decision;
+		}
+		trigger.setNextFireTime(time);
+		return (time.getTime() == missed.getNextFireTime().getTime()) ? fire(trigger, null, null) : decision;
+	}
+
+	private static Decision fire(OperableTrigger trigger, @Nullable Calendar calendar, @Nullable Trigger missed) {
 		Date previous = trigger.getPreviousFireTime();
 		NextTimes.advance(trigger, calendar);
 		return new Decision(true, missed, previous);

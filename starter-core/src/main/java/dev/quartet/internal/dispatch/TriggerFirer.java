@@ -108,7 +108,7 @@ public final class TriggerFirer {
 			Calendar calendar = calendar(trigger.getCalendarName());
 			long dueAt = Math.max(row.trigger().next(), 1);
 			trigger.setNextFireTime(new Date(dueAt));
-			TriggerAdvancer.Decision decision = advancer.advance(trigger, calendar,
+			TriggerAdvancer.Decision decision = advancer.advance(session, trigger, calendar,
 					row.trigger().details() instanceof TriggerDetails.Custom, now);
 			Trigger missed = decision.missed();
 			if (missed != null) {

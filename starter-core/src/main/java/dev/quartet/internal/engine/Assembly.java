@@ -36,6 +36,7 @@ import dev.quartet.internal.dispatch.DueTime;
 import dev.quartet.internal.dispatch.JobFilter;
 import dev.quartet.internal.dispatch.ManualClaimer;
 import dev.quartet.internal.dispatch.PrefetchBuffer;
+import dev.quartet.internal.dispatch.SpringCrons;
 import dev.quartet.internal.dispatch.TriggerAdvancer;
 import dev.quartet.internal.dispatch.TriggerFirer;
 import dev.quartet.internal.enqueue.JobQueue;
@@ -62,6 +63,7 @@ import dev.quartet.internal.manual.ManualStore;
 import dev.quartet.internal.memory.BoundedHistory;
 import dev.quartet.internal.memory.MemoryBlobs;
 import dev.quartet.internal.memory.MemoryCleaner;
+import dev.quartet.internal.migration.FormerTables;
 import dev.quartet.internal.migration.Schema;
 import dev.quartet.internal.operations.ActivityWriter;
 import dev.quartet.internal.operations.JdbcClusterReader;
@@ -154,6 +156,9 @@ final class Assembly {
 				settings.schedulerName, settings.tablePrefix);
 		database.keepInterruptsWith(active::keepInterrupt);
 		Schema schema = new Schema(database);
+		if (settings.lookForFormerTables) {
+			new FormerTables(database, catalog).refuseToLeaveBehind();
+		}
 		schema.prepare(settings.migrate);
 		if (settings.application != null) {
 			settings.application.register(database);
@@ -215,7 +220,7 @@ final class Assembly {
 
 		// Dispatch
 		CrashSuspects suspects = new CrashSuspects(active, clock, node.maxRecoveries());
-		TriggerFirer firer = new TriggerFirer(blobs, calendarRows, new TriggerAdvancer(settings.misfireThreshold),
+		TriggerFirer firer = new TriggerFirer(blobs, calendarRows, new TriggerAdvancer(settings.misfireThreshold, new SpringCrons(catalog, membership)),
 				suspects, new BadTriggers(history, notifier, events, node.id()), stock, events, node);
 		DueTime due = new DueTime(clock);
 		JobFilter filter = new JobFilter(jobs, catalog, node.onlyJobs());
@@ -240,7 +245,7 @@ final class Assembly {
 		this.queue = new JobQueue(runStore, lookup, catalog, json, settings.hooks, waiters, claimer::runOnly);
 
 		// Recovery
-		RunRescuer rescuer = new RunRescuer(membership, active, completer, suspects, blobs, events);
+		RunRescuer rescuer = new RunRescuer(membership, active, completer, suspects, stock, blobs, events);
 		RecoveryLoop recovery = new RecoveryLoop(database, membership, rescuer, stock, notifier, loops);
 		SpentTriggerCleaner cleaner = new SpentTriggerCleaner(database, membership, jobs, triggers, removals, loops);
 		completer.onUnattended(() -> {

@@ -27,6 +27,8 @@ public final class EngineSettings {
 
 	boolean migrate = true;
 
+	boolean lookForFormerTables;
+
 	Duration misfireThreshold = Duration.ofMinutes(1);
 
 	Duration pollInterval = Duration.ofSeconds(5);
@@ -69,6 +71,12 @@ public final class EngineSettings {
 	/** Whether to create and upgrade the tables. */
 	public EngineSettings migrate(boolean migrate) {
 		this.migrate = migrate;
+		return this;
+	}
+
+	/** Whether Quartet 0.1 may have put the tables in another schema. */
+	public EngineSettings lookForFormerTables(boolean lookForFormerTables) {
+		this.lookForFormerTables = lookForFormerTables;
 		return this;
 	}
 

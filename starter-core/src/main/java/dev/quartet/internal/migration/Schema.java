@@ -92,6 +92,10 @@ public final class Schema {
 		}
 	}
 
+	boolean exists() throws SQLException, JobPersistenceException {
+		return database.statement(Timeouts.MEDIUM, this::version) > 0;
+	}
+
 	/** Takes a lock first, since Flyway's does not cover its decision to baseline. */
 	private void migrate(boolean applyScripts, boolean convert) throws SQLException {
 		try (BorrowedConnection lock = database.hold(MIGRATION_WAIT)) {

@@ -20,6 +20,7 @@ import dev.quartet.internal.run.AttemptResult;
 import dev.quartet.internal.run.ClaimedRun;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunData;
+import dev.quartet.internal.store.Coexistence;
 import dev.quartet.internal.store.FiredTriggerRepository;
 import dev.quartet.internal.store.StoreEvents;
 import dev.quartet.internal.support.Text;
@@ -49,6 +50,8 @@ public final class RunRescuer {
 
 	private final CrashSuspects suspects;
 
+	private final Coexistence coexistence;
+
 	private final Blobs blobs;
 
 	private final StoreEvents events;
@@ -56,11 +59,12 @@ public final class RunRescuer {
 	private final Set<String> submitted = ConcurrentHashMap.newKeySet();
 
 	public RunRescuer(Membership membership, ActiveRuns active, BatchCompleter completer, CrashSuspects suspects,
-			Blobs blobs, StoreEvents events) {
+			Coexistence coexistence, Blobs blobs, StoreEvents events) {
 		this.membership = membership;
 		this.active = active;
 		this.completer = completer;
 		this.suspects = suspects;
+		this.coexistence = coexistence;
 		this.blobs = blobs;
 		this.events = events;
 	}
@@ -82,7 +86,7 @@ public final class RunRescuer {
 		boolean found = false;
 		for (Unattended row : rows) {
 			String id = row.run().id();
-			if (!active.owns(id)) {
+			if (!active.owns(id) && !(row.fired() && coexistence.mayBeAlive(session, row.owner()))) {
 				found = true;
 				AttemptResult result = resultOf(session, row);
 				submitted.add(id);

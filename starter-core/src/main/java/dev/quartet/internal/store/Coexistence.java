@@ -34,6 +34,12 @@ public interface Coexistence {
 	 */
 	void beforeChange(Session session) throws SQLException;
 
+	/**
+	 * Returns whether a node that has no check-in may be alive all the same, so that what
+	 * it has started must be left to it for now.
+	 */
+	boolean mayBeAlive(Session session, String node) throws SQLException;
+
 	/** Is called first in a claim. */
 	void beforeClaim(Session session) throws SQLException;
 

@@ -10,7 +10,9 @@ import java.util.function.Predicate;
 
 import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.jdbc.Session;
+import org.quartz.CronTrigger;
 import org.quartz.JobKey;
 import org.quartz.Trigger;
 import org.quartz.TriggerKey;
@@ -152,13 +154,28 @@ public final class Pauses {
 				|| (row.previous() == TriggerRow.NEW && TriggerStates.WAITING.equals(row.state()))));
 	}
 
-	private void release(Session session, Collection<TriggerKey> keys, Predicate<LockedTrigger> test)
+	private void release(Session session, Collection<TriggerKey> keys, Predicate<LockedTrigger> selection)
 			throws SQLException {
+		Set<TriggerKey> schedules = new HashSet<>();
+		Predicate<LockedTrigger> test = (row) -> {
+			boolean released = selection.test(row);
+			if (released && JobDefinition.SCHEDULES.equals(row.key().getGroup())) {
+				schedules.add(row.key());
+			}
+			return released;
+		};
 		Set<JobKey> held = coexistence.heldJobs(session, triggers.jobsOf(session, keys));
 		if (!held.isEmpty()) {
 			triggers.setState(session, keys, test.and((row) -> held.contains(row.job())), TriggerStates.BLOCKED);
 		}
 		triggers.setState(session, keys, test, TriggerStates.WAITING);
+		// An overdue cron that skips missed times starts anew, or the pause would look
+		// like an outage.
+		QuartzTables.TRIGGERS.rows(session, schedules)
+			.with("skips", CronTrigger.MISFIRE_INSTRUCTION_DO_NOTHING)
+			.update("""
+					start_time = CASE WHEN trigger_type = 'CRON' AND misfire_instr = :skips AND next_fire_time BETWEEN 1 AND {now}
+					  THEN {now} ELSE start_time END""");
 		notifier.announce(session, Notification.DUE_NOW);
 	}
 

@@ -53,6 +53,12 @@ public final class SchedulerPool extends HikariDataSource implements ConnectFail
 		}
 	}
 
+	/** Returns whether a pool other than HikariCP decides this one's schema. */
+	public boolean hasSchemaOfOtherPool() {
+		return getJdbcUrl() == null && getSchema() == null && getCatalog() == null && application != null
+				&& DataSources.hikariIn(application) == null;
+	}
+
 	@Override
 	public boolean isFailingToConnect() {
 		HikariPoolMXBean running = getHikariPoolMXBean();
