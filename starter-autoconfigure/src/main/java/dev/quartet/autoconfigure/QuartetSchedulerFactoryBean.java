@@ -57,7 +57,7 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 
 	private final Problems problems;
 
-	private final Declarer declarer;
+	private final JobRegistrar registrar;
 
 	private final Properties quartzProperties = new Properties();
 
@@ -78,7 +78,7 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 		this.properties = properties;
 		this.json = json;
 		this.problems = StartupChecks.problemsOf(context.getBeanFactory());
-		this.declarer = new Declarer(context, properties, catalog, new PayloadTriggers(catalog, json));
+		this.registrar = new JobRegistrar(context, properties, catalog, new PayloadTriggers(catalog, json));
 	}
 
 	Engine engine() {
@@ -146,17 +146,17 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 
 	@Override
 	public void setJobDetails(JobDetail... jobs) {
-		declarer.add(jobs);
+		registrar.add(jobs);
 	}
 
 	@Override
 	public void setTriggers(Trigger... triggers) {
-		declarer.add(triggers);
+		registrar.add(triggers);
 	}
 
 	@Override
 	public void setCalendars(Map<String, Calendar> calendars) {
-		declarer.add(calendars);
+		registrar.add(calendars);
 	}
 
 	/** Spring does not destroy a bean that fails here. */
@@ -179,7 +179,7 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 		EngineBuilder builder = new EngineBuilder(context, properties, quartz, schedulerName, problems);
 		Connections database = builder.needsDatabase() ? problems.attempt(() -> SchedulerDatabase.connections(context))
 				: null;
-		declarer.scan(builder.needsDatabase());
+		registrar.scan(builder.needsDatabase());
 		problems.throwIfAny();
 
 		Executor executor = getConfigTimeTaskExecutor();
@@ -203,7 +203,7 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 
 	@Override
 	protected void registerJobsAndTriggers() throws SchedulerException {
-		declarer.storeFound(engine());
+		registrar.storeFound(engine());
 		// What is left for Spring to do is to read XML scheduling data.
 		super.registerJobsAndTriggers();
 	}
@@ -213,7 +213,7 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 		// A module that fails should stop start-up, not the first run.
 		json.mapper();
 		try {
-			declarer.finish(engine());
+			registrar.finish(engine());
 		}
 		catch (SchedulerException ex) {
 			throw new SchedulingException("The application's jobs could not be stored: " + ex.getMessage(), ex);

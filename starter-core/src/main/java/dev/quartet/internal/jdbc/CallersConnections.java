@@ -82,7 +82,7 @@ final class CallersConnections {
 	}
 
 	/**
-	 * Fails if an error that the caller caught has spoilt its transaction. PostgreSQL
+	 * Fails if an error that the caller caught has aborted its transaction. PostgreSQL
 	 * would answer the commit with a rollback, and Spring would not notice.
 	 */
 	static void checkCommittable() throws SQLException {

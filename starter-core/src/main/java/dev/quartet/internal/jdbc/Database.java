@@ -255,7 +255,7 @@ public final class Database {
 			}
 		}
 		finally {
-			borrowed.session().settle(0, committed);
+			borrowed.session().runHooks(0, committed);
 		}
 	}
 

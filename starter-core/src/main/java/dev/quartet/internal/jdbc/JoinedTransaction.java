@@ -39,7 +39,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 
 	private boolean finished;
 
-	private @Nullable Exception spoiltBy;
+	private @Nullable Exception abortedBy;
 
 	private JoinedTransaction(Database database, Session session, @Nullable BorrowedConnection side) {
 		this.database = database;
@@ -161,7 +161,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 
 	/**
 	 * A side transaction always takes a savepoint: the caller can't see that an error has
-	 * spoilt it, and would commit in the belief that its runs are stored.
+	 * aborted it, and would commit in the belief that its runs are stored.
 	 */
 	private <T extends @Nullable Object> T runOrUndo(Work<T> work, boolean refusable)
 			throws SQLException, JobPersistenceException {
@@ -181,7 +181,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 			catch (SQLException undoFailure) {
 				// After a deadlock MySQL has rolled everything back, and would commit
 				// whatever follows.
-				spoiltBy = ex;
+				abortedBy = ex;
 				ex.addSuppressed(undoFailure);
 			}
 			throw ex;
@@ -226,15 +226,15 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 			attempt(() -> undo(mark));
 		}
 		else {
-			session.settle(mark.hooks(), false);
+			session.runHooks(mark.hooks(), false);
 		}
 	}
 
 	/** The last moment at which either transaction can still stop the other. */
 	@Override
 	public void beforeCommit(boolean readOnly) {
-		if (spoiltBy != null) {
-			throw new SchedulingException("The transaction can't commit: the database has rolled it back", spoiltBy);
+		if (abortedBy != null) {
+			throw new SchedulingException("The transaction can't commit: the database has rolled it back", abortedBy);
 		}
 		if (side == null) {
 			return;
@@ -291,7 +291,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 				side.close();
 			}
 			restoreInterrupt.run();
-			session.settle(0, committed);
+			session.runHooks(0, committed);
 		}
 	}
 
@@ -303,7 +303,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 			session.connection().rollback();
 			TransactionSettings.readCommitted(new Session(session.connection(), database, 0));
 		}
-		session.settle(mark.hooks(), false);
+		session.runHooks(mark.hooks(), false);
 	}
 
 	private static void attempt(Calls.Guard step) {

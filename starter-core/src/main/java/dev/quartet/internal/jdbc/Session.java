@@ -201,7 +201,7 @@ public final class Session {
 	}
 
 	/** Tells the hooks that were added since the mark what became of their work. */
-	void settle(int mark, boolean committed) {
+	void runHooks(int mark, boolean committed) {
 		List<Consumer<Boolean>> since = hooks.subList(mark, hooks.size());
 		List<Consumer<Boolean>> due = List.copyOf(since);
 		since.clear();

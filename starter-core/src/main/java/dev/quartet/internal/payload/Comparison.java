@@ -170,7 +170,8 @@ final class Comparison {
 
 	/**
 	 * A comparator decides what a lookup finds, and where a new element goes. A copy that
-	 * is not sorted at all has kept the order, which is all that a list or a reversal has.
+	 * is not sorted at all has kept the order, which is all that a list or a reversal
+	 * has.
 	 */
 	private static @Nullable Difference comparators(Object sent, Object copy) {
 		Object one = comparatorOf(sent);
@@ -260,10 +261,10 @@ final class Comparison {
 	/** Gives each element an equal partner of its own, and checks each such pair. */
 	private @Nullable Difference inAnyOrder(Collection<?> sent, Collection<?> copy, Slot slot, boolean keys,
 			BiFunction<@Nullable Object, @Nullable Object, @Nullable Difference> check) {
-		Partners partners = new Partners(copy, (element) -> hashOf(element, 3));
+		UnmatchedElements unmatched = new UnmatchedElements(copy, (element) -> hashOf(element, 3));
 		int index = 0;
 		for (Object one : sent) {
-			Difference found = partners.take(one, (other) -> compare(one, other, slot), check);
+			Difference found = unmatched.take(one, (other) -> compare(one, other, slot), check);
 			if (found != null) {
 				return found.inElement(!keys ? index : subtypesOnly ? JsonFailure.ANY_KEY : one);
 			}

@@ -40,12 +40,12 @@ final class FireTimes {
 	private FireTimes(CronExpression parsed) {
 		this.expression = parsed.getCronExpression();
 		this.wallTimes = new WallTimes(parsed);
-		String[] fields = StringUtils.tokenizeToStringArray(this.expression, " \t");
-		this.recurring = this.wallTimes.coversEveryHourOrMinute() || isWildcard(fields[1]) || isWildcard(fields[2]);
+		String[] fields = StringUtils.tokenizeToStringArray(expression, " \t");
+		this.recurring = wallTimes.coversEveryHourOrMinute() || isWildcard(fields[1]) || isWildcard(fields[2]);
 	}
 
 	/**
-	 * The fire times of a Quartz expression, from a cache.
+	 * Returns the fire times of a Quartz expression, from a cache.
 	 * @throws IllegalArgumentException with Quartz's {@link ParseException} as its cause
 	 */
 	static FireTimes of(String quartzExpression) {
@@ -53,7 +53,7 @@ final class FireTimes {
 	}
 
 	boolean isRecurring() {
-		return this.recurring;
+		return recurring;
 	}
 
 	private static FireTimes parse(String quartzExpression) {
@@ -70,7 +70,7 @@ final class FireTimes {
 	}
 
 	String expression() {
-		return this.expression;
+		return expression;
 	}
 
 	@Nullable Instant after(Instant after, ZoneId zone) {
@@ -80,7 +80,7 @@ final class FireTimes {
 		while (true) {
 			ZoneOffset offset = rules.getOffset(from);
 			LocalDateTime start = searchStart(from, offset, rules);
-			LocalDateTime match = this.wallTimes.firstFrom(start);
+			LocalDateTime match = wallTimes.firstFrom(start);
 			ZoneOffsetTransition change = rules.nextTransition(from);
 			if (match != null) {
 				Instant time = match.toInstant(offset);
@@ -101,7 +101,7 @@ final class FireTimes {
 	 */
 	private LocalDateTime searchStart(Instant from, ZoneOffset offset, ZoneRules rules) {
 		LocalDateTime clock = LocalDateTime.ofInstant(from, offset);
-		ZoneOffsetTransition last = this.recurring ? null : rules.previousTransition(from.plusSeconds(1));
+		ZoneOffsetTransition last = recurring ? null : rules.previousTransition(from.plusSeconds(1));
 		if (last != null && (last.getInstant().equals(from) || clock.isBefore(last.getDateTimeBefore()))) {
 			return last.getDateTimeBefore();
 		}

@@ -46,17 +46,12 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 		this.zone = known(zone);
 	}
 
-	/**
-	 * A trigger that starts now and has no key yet.
-	 */
+	/** Returns a trigger that starts now and has no key yet. */
 	public static ZonedCronTrigger of(String quartzExpression, TimeZone zone) throws ParseException {
 		return new ZonedCronTrigger(parse(quartzExpression), zone);
 	}
 
-	/**
-	 * A copy with every property of the given trigger, its next and previous fire times
-	 * included.
-	 */
+	/** Returns a copy with every property, the next and previous fire times included. */
 	public static ZonedCronTrigger copyOf(CronTrigger trigger) {
 		Assert.notNull(trigger.getCronExpression(), () -> "Trigger " + trigger.getKey() + " has no cron expression");
 		ZonedCronTrigger copy = new ZonedCronTrigger(FireTimes.of(trigger.getCronExpression()), trigger.getTimeZone());
@@ -131,7 +126,7 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 
 	@Override
 	public String getCronExpression() {
-		return this.expression;
+		return expression;
 	}
 
 	@Override
@@ -157,7 +152,7 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 
 	@Override
 	public TimeZone getTimeZone() {
-		return this.zone;
+		return zone;
 	}
 
 	@Override
@@ -170,13 +165,13 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 	 * fixed time is neither doubled nor lost, so it may be overdue afterwards.
 	 */
 	public void moveTo(TimeZone other, long now) {
-		ZoneId former = this.zone.toZoneId();
+		ZoneId former = zone.toZoneId();
 		this.zone = other;
 		if (!former.equals(other.toZoneId())) {
 			Instant next = getNextFireTime().toInstant();
-			long from = FireTimes.of(this.expression).isRecurring() ? Math.min(next.toEpochMilli(), now)
+			long from = FireTimes.of(expression).isRecurring() ? Math.min(next.toEpochMilli(), now)
 					: next.atZone(former).withZoneSameLocal(other.toZoneId()).toInstant().toEpochMilli();
-			if (from < this.startMillis && this.startMillis <= now) {
+			if (from < startMillis && startMillis <= now) {
 				setStartTime(new Date(from));
 			}
 			setNextFireTime(getFireTimeAfter(new Date(from - 1000)));
@@ -185,7 +180,7 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 
 	@Override
 	public Date getStartTime() {
-		return new Date(this.startMillis);
+		return new Date(startMillis);
 	}
 
 	/**
@@ -200,10 +195,10 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 
 	@Override
 	protected @Nullable Date getTimeAfter(Date afterTime) {
-		if (this.fireTimes == null) {
-			this.fireTimes = FireTimes.of(this.expression);
+		if (fireTimes == null) {
+			this.fireTimes = FireTimes.of(expression);
 		}
-		Instant next = this.fireTimes.after(Instant.ofEpochMilli(afterTime.getTime()), this.zone.toZoneId());
+		Instant next = fireTimes.after(Instant.ofEpochMilli(afterTime.getTime()), zone.toZoneId());
 		return (next != null) ? Date.from(next) : null;
 	}
 
@@ -213,7 +208,7 @@ public final class ZonedCronTrigger extends CronTriggerImpl {
 			return null;
 		}
 		// Bisects for the last moment that still has a fire time after it.
-		long low = this.startMillis - 1000;
+		long low = startMillis - 1000;
 		long high = getEndTime().getTime();
 		while (high - low > 1) {
 			long middle = low + (high - low) / 2;

@@ -69,9 +69,12 @@ final class PostgresRunRepository extends RunRepository {
 
 	@Override
 	List<DueTrigger> read(Session session, TriggerKey key) throws SQLException {
-		return session.sql(
-				"WITH due AS (SELECT ctid FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND trigger_group = :group AND trigger_name = :name) "
-						+ READ_DUE)
+		return session
+			.sql("""
+					WITH due AS (
+					  SELECT ctid FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND trigger_group = :group AND trigger_name = :name)
+					"""
+					+ READ_DUE)
 			.key(key)
 			.list(DueTrigger::read);
 	}

@@ -63,7 +63,8 @@ public class RunRepository {
 			  WHERE j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name), 0) AS bytes""";
 
 	private static final String JOB_JOIN = """
-			LEFT JOIN QRTZ_JOB_DETAILS j {index PRIMARY} ON j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name
+			LEFT JOIN QRTZ_JOB_DETAILS j {index PRIMARY}
+			  ON j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name
 			""";
 
 	private static final Table<TriggerKey> SIMPLE_TRIGGERS = Table.byTrigger("QRTZ_SIMPLE_TRIGGERS");

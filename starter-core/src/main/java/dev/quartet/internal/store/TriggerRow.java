@@ -17,7 +17,7 @@ import org.quartz.spi.OperableTrigger;
 
 /**
  * A row of {@code TRIGGERS} with its detail row, not yet decoded. Reading it can't fail,
- * so one bad row does not spoil the others of a query.
+ * so one bad row does not fail the others of a query.
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record TriggerRow(TriggerKey key, JobKey job, @Nullable String description, long next, long previous,
@@ -73,9 +73,7 @@ public record TriggerRow(TriggerKey key, JobKey job, @Nullable String descriptio
 		}
 	}
 
-	/**
-	 * Its detail row is about to be deleted, so a claim does not count the firing there.
-	 */
+	/** Returns whether it is a fired one-shot trigger, whose detail row a claim skips. */
 	public static boolean isFiredOneShot(Trigger trigger) {
 		return trigger instanceof SimpleTriggerImpl simple && !simple.hasAdditionalProperties()
 				&& simple.getRepeatCount() == 0 && simple.getNextFireTime() == null

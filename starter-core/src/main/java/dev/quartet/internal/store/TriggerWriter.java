@@ -105,7 +105,7 @@ public final class TriggerWriter {
 					paused.covers(trigger) ? TriggerStates.PAUSED : ready, true));
 		}
 		List<Encoded> rows = List.copyOf(pending.values());
-		// A trigger that is deleted between the two steps goes round again.
+		// A trigger that is deleted between the two steps is inserted in the next round.
 		while (!pending.isEmpty()) {
 			batch(session, pending.values(), Encoded::state).insertNew(Lock.UPDATE).forEach(pending::remove);
 			if (!pending.isEmpty() && !replace) {
@@ -178,9 +178,7 @@ public final class TriggerWriter {
 	private record Encoded(OperableTrigger trigger, String state, long previous, TriggerDetails details,
 			byte @Nullable [] data) {
 
-		/**
-		 * A time up to 1970 would read back as "never", and it is just as overdue at 1.
-		 */
+		/** A time up to 1970 would read back as "never", so it is stored as 1. */
 		@Nullable Long next() {
 			Long next = TriggerRow.nextOf(trigger);
 			return (next != null) ? Long.valueOf(Math.max(next, 1)) : null;

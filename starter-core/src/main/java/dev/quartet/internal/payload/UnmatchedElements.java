@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The elements of a copied set that have not been paired with an original yet.
  */
-final class Partners {
+final class UnmatchedElements {
 
 	private final Map<Integer, List<@Nullable Object>> byHash = new LinkedHashMap<>();
 
 	private final ToIntFunction<@Nullable Object> hash;
 
 	@SuppressWarnings("JdkObsolete") // Elements are removed while iterating.
-	Partners(Collection<?> elements, ToIntFunction<@Nullable Object> hash) {
+	UnmatchedElements(Collection<?> elements, ToIntFunction<@Nullable Object> hash) {
 		this.hash = hash;
 		for (Object element : elements) {
 			byHash.computeIfAbsent(hash.applyAsInt(element), (key) -> new LinkedList<>()).add(element);

@@ -48,9 +48,9 @@ import org.springframework.format.datetime.standard.DurationFormatterUtils;
  * when the scheduler is created, so that other beans find them; the rest once all
  * singletons exist.
  */
-final class Declarer {
+final class JobRegistrar {
 
-	private static final Logger logger = LoggerFactory.getLogger(Declarer.class);
+	private static final Logger logger = LoggerFactory.getLogger(JobRegistrar.class);
 
 	private final ConfigurableApplicationContext context;
 
@@ -68,7 +68,7 @@ final class Declarer {
 
 	private final Set<Object> added = Collections.newSetFromMap(new IdentityHashMap<>());
 
-	Declarer(ConfigurableApplicationContext context, QuartetProperties properties, JobCatalog catalog,
+	JobRegistrar(ConfigurableApplicationContext context, QuartetProperties properties, JobCatalog catalog,
 			PayloadTriggers payloads) {
 		this.context = context;
 		this.properties = properties;
