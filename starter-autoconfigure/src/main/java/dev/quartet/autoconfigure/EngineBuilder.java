@@ -98,9 +98,9 @@ final class EngineBuilder {
 				&& configurable.getPropertySources().contains(SPRING_TEST_PROPERTIES));
 		this.basePackage = (partial || !AutoConfigurationPackages.has(beans)) ? null
 				: AutoConfigurationPackages.get(beans).stream().findFirst().orElse(null);
-		String misfit = Text.misfit("The scheduler's name", schedulerName, MAX_NAME_LENGTH);
-		if (misfit != null) {
-			problems.add(misfit, "Shorten spring.quartz.scheduler-name.");
+		String reason = Text.whyNotStorable("The scheduler's name", schedulerName, MAX_NAME_LENGTH);
+		if (reason != null) {
+			problems.add(reason, "Shorten spring.quartz.scheduler-name.");
 		}
 	}
 
@@ -129,8 +129,8 @@ final class EngineBuilder {
 		String prefix = Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX);
 		return settings.application(application())
 			.tablePrefix(prefix)
-			.lookForFormerTables(
-					!prefix.contains(".") && database.pool() instanceof SchedulerPool pool && pool.hasSchemaOfOtherPool())
+			.lookForFormerTables(!prefix.contains(".") && database.pool() instanceof SchedulerPool pool
+					&& pool.hasSchemaOfOtherPool())
 			.useProperties(quartz.flag("jobStore.useProperties"))
 			.migrate(mayMigrate(database.pool()));
 	}
@@ -172,7 +172,6 @@ final class EngineBuilder {
 	}
 
 	private NodeSettings node() {
-
 		return NodeSettings.of(instanceId, properties.node().runsJobs() ? threads() : 0)
 			.withTimings(
 					Objects.requireNonNullElse(quartz.duration("jobStore.clusterCheckinInterval"), DEFAULT_CHECK_IN),

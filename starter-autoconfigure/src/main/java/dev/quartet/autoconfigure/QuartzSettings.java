@@ -148,9 +148,9 @@ final class QuartzSettings {
 			String host = Objects.requireNonNullElse(System.getenv("HOSTNAME"), "node");
 			id = Text.storable(host, 100) + "-" + ProcessHandle.current().pid() + "-" + randomSuffix();
 		}
-		String misfit = Text.misfit("the id", id, MAX_ID_LENGTH);
-		if (misfit != null) {
-			problems.add(problem("scheduler.instanceId", misfit), "Use a shorter one.");
+		String reason = Text.whyNotStorable("the id", id, MAX_ID_LENGTH);
+		if (reason != null) {
+			problems.add(problem("scheduler.instanceId", reason), "Use a shorter one.");
 		}
 		return id;
 	}

@@ -45,7 +45,7 @@ public final class Formats {
 
 	/** Returns why the text does not fit a column of this length, or null if it fits. */
 	public static @Nullable String textProblem(String what, String text, int maxLength) {
-		return Text.misfit(what, text, maxLength);
+		return Text.whyNotStorable(what, text, maxLength);
 	}
 
 }

@@ -10,8 +10,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import dev.quartet.ConfigurationException;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
@@ -117,7 +117,7 @@ public final class Membership {
 		Lease left = lease;
 		left.lose();
 		database.transaction(Timeouts.MEDIUM,
-				Work.of((session) -> NodeRepository.delete(session, node.id(), left.token())));
+				SqlWork.of((session) -> NodeRepository.delete(session, node.id(), left.token())));
 	}
 
 	public List<Member> members(Session session) throws SQLException {
@@ -186,7 +186,8 @@ public final class Membership {
 	private boolean tryJoin() throws SQLException, JobPersistenceException {
 		// A join whose acknowledgement was lost may have left a row.
 		String former = lastToken;
-		database.transaction(Timeouts.MEDIUM, Work.of((session) -> NodeRepository.delete(session, node.id(), former)));
+		database.transaction(Timeouts.MEDIUM,
+				SqlWork.of((session) -> NodeRepository.delete(session, node.id(), former)));
 		String token = UUID.randomUUID().toString();
 		lastToken = token;
 		long asked = System.nanoTime();

@@ -11,8 +11,8 @@ import java.util.function.Consumer;
 
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
 import org.quartz.JobPersistenceException;
@@ -70,7 +70,7 @@ public final class Notifier {
 		if (notification.equals(Notification.NONE) || !database.carriesNotifications()) {
 			return false;
 		}
-		return database.statement(Timeouts.MEDIUM, Work.of((session) -> {
+		return database.statement(Timeouts.MEDIUM, SqlWork.of((session) -> {
 			session.unlessCommitted(() -> unsent.accumulateAndGet(notification, Notification::and));
 			session.sql("SELECT pg_notify(:channel, :message)")
 				.with("channel", channel)

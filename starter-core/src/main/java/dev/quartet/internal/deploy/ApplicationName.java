@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 import dev.quartet.ConfigurationException;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.store.QuartzTables;
 import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +47,7 @@ public record ApplicationName(@Nullable String name, @Nullable String basePackag
 	/** Records the application, or refuses it if the cluster belongs to others. */
 	public void register(Database database) throws SQLException, JobPersistenceException {
 		if (!database.statement(Timeouts.LONG, ApplicationName::recorded).containsAll(rows())) {
-			database.transaction(Timeouts.LONG, Work.of(this::add));
+			database.transaction(Timeouts.LONG, SqlWork.of(this::add));
 		}
 	}
 

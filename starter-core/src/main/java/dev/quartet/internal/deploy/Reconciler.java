@@ -20,8 +20,8 @@ import dev.quartet.internal.cluster.Membership;
 import dev.quartet.internal.definition.Declarations;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.store.Coexistence;
 import dev.quartet.internal.support.BackgroundLoop;
 import org.jspecify.annotations.Nullable;
@@ -167,8 +167,8 @@ public final class Reconciler implements BackgroundLoop.Duty {
 		return new Situation(Set.copyOf(members), Set.copyOf(versions));
 	}
 
-	private void inTransaction(Work.Step step) throws SQLException, JobPersistenceException {
-		database.transaction(Timeouts.LONG, Work.of(step));
+	private void inTransaction(SqlWork.Step step) throws SQLException, JobPersistenceException {
+		database.transaction(Timeouts.LONG, SqlWork.of(step));
 	}
 
 	private void reconcile(Session session, Set<Item> items, boolean starting)

@@ -212,7 +212,7 @@ public final class JobQueue implements Jobs {
 	}
 
 	private JobKey resolve(String name) throws JobPersistenceException {
-		if (Text.misfit("name", name, 2 * MAX_KEY_LENGTH + 1) == null) {
+		if (Text.whyNotStorable("name", name, 2 * MAX_KEY_LENGTH + 1) == null) {
 			for (JobKey key : JobNames.candidates(name)) {
 				if (catalog.detail(key) != null || store.exists(key)) {
 					return key;

@@ -10,7 +10,7 @@ import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.definition.JobNames;
 import dev.quartet.internal.jdbc.Calls;
 import dev.quartet.internal.jdbc.Session;
-import dev.quartet.internal.jdbc.Work;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunData;
@@ -55,7 +55,7 @@ public final class RunStore {
 	 * @throws IllegalArgumentException if a job does not exist
 	 */
 	public void enqueue(List<QueuedRun> queued, Runnable unlessCommitted) throws JobPersistenceException {
-		Work<Boolean> work = Work.of((session) -> insert(session, queued, unlessCommitted));
+		SqlWork<Boolean> work = SqlWork.of((session) -> insert(session, queued, unlessCommitted));
 		if (queued.size() == 1) {
 			calls.writeDirectly(work);
 		}

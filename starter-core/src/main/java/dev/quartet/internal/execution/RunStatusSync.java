@@ -9,8 +9,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import dev.quartet.Run;
 import dev.quartet.internal.cluster.Membership;
 import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.store.FiredTriggerRepository;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
@@ -65,7 +65,7 @@ public final class RunStatusSync implements BackgroundLoop.Duty {
 			}
 		}
 		if (!progress.isEmpty()) {
-			database.transaction(Timeouts.MEDIUM, Work.of((session) -> {
+			database.transaction(Timeouts.MEDIUM, SqlWork.of((session) -> {
 				membership.fence(session);
 				FiredTriggerRepository.storeProgress(session, progress);
 			}));

@@ -29,7 +29,7 @@ public final class Calls {
 	}
 
 	/** Reads, and sees what the caller's transaction has written. */
-	public <T extends @Nullable Object> T read(Work<T> work) throws JobPersistenceException {
+	public <T extends @Nullable Object> T read(SqlWork<T> work) throws JobPersistenceException {
 		return call(() -> {
 			JoinedTransaction joined = JoinedTransaction.current(database, callers, false);
 			return (joined != null) ? joined.run(work, false) : database.transaction(Timeouts.LONG, work);
@@ -37,26 +37,26 @@ public final class Calls {
 	}
 
 	/** Reads what has been committed, whatever the caller's transaction sees. */
-	public <T extends @Nullable Object> T readCommitted(Work<T> work) throws JobPersistenceException {
+	public <T extends @Nullable Object> T readCommitted(SqlWork<T> work) throws JobPersistenceException {
 		return call(() -> database.transaction(Timeouts.LONG, work));
 	}
 
 	/** Writes. The work must not throw once it has changed something. */
-	public <T extends @Nullable Object> T write(Work<T> work) throws JobPersistenceException {
+	public <T extends @Nullable Object> T write(SqlWork<T> work) throws JobPersistenceException {
 		return run(work, Mode.TRANSACTION);
 	}
 
 	/** Writes all or nothing, even if the caller catches the exception and commits. */
-	public <T extends @Nullable Object> T writeOrUndo(Work<T> work) throws JobPersistenceException {
+	public <T extends @Nullable Object> T writeOrUndo(SqlWork<T> work) throws JobPersistenceException {
 		return run(work, Mode.SAVEPOINT);
 	}
 
 	/** Writes with statements that need no transaction around them. */
-	public <T extends @Nullable Object> T writeDirectly(Work<T> work) throws JobPersistenceException {
+	public <T extends @Nullable Object> T writeDirectly(SqlWork<T> work) throws JobPersistenceException {
 		return run(work, Mode.STATEMENT);
 	}
 
-	private <T extends @Nullable Object> T run(Work<T> work, Mode mode) throws JobPersistenceException {
+	private <T extends @Nullable Object> T run(SqlWork<T> work, Mode mode) throws JobPersistenceException {
 		return call(() -> {
 			Guard guard = guards.get();
 			if (guard != null) {

@@ -155,7 +155,7 @@ public final class Database {
 	 * Runs work in a transaction. {@link Timeouts#LONG} work shares a limited part of the
 	 * pool, so that it can't starve the node's own duties.
 	 */
-	public <T extends @Nullable Object> T transaction(Timeouts timeouts, Work<T> work)
+	public <T extends @Nullable Object> T transaction(Timeouts timeouts, SqlWork<T> work)
 			throws SQLException, JobPersistenceException {
 		for (int deadlocks = 0;; deadlocks++) {
 			try {
@@ -178,7 +178,7 @@ public final class Database {
 	/**
 	 * Runs work that consists of one statement, which PostgreSQL does in one round trip.
 	 */
-	public <T extends @Nullable Object> T statement(Timeouts timeouts, Work<T> work)
+	public <T extends @Nullable Object> T statement(Timeouts timeouts, SqlWork<T> work)
 			throws SQLException, JobPersistenceException {
 		return (dialect == Dialect.POSTGRESQL)
 				? complete(borrow(timeouts, true, timeouts.statementMillis / 1_000), work)
@@ -241,7 +241,7 @@ public final class Database {
 		return tables;
 	}
 
-	private <T extends @Nullable Object> T complete(BorrowedConnection borrowed, Work<T> work)
+	private <T extends @Nullable Object> T complete(BorrowedConnection borrowed, SqlWork<T> work)
 			throws SQLException, JobPersistenceException {
 		boolean committed = false;
 		try (borrowed) {

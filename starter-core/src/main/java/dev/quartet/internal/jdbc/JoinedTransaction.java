@@ -141,7 +141,8 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 		}
 	}
 
-	<T extends @Nullable Object> T run(Work<T> work, boolean refusable) throws SQLException, JobPersistenceException {
+	<T extends @Nullable Object> T run(SqlWork<T> work, boolean refusable)
+			throws SQLException, JobPersistenceException {
 		if (database.dialect() != Dialect.H2 || database.isInMemory()) {
 			return runOrUndo(work, refusable);
 		}
@@ -163,7 +164,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 	 * A side transaction always takes a savepoint: the caller can't see that an error has
 	 * aborted it, and would commit in the belief that its runs are stored.
 	 */
-	private <T extends @Nullable Object> T runOrUndo(Work<T> work, boolean refusable)
+	private <T extends @Nullable Object> T runOrUndo(SqlWork<T> work, boolean refusable)
 			throws SQLException, JobPersistenceException {
 		if (!refusable && side == null) {
 			return work.apply(session);

@@ -128,7 +128,7 @@ public final class Session {
 	}
 
 	/** Runs work that writes in a caller's transaction, whatever its isolation. */
-	<T extends @Nullable Object> T writeForCaller(Work<T> work) throws SQLException, JobPersistenceException {
+	<T extends @Nullable Object> T writeForCaller(SqlWork<T> work) throws SQLException, JobPersistenceException {
 		writingForCaller = true;
 		snapshot = dialect() == Dialect.MYSQL && isRepeatableRead();
 		mode = (snapshot && database.hasSnapshotIsolation) ? SqlRenderer.Mode.NO_SNAPSHOT_ISOLATION

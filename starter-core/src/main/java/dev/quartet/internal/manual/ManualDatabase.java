@@ -11,7 +11,7 @@ import java.util.Map;
 import javax.sql.DataSource;
 
 import dev.quartet.internal.jdbc.Connections;
-import dev.quartet.internal.jdbc.Work;
+import dev.quartet.internal.jdbc.SqlWork;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.core.io.ClassPathResource;
@@ -50,7 +50,8 @@ public final class ManualDatabase extends DelegatingDataSource {
 
 	/** Prepares a new memory database, and returns the connections to use for it. */
 	public static Connections over(Connections memory) throws SQLException {
-		return new Connections(new ManualDatabase(memory.pool()), memory.poolSize(), null, memory.mayShare(), memory.memory());
+		return new Connections(new ManualDatabase(memory.pool()), memory.poolSize(), null, memory.mayShare(),
+				memory.memory());
 	}
 
 	@Override
@@ -60,12 +61,12 @@ public final class ManualDatabase extends DelegatingDataSource {
 	}
 
 	/** Copies all rows, and returns the work that restores them. */
-	static Work<Boolean> snapshot(Connection connection) throws SQLException {
+	static SqlWork<Boolean> snapshot(Connection connection) throws SQLException {
 		Map<StoreTable, List<List<@Nullable Object>>> copy = new HashMap<>();
 		for (StoreTable table : StoreTable.all(connection)) {
 			copy.put(table, table.rows(connection));
 		}
-		return Work.of((session) -> {
+		return SqlWork.of((session) -> {
 			for (Map.Entry<StoreTable, List<List<@Nullable Object>>> table : copy.entrySet()) {
 				table.getKey().replaceRows(session.connection(), table.getValue());
 			}

@@ -15,8 +15,8 @@ import dev.quartet.internal.enqueue.RunLookup;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.execution.JobRunner;
 import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunData;
@@ -115,13 +115,13 @@ public final class ManualNode implements ManualScheduler {
 
 	@Override
 	public void moveSchedules(BiPredicate<OperableTrigger, @Nullable Calendar> move) {
-		transaction(Work.of((session) -> store.moveSchedules(session, move)));
+		transaction(SqlWork.of((session) -> store.moveSchedules(session, move)));
 		leads.clear();
 	}
 
 	@Override
 	public Runnable snapshot() {
-		Work<Boolean> restore = transaction((session) -> ManualDatabase.snapshot(session.connection()));
+		SqlWork<Boolean> restore = transaction((session) -> ManualDatabase.snapshot(session.connection()));
 		return () -> transaction(restore);
 	}
 
@@ -145,7 +145,7 @@ public final class ManualNode implements ManualScheduler {
 			.map((type) -> (payload != null) ? json.read(payload, type) : null);
 	}
 
-	private <T> T transaction(Work<T> work) {
+	private <T> T transaction(SqlWork<T> work) {
 		return call(() -> database.transaction(Timeouts.LONG, work));
 	}
 

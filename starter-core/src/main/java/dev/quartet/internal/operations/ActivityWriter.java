@@ -14,8 +14,8 @@ import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.history.HistoryRepository;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.SqlErrors;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
 import dev.quartet.internal.support.Text;
@@ -87,7 +87,7 @@ public final class ActivityWriter implements BackgroundLoop.Duty {
 			return INTERVAL;
 		}
 		try {
-			database.transaction(Timeouts.MEDIUM, Work.of((session) -> {
+			database.transaction(Timeouts.MEDIUM, SqlWork.of((session) -> {
 				membership.fence(session);
 				for (AttemptCounts minute : changed) {
 					repository.storeMinute(session, writer, minute);

@@ -10,8 +10,8 @@ import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.cluster.Membership;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.schedule.NextTimes;
 import dev.quartet.internal.store.Coexistence;
 import dev.quartet.internal.store.LockedTrigger;
@@ -63,7 +63,7 @@ public final class ScheduleRewinder implements BackgroundLoop.Duty {
 				(session) -> RecoveryRepository.firedAfter(session, after));
 		for (Map.Entry<TriggerKey, Long> trigger : fired) {
 			database.transaction(Timeouts.LONG,
-					Work.of((session) -> rewind(session, trigger.getKey(), trigger.getValue())));
+					SqlWork.of((session) -> rewind(session, trigger.getKey(), trigger.getValue())));
 		}
 		return Duration.ofDays(365);
 	}

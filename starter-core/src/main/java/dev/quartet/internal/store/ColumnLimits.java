@@ -21,9 +21,9 @@ final class ColumnLimits {
 	}
 
 	static void check(String what, @Nullable String text, int maxLength) throws JobPersistenceException {
-		String misfit = Text.misfit(what, text, maxLength);
-		if (misfit != null) {
-			throw new JobPersistenceException(misfit);
+		String reason = Text.whyNotStorable(what, text, maxLength);
+		if (reason != null) {
+			throw new JobPersistenceException(reason);
 		}
 	}
 

@@ -71,7 +71,7 @@ public final class Pauses {
 	}
 
 	/** Returns the groups that were not paused before. */
-	public List<String> pauseTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
+	List<String> pauseTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
 		List<String> groups = triggers.groups(session, matcher);
 		List<String> marked = new ArrayList<>();
 		for (String group : groups) {
@@ -84,7 +84,7 @@ public final class Pauses {
 	}
 
 	/** Returns the matching groups that have triggers. */
-	public List<String> resumeTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
+	List<String> resumeTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
 		boolean all = matcher.getCompareWithOperator() == StringMatcher.StringOperatorName.ANYTHING;
 		List<String> marked = PauseRepository.triggerGroups(session)
 			.stream()
@@ -98,7 +98,7 @@ public final class Pauses {
 	}
 
 	/** Returns the groups that were not paused before. */
-	public List<String> pauseJobGroups(Session session, GroupMatcher<JobKey> matcher) throws SQLException {
+	List<String> pauseJobGroups(Session session, GroupMatcher<JobKey> matcher) throws SQLException {
 		List<String> marked = new ArrayList<>();
 		for (String group : jobs.groups(session, matcher)) {
 			if (PauseRepository.markJob(session, PauseRepository.wholeGroup(group))) {
@@ -110,7 +110,7 @@ public final class Pauses {
 	}
 
 	/** Returns the groups that were paused. */
-	public List<String> resumeJobGroups(Session session, GroupMatcher<JobKey> matcher) throws SQLException {
+	List<String> resumeJobGroups(Session session, GroupMatcher<JobKey> matcher) throws SQLException {
 		List<JobKey> marked = PauseRepository.jobs(session)
 			.stream()
 			.filter((job) -> Groups.matches(matcher, job.getGroup()))
@@ -120,7 +120,7 @@ public final class Pauses {
 		return marked.stream().filter((job) -> job.getName().isEmpty()).map(Key::getGroup).toList();
 	}
 
-	public void pauseAll(Session session) throws SQLException {
+	void pauseAll(Session session) throws SQLException {
 		PauseRepository.markTriggerGroup(session, PauseRepository.ALL_GROUPS);
 		pauseTriggerGroups(session, GroupMatcher.anyTriggerGroup());
 	}
@@ -130,7 +130,7 @@ public final class Pauses {
 		resumeTriggerGroups(session, GroupMatcher.anyTriggerGroup());
 	}
 
-	public Set<String> pausedTriggerGroups(Session session) throws SQLException {
+	Set<String> pausedTriggerGroups(Session session) throws SQLException {
 		Set<String> groups = new HashSet<>(PauseRepository.triggerGroups(session));
 		groups.remove(PauseRepository.ALL_GROUPS);
 		return groups;

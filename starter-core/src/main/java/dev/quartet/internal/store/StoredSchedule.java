@@ -9,7 +9,7 @@ import java.util.Set;
 
 import dev.quartet.internal.definition.JtaJobs;
 import dev.quartet.internal.jdbc.Calls;
-import dev.quartet.internal.jdbc.Work;
+import dev.quartet.internal.jdbc.SqlWork;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
 import org.quartz.JobDetail;
@@ -303,11 +303,11 @@ public final class StoredSchedule extends PassiveJobStore {
 		write((session) -> pauses.resetErrors(session, List.of(key)));
 	}
 
-	private void write(Work.Step step) throws JobPersistenceException {
-		change(Work.of(step));
+	private void write(SqlWork.Step step) throws JobPersistenceException {
+		change(SqlWork.of(step));
 	}
 
-	private <T> T change(Work<T> work) throws JobPersistenceException {
+	private <T> T change(SqlWork<T> work) throws JobPersistenceException {
 		return calls.write((session) -> {
 			coexistence.beforeChange(session);
 			return work.apply(session);
@@ -315,8 +315,8 @@ public final class StoredSchedule extends PassiveJobStore {
 	}
 
 	/** Only a replacement takes the coexistence lock: nobody can overwrite a new row. */
-	private Work<Boolean> storing(boolean replace, Work.Step step) {
-		return Work.of((session) -> {
+	private SqlWork<Boolean> storing(boolean replace, SqlWork.Step step) {
+		return SqlWork.of((session) -> {
 			if (replace) {
 				coexistence.beforeChange(session);
 			}

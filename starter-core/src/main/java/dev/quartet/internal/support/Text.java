@@ -49,7 +49,7 @@ public final class Text {
 	}
 
 	/** Returns why the text does not fit a column of this length, or null if it fits. */
-	public static @Nullable String misfit(String what, @Nullable String text, int maxLength) {
+	public static @Nullable String whyNotStorable(String what, @Nullable String text, int maxLength) {
 		if (text == null) {
 			return null;
 		}
@@ -64,7 +64,7 @@ public final class Text {
 
 	/** Throws an {@link IllegalArgumentException} if the text does not fit. */
 	public static void requireStorable(String what, @Nullable String text, int maxLength) {
-		String problem = misfit(what, text, maxLength);
+		String problem = whyNotStorable(what, text, maxLength);
 		Assert.isNull(problem, String.valueOf(problem));
 	}
 

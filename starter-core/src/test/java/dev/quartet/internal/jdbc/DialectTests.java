@@ -80,7 +80,7 @@ class DialectTests {
 			new Schema(database).prepare(true);
 			for (int count : List.of(1, 1_200)) {
 				List<String> names = IntStream.range(0, count).mapToObj((number) -> "name's " + number).toList();
-				database.transaction(Timeouts.LONG, Work.of((session) -> {
+				database.transaction(Timeouts.LONG, SqlWork.of((session) -> {
 					Function<Integer, RowBatch<String, String>> rows = (value) -> calendars
 						.batch(session, names, (name) -> name)
 						.blob("calendar", (name) -> new byte[] { value.byteValue() });
@@ -124,7 +124,7 @@ class DialectTests {
 					other.update("INSERT INTO t VALUES (1)"),
 					own.queryForObject("SELECT count(*) FROM t", Integer.class));
 
-			Engines.open(single, "QRTZ_").transaction(Timeouts.MEDIUM, Work.of((session) -> {
+			Engines.open(single, "QRTZ_").transaction(Timeouts.MEDIUM, SqlWork.of((session) -> {
 				assertThat(own.queryForList(settings)).isNotEqualTo(before);
 				assertThat(readInsertRead.get()).containsExactly(0, 1, 1);
 			}));
@@ -144,13 +144,13 @@ class DialectTests {
 			Database peer = Engines.open(pool, "QRTZ_");
 			String token = UUID.randomUUID().toString();
 			frozen.actAs(token);
-			frozen.transaction(Timeouts.MEDIUM, Work.of((session) -> {
+			frozen.transaction(Timeouts.MEDIUM, SqlWork.of((session) -> {
 				peer.transaction(Timeouts.MEDIUM,
-						Work.of((own) -> peer.endTransactionsOf(own, UUID.randomUUID().toString())));
+						SqlWork.of((own) -> peer.endTransactionsOf(own, UUID.randomUUID().toString())));
 				assertThat(session.connection().isValid(5)).isTrue();
 			}));
 			assertThatThrownBy(() -> frozen.transaction(Timeouts.MEDIUM, (session) -> {
-				peer.transaction(Timeouts.MEDIUM, Work.of((own) -> peer.endTransactionsOf(own, token)));
+				peer.transaction(Timeouts.MEDIUM, SqlWork.of((own) -> peer.endTransactionsOf(own, token)));
 				return session.sql("SELECT {now}").number();
 			})).matches(FailureLog::isOutage);
 		}

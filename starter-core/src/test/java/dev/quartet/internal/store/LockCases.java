@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
 
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.SerializedBlobs;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.jdbc.Work;
 import dev.quartet.internal.migration.Schema;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunIds;
@@ -108,13 +108,13 @@ interface LockCases extends Cases {
 		Database database = new Database(cluster().database().connections(), cluster().name(), cluster().tablePrefix);
 		RunRepository runs = RunRepository.of(database.dialect(),
 				new SerializedBlobs(false, getClass().getClassLoader()), new Schema(database).hasAscendingPriorities());
-		Work<List<String>> claimTen = (session) -> runs
+		SqlWork<List<String>> claimTen = (session) -> runs
 			.lockDue(session, new RunRepository.JobSelection(Set.of(), List.of(), Set.of()), Long.MIN_VALUE,
 					Long.MAX_VALUE, 10)
 			.stream()
 			.map((due) -> due.trigger().key().getName())
 			.toList();
-		database.transaction(Timeouts.SHORT, Work.of((first) -> {
+		database.transaction(Timeouts.SHORT, SqlWork.of((first) -> {
 			List<String> taken = claimTen.apply(first);
 			assertThat(database.transaction(Timeouts.SHORT, claimTen)).hasSize(10).doesNotContainAnyElementsOf(taken);
 		}));

@@ -9,11 +9,11 @@ import org.quartz.JobPersistenceException;
  * What a transaction does.
  */
 @FunctionalInterface
-public interface Work<T extends @Nullable Object> {
+public interface SqlWork<T extends @Nullable Object> {
 
 	T apply(Session session) throws SQLException, JobPersistenceException;
 
-	static Work<Boolean> of(Step step) {
+	static SqlWork<Boolean> of(Step step) {
 		return (session) -> {
 			step.apply(session);
 			return true;
