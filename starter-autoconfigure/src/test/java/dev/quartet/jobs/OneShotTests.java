@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
 
@@ -66,6 +67,15 @@ class OneShotTests {
 		assertThat(Support.count(apps.sql(), "qrtz_triggers")).isZero();
 	}
 
+	@Test
+	void mayBeConfiguredFromAnotherPackageThanItsApplication() {
+		apps.app(Elsewhere.class).start().close();
+		try (JavaProcess process = run("export").properties(apps.database().properties()).start()) {
+			assertThat(process.awaitExit(Support.PATIENCE)).isZero();
+		}
+		assertThat(Support.count(apps.sql(), "qrtz_locks WHERE lock_name LIKE 'QUARTET_PKG:%'")).isOne();
+	}
+
 	/** With no server on the class path, a servlet application would fail to start. */
 	@Test
 	void runsWithoutADatabaseAndWithoutAWebServer() {
@@ -87,6 +97,11 @@ class OneShotTests {
 
 	private static JavaProcess.Builder run(String job) {
 		return Support.process(Batch.class).env("QUARTET_RUN", job);
+	}
+
+	@AutoConfigurationPackage(basePackages = "com.acme.shop")
+	static class Elsewhere {
+
 	}
 
 	@EnableScheduling
