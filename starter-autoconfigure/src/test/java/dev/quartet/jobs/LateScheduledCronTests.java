@@ -10,8 +10,11 @@ import dev.quartet.Misfire;
 import dev.quartet.QuartzJob;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.FaultProxy;
+import dev.quartet.testbed.TestMariaDb;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.quartz.CronScheduleBuilder;
 import org.quartz.CronTrigger;
 import org.quartz.JobKey;
@@ -81,6 +84,30 @@ class LateScheduledCronTests {
 		apps.app(Nightly.class).with(SETTINGS).start();
 		patiently().until(() -> history(before).size() == 2);
 		assertThat(history(before)).containsExactly("plain " + (time - before) + " SUCCEEDED", "twice 0 SKIPPED");
+	}
+
+	@ParameterizedTest
+	@ValueSource(strings = { "mariadb", "memory" })
+	void timeThatPassedInStandbyRunsUnlessTheJobWasPaused(String store) throws SchedulerException {
+		ApplicationContext app = apps.withoutDatabase(Nightly.class)
+			.with(store.equals("memory") ? new String[] { Support.MEMORY } : TestMariaDb.newDatabase().properties())
+			.with(SETTINGS)
+			.start();
+		Scheduler scheduler = Support.scheduler(app);
+		scheduler.standby();
+		long time = secondsFromNow(3);
+		dueAt(scheduler, "plain", time, "");
+		dueAt(scheduler, "paused", time, "");
+		scheduler.pauseJob(new JobKey("paused"));
+		patiently().until(() -> System.currentTimeMillis() > time + 1_500);
+		scheduler.resumeJob(new JobKey("paused"));
+		scheduler.start();
+
+		for (String job : List.of("plain", "paused")) {
+			patiently().until(() -> scheduler.getTrigger(Support.scheduleOf(job)).getNextFireTime().getTime() > time);
+		}
+		assertThat(scheduler.getTrigger(Support.scheduleOf("plain")).getPreviousFireTime()).hasTime(time);
+		assertThat(scheduler.getTrigger(Support.scheduleOf("paused")).getPreviousFireTime()).isNull();
 	}
 
 	/** Returns a whole second that is not the last of its minute. */
