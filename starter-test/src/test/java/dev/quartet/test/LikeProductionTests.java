@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.TimeZone;
 
 import dev.quartet.Jobs;
+import dev.quartet.Misfire;
 import dev.quartet.Outcome;
 import dev.quartet.QuartzJob;
 import dev.quartet.RunHandle;
@@ -27,6 +28,7 @@ import org.quartz.CalendarIntervalScheduleBuilder;
 import org.quartz.CronScheduleBuilder;
 import org.quartz.JobBuilder;
 import org.quartz.JobDetail;
+import org.quartz.JobKey;
 import org.quartz.ScheduleBuilder;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
@@ -125,6 +127,25 @@ class LikeProductionTests {
 	}
 
 	@Test
+	void historyKeepsEveryRunOfALongTest() {
+		scheduler.advance(Duration.ofDays(105));
+		assertThat(scheduler.ran("stock")).hasSize(105 * 24 * 4);
+	}
+
+	@ParameterizedTest
+	@ValueSource(ints = { -1_000, 1_000 })
+	void resumedCronThatSkipsMissedTimesGoesOnFromTheSchedulersTime(int days) throws SchedulerException {
+		Instant noon = setNoon(days);
+		quartz.deleteJob(JobKey.jobKey("stock"));
+		quartz.pauseJob(JobKey.jobKey("digest"));
+		scheduler.advance(Duration.ofDays(2));
+		quartz.resumeJob(JobKey.jobKey("digest"));
+		scheduler.advance(Duration.ofDays(2));
+		assertThat(scheduler.ran("digest")).extracting((run) -> run.attempts().get(0).scheduledAt())
+			.containsExactly(noon.plus(Duration.ofHours(49)), noon.plus(Duration.ofHours(73)));
+	}
+
+	@Test
 	void chosenStartTimeIsKept() throws SchedulerException {
 		Instant start = setNoon(1_000).plus(Duration.ofDays(1));
 		quartz.scheduleJob(PLAIN,
@@ -183,6 +204,14 @@ class LikeProductionTests {
 			.withMessageContainingAll("'book'", "lock", "TestTransaction");
 	}
 
+	@Test
+	void applicationsDatabaseGetsNoTables() {
+		jobs.enqueue(new Receipt(1));
+		assertThat(scheduler.runDue()).hasSize(1);
+		assertThat(sql.queryForList("SELECT tablename FROM pg_tables WHERE schemaname = 'public'", String.class))
+			.containsExactly("seats");
+	}
+
 	@RepeatedTest(2)
 	void metricsCountInEveryTest(@Autowired MeterRegistry meters) {
 		List<Double> before = counts(meters);
@@ -228,6 +257,10 @@ class LikeProductionTests {
 			return new Seen(TENANT.get(), USER.get(), MDC.get("request"),
 					TransactionSynchronizationManager.isActualTransactionActive(),
 					sql.queryForObject("SELECT count(*) FROM seats", Integer.class));
+		}
+
+		@QuartzJob(name = "digest", cron = "0 0 13 * * *", zone = "UTC", misfire = Misfire.SKIP)
+		void digest() {
 		}
 
 		@QuartzJob(name = "book", retries = 0)

@@ -5,12 +5,15 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 
 import dev.quartet.JobContext;
+import dev.quartet.Jobs;
 import dev.quartet.QuartzJob;
 import org.quartz.Job;
 import org.quartz.JobExecutionContext;
 
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Lazy;
 
 /**
  * The application under test.
@@ -20,6 +23,10 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 class Shop {
 
 	final List<String> done = new CopyOnWriteArrayList<>();
+
+	@Lazy
+	@Autowired
+	Jobs jobs;
 
 	@QuartzJob(name = "receipt", retries = 2, backoff = "10s")
 	String send(Receipt receipt, JobContext run) {
@@ -42,6 +49,14 @@ class Shop {
 	@QuartzJob(name = "stuck", timeout = "100ms", retries = 0)
 	void stuck() throws InterruptedException {
 		new CountDownLatch(1).await();
+	}
+
+	@QuartzJob(name = "order")
+	void order(Order order) {
+		jobs.enqueue(new Receipt(order.id()));
+	}
+
+	record Order(int id) {
 	}
 
 	record Receipt(int order, int failures) {

@@ -3,6 +3,8 @@ package dev.quartet.test;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.TimeZone;
 import java.util.concurrent.TimeUnit;
 
 import dev.quartet.Attempt;
@@ -16,12 +18,18 @@ import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobBuilder;
+import org.quartz.JobDataMap;
+import org.quartz.JobDetail;
 import org.quartz.JobKey;
 import org.quartz.Scheduler;
+import org.quartz.SimpleScheduleBuilder;
 import org.quartz.TriggerBuilder;
+import org.quartz.impl.calendar.CronCalendar;
 
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -32,6 +40,7 @@ import static org.awaitility.Awaitility.await;
  */
 @SpringBootTest
 @Tag("fast")
+@Import(TestSchedulerTests.Printer.class)
 class TestSchedulerTests {
 
 	private static final Instant NOON = Instant.parse("2020-03-01T12:00:00Z");
@@ -138,6 +147,55 @@ class TestSchedulerTests {
 		quartz.deleteJob(JobKey.jobKey("stock"));
 	}
 
+	@RepeatedTest(2)
+	void jobDataFromStartUpComesBackThoughItCannotBeSerialized() throws Exception {
+		assertThat(quartz.getJobDetail(JobKey.jobKey("printer")).getJobDataMap().get("device"))
+			.isSameAs(Printer.DEVICE);
+		quartz.clear();
+	}
+
+	@Test
+	void timeFromTheSystemClockDoesNotBringOtherRunsForward() {
+		Instant start = scheduler.now();
+		await().until(() -> Instant.now().isAfter(start.plusMillis(200)));
+		jobs.enqueue(new Receipt(1, 1));
+		Instant retry = scheduler.runDue().get(0).dueAt();
+		Instant chosen = retry.plusMillis(100);
+		String early = jobs.schedule(new Receipt(2), chosen).id();
+		assertThat(jobs.find(early).orElseThrow().dueAt()).isEqualTo(chosen);
+		assertThat(scheduler.advanceTo(retry.minusMillis(1))).extracting(Run::id).containsExactly(early);
+	}
+
+	@Test
+	void resumedSchedulesHaveNoMisfires() throws Exception {
+		scheduler.setTime(NOON);
+		quartz.scheduleJob(JobBuilder.newJob(Shop.Plain.class).withIdentity("plain").build(),
+				TriggerBuilder.newTrigger().withSchedule(SimpleScheduleBuilder.repeatHourlyForever(24)).build());
+		quartz.deleteJob(JobKey.jobKey("stock"));
+		quartz.pauseAll();
+		assertThat(scheduler.advance(Duration.ofDays(2))).isEmpty();
+		quartz.resumeAll();
+		assertThat(scheduler.runDue()).extracting(Run::job)
+			.containsExactly("plain", "invoices", "plain", "invoices", "plain");
+	}
+
+	@Test
+	void timesThatANewCalendarExcludesDoNotRun() throws Exception {
+		scheduler.setTime(NOON);
+		quartz.addCalendar("open", new CronCalendar(null, "* * 3 * * ?", TimeZone.getTimeZone("UTC")), false, false);
+		quartz.scheduleJob(JobBuilder.newJob(Shop.Plain.class).withIdentity("plain").build(),
+				TriggerBuilder.newTrigger()
+					.withSchedule(SimpleScheduleBuilder.repeatHourlyForever())
+					.modifiedByCalendar("open")
+					.build());
+		quartz.scheduleJob(TriggerBuilder.newTrigger().forJob("plain").modifiedByCalendar("open").build());
+		quartz.addCalendar("open", new CronCalendar(null, "* * 12 * * ?", TimeZone.getTimeZone("UTC")), true, false);
+		scheduler.advance(Duration.ofHours(1));
+		assertThat(scheduler.ran("plain")).extracting((run) -> run.attempts().get(0).scheduledAt())
+			.containsExactly(NOON.plus(Duration.ofHours(1)));
+		assertThat(quartz.getTriggersOfJob(JobKey.jobKey("plain"))).hasSize(1);
+	}
+
 	@Test
 	void timeoutEndsTheJobAndSparesTheTest() {
 		jobs.trigger("stuck");
@@ -155,6 +213,21 @@ class TestSchedulerTests {
 	void clockDoesNotAdvanceBackwards() {
 		assertThatIllegalArgumentException().isThrownBy(() -> scheduler.advance(Duration.ofSeconds(-1)))
 			.withMessageContaining("setTime");
+	}
+
+	static class Printer {
+
+		static final Object DEVICE = new Object();
+
+		@Bean
+		JobDetail printer() {
+			return JobBuilder.newJob(Shop.Plain.class)
+				.withIdentity("printer")
+				.usingJobData(new JobDataMap(Map.of("device", DEVICE)))
+				.storeDurably()
+				.build();
+		}
+
 	}
 
 }

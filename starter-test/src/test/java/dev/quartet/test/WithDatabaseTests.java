@@ -4,6 +4,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.quartz.JobBuilder;
 import org.quartz.JobKey;
+import org.quartz.ObjectAlreadyExistsException;
 import org.quartz.Scheduler;
 import org.quartz.TriggerBuilder;
 import org.quartz.TriggerKey;
@@ -127,6 +129,75 @@ class WithDatabaseTests {
 		jobs.enqueue(new Receipt(1));
 		assertThat(scheduler.queued(Receipt.class)).containsExactly(new Receipt(1));
 		assertThat(scheduler.runDue().get(0).outcome()).contains(Outcome.SUCCEEDED);
+	}
+
+	@Test
+	void rollbackLeavesWhatRanMeanwhileAndWhatThatEnqueued() {
+		jobs.enqueue(new Shop.Order(1));
+		rollBack(TransactionDefinition.PROPAGATION_REQUIRED, () -> {
+			jobs.enqueue(new Receipt(2));
+			quartz.pauseJob(JobKey.jobKey("receipt"));
+			assertThat(scheduler.runDue()).extracting(Run::job).containsExactly("order");
+		});
+		assertThat(scheduler.ran("order")).hasSize(1);
+		assertThat(scheduler.queued(Receipt.class)).containsExactly(new Receipt(1));
+		assertThat(scheduler.runDue()).extracting(Run::job).containsExactly("receipt");
+	}
+
+	@Test
+	void rollbackToASavepointTakesBackTheRetryAndTheKeyOfARunThatWasTried() {
+		transaction(TransactionDefinition.PROPAGATION_REQUIRED).executeWithoutResult((outer) -> {
+			jobs.enqueue(new Receipt(1, 1));
+			rollBack(TransactionDefinition.PROPAGATION_NESTED, () -> {
+				jobs.enqueue(new Receipt(2, 1), "key");
+				assertThat(scheduler.runDue()).hasSize(2);
+			});
+			jobs.enqueue(new Receipt(3), "key");
+		});
+		assertThat(scheduler.queued(Receipt.class)).containsExactly(new Receipt(3), new Receipt(1, 1));
+	}
+
+	@Test
+	void rollbackOfAPauseDoesNotRepeatTheTimesThatHaveRun() {
+		rollBack(TransactionDefinition.PROPAGATION_REQUIRED, () -> {
+			quartz.pauseJob(STOCK);
+			quartz.resumeJob(STOCK);
+			scheduler.advance(Duration.ofMinutes(30));
+		});
+		scheduler.advance(Duration.ofMinutes(15));
+		assertThat(scheduler.ran("stock")).hasSize(3);
+	}
+
+	@Test
+	void rollbackOfAJobTakesItsTriggersFromOtherTransactionsAlong() throws Exception {
+		rollBack(TransactionDefinition.PROPAGATION_REQUIRED, () -> {
+			quartz.addJob(JobBuilder.newJob(Shop.Plain.class).withIdentity("plain").storeDurably().build(), false);
+			transaction(TransactionDefinition.PROPAGATION_REQUIRES_NEW)
+				.executeWithoutResult((inner) -> Assertions.assertDoesNotThrow(() -> quartz
+					.scheduleJob(TriggerBuilder.newTrigger().withIdentity(REMINDER).forJob("plain").build())));
+		});
+		assertThat(quartz.checkExists(REMINDER)).isFalse();
+	}
+
+	@Test
+	@Transactional
+	void refusedCallLeavesNothingAndSparesTheCallsBeforeIt() throws Exception {
+		jobs.enqueue(new Receipt(1));
+		quartz.scheduleJob(TriggerBuilder.newTrigger().withIdentity(REMINDER).forJob(STOCK).build());
+		Assertions.assertThrows(ObjectAlreadyExistsException.class,
+				() -> quartz.scheduleJob(JobBuilder.newJob(Shop.Plain.class).withIdentity("plain").build(),
+						TriggerBuilder.newTrigger().withIdentity(REMINDER).build()));
+		assertThat(quartz.checkExists(JobKey.jobKey("plain"))).isFalse();
+		assertThat(scheduler.runDue()).extracting(Run::job).containsExactlyInAnyOrder("receipt", "stock");
+	}
+
+	@Test
+	@Transactional
+	void otherThreadsSeeTheTestsWorkAndDoNotWaitForIt() throws Exception {
+		String held = jobs.enqueue(new Receipt(1), "key").id();
+		assertThat(
+				CompletableFuture.supplyAsync(() -> jobs.enqueue(new Receipt(2), "key").id()).get(20, TimeUnit.SECONDS))
+			.isEqualTo(held);
 	}
 
 	@Test

@@ -47,9 +47,10 @@ final class StockRepository {
 	 * last started a job, whichever is shorter.
 	 */
 	static long millisBeside(Session session, String node) throws SQLException {
-		return session.sql("""
-				SELECT {now} - greatest((SELECT min(joined_at) FROM QRTZ_NODES WHERE sched_name = :sched),
-				  (SELECT max(fired_time) FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND instance_name = :node))""")
+		return session
+			.sql("""
+					SELECT {now} - greatest((SELECT min(joined_at) FROM QRTZ_NODES WHERE sched_name = :sched),
+					  (SELECT max(fired_time) FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND instance_name = :node))""")
 			.with("node", node)
 			.number();
 	}

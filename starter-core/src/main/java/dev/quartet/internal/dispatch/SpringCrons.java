@@ -61,27 +61,22 @@ public final class SpringCrons {
 	}
 
 	private static boolean peerWasUp(Session session, JobKey job, long time) throws SQLException {
-		return session
-			.sql("""
-					SELECT count(*) FROM QRTZ_NODES n
-					JOIN QRTZ_SCHEDULER_STATE s ON s.sched_name = n.sched_name AND s.instance_name = n.instance_name
-					JOIN QRTZ_NODE_DECLARATIONS d ON d.sched_name = n.sched_name AND d.token = n.token
-					WHERE n.sched_name = :sched AND n.threads > 0 AND n.joined_at <= :time AND s.last_checkin_time >= :time
-					  AND d.kind = 'JOB' AND d.item_group = :group AND d.item_name = :name""")
+		return session.sql("""
+				SELECT count(*) FROM QRTZ_NODES n
+				JOIN QRTZ_SCHEDULER_STATE s ON s.sched_name = n.sched_name AND s.instance_name = n.instance_name
+				JOIN QRTZ_NODE_DECLARATIONS d ON d.sched_name = n.sched_name AND d.token = n.token
+				WHERE n.sched_name = :sched AND n.threads > 0 AND n.joined_at <= :time AND s.last_checkin_time >= :time
+				  AND d.kind = 'JOB' AND d.item_group = :group AND d.item_name = :name""")
 			.key(job)
 			.with("time", time)
 			.number() > 0;
 	}
 
 	private static boolean wasRunning(Session session, JobKey job, long time) throws SQLException {
-		return session
-			.sql("""
-					SELECT count(*) FROM QRTZ_HISTORY WHERE job_name = :name AND job_group = :group AND sched_name = :sched
-					  AND outcome IN ('SUCCEEDED', 'FAILED', 'TIMED_OUT', 'CANCELLED', 'ABANDONED')
-					  AND ended_at > :time AND started_at <= :time""")
-			.key(job)
-			.with("time", time)
-			.number() > 0;
+		return session.sql("""
+				SELECT count(*) FROM QRTZ_HISTORY WHERE job_name = :name AND job_group = :group AND sched_name = :sched
+				  AND outcome IN ('SUCCEEDED', 'FAILED', 'TIMED_OUT', 'CANCELLED', 'ABANDONED')
+				  AND ended_at > :time AND started_at <= :time""").key(job).with("time", time).number() > 0;
 	}
 
 }

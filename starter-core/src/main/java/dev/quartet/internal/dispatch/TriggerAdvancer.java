@@ -28,7 +28,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
  */
 public final class TriggerAdvancer {
 
-	/** The threshold under which no delay is a misfire. */
+	/** With this threshold, only annotated schedules that skip missed times misfire. */
 	public static final Duration NO_THRESHOLD = Duration.ofMillis(Long.MAX_VALUE);
 
 	/** How late an annotated schedule may be, so that a short outage counts as missed. */
@@ -41,8 +41,6 @@ public final class TriggerAdvancer {
 
 	private final long misfireThreshold;
 
-	private final long scheduleThreshold;
-
 	private final SpringCrons springCrons;
 
 	private final ExecutorService threads;
@@ -50,8 +48,6 @@ public final class TriggerAdvancer {
 	public TriggerAdvancer(Duration misfireThreshold, SpringCrons springCrons) {
 		this.springCrons = springCrons;
 		this.misfireThreshold = misfireThreshold.toMillis();
-		this.scheduleThreshold = misfireThreshold.equals(NO_THRESHOLD) ? Long.MAX_VALUE
-				: Math.min(this.misfireThreshold, SCHEDULE_TOLERANCE_MILLIS);
 		CustomizableThreadFactory factory = new CustomizableThreadFactory("quartet-next-time-");
 		factory.setDaemon(true);
 		this.threads = Executors.newCachedThreadPool(factory);
@@ -131,10 +127,12 @@ public final class TriggerAdvancer {
 		if (trigger.getMisfireInstruction() == Trigger.MISFIRE_INSTRUCTION_IGNORE_MISFIRE_POLICY) {
 			return false;
 		}
-		if (!JobDefinition.SCHEDULES.equals(trigger.getKey().getGroup())) {
+		if (!JobDefinition.SCHEDULES.equals(trigger.getKey().getGroup())
+				|| (misfireThreshold == NO_THRESHOLD.toMillis() && !Misfires.skips(trigger))) {
 			return now - dueAt >= misfireThreshold;
 		}
-		return now - dueAt >= scheduleThreshold || Misfires.isSuperseded(trigger, dueAt, now);
+		return now - dueAt >= Math.min(misfireThreshold, SCHEDULE_TOLERANCE_MILLIS)
+				|| Misfires.isSuperseded(trigger, dueAt, now);
 	}
 
 	/**

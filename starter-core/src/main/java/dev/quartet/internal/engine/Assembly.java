@@ -182,7 +182,7 @@ final class Assembly {
 			loops.add("memory-cleaner", new MemoryCleaner(database, shared));
 			blobs = shared;
 			runs = new MemoryRunRepository(blobs);
-			this.history = new BoundedHistory(shared);
+			this.history = (settings.driver != null) ? new HistoryRepository(shared) : new BoundedHistory(shared);
 		}
 		else {
 			blobs = new SerializedBlobs(settings.useProperties, settings.classLoader);
@@ -195,7 +195,7 @@ final class Assembly {
 		TriggerWriter triggerWriter = new TriggerWriter(blobs, jobs, triggers, calendarRows, stock, notifier);
 		RunWriter runWriter = new RunWriter(runs, stock, notifier);
 		Calendars calendars = new Calendars(calendarRows, triggers, triggerWriter, clock, settings.misfireThreshold);
-		Pauses pauses = new Pauses(jobs, triggers, stock, notifier);
+		Pauses pauses = new Pauses(jobs, triggers, stock, notifier, clock);
 		Removals removals = new Removals(jobs, triggers, new CancelledRuns(blobs, history, notifier, clock),
 				events::jobDeleted);
 		Calls calls = new Calls(database, () -> guardOf(active.current(), membership));
@@ -220,8 +220,9 @@ final class Assembly {
 
 		// Dispatch
 		CrashSuspects suspects = new CrashSuspects(active, clock, node.maxRecoveries());
-		TriggerFirer firer = new TriggerFirer(blobs, calendarRows, new TriggerAdvancer(settings.misfireThreshold, new SpringCrons(catalog, membership)),
-				suspects, new BadTriggers(history, notifier, events, node.id()), stock, events, node);
+		TriggerFirer firer = new TriggerFirer(blobs, calendarRows,
+				new TriggerAdvancer(settings.misfireThreshold, new SpringCrons(catalog, membership)), suspects,
+				new BadTriggers(history, notifier, events, node.id()), stock, events, node);
 		DueTime due = new DueTime(clock);
 		JobFilter filter = new JobFilter(jobs, catalog, node.onlyJobs());
 		ClaimBatch batch = new ClaimBatch(jobs, firer, runs, history, stock, active);

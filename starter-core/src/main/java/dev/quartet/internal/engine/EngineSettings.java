@@ -19,7 +19,7 @@ public final class EngineSettings {
 
 	final String schedulerName;
 
-	NodeSettings node;
+	final NodeSettings node;
 
 	String tablePrefix = Constants.DEFAULT_TABLE_PREFIX;
 
@@ -130,12 +130,11 @@ public final class EngineSettings {
 
 	/**
 	 * Has the node driven by hand, which needs a new memory database. Call it last: it
-	 * switches misfires off, and lets the membership outlast a debugger's breakpoint.
+	 * takes the misfire threshold away.
 	 */
 	public EngineSettings driver(SchedulerDriver driver) {
 		this.driver = driver;
 		this.misfireThreshold = TriggerAdvancer.NO_THRESHOLD;
-		this.node = node.withTimings(node.checkInInterval(), Duration.ofDays(1));
 		return this;
 	}
 

@@ -98,7 +98,7 @@ record StoreTable(String name, List<String> columns, List<String> key) {
 				row);
 	}
 
-	private static List<String> strings(ResultSet rows, String column) throws SQLException {
+	static List<String> strings(ResultSet rows, String column) throws SQLException {
 		return list(rows, (row) -> row.getString(column));
 	}
 

@@ -26,19 +26,15 @@ public final class UndoLog implements InvocationHandler {
 	/** H2 fires a trigger on the thread that has just prepared the statement. */
 	private static final ThreadLocal<@Nullable UndoLog> LAST_USED = new ThreadLocal<>();
 
-	/** Others may have given triggers to a job whose creation is taken back. */
-	private static final String DELETE_JOBLESS_TRIGGERS = """
-			DELETE FROM QRTZ_TRIGGERS t WHERE NOT EXISTS (SELECT 1 FROM QRTZ_JOB_DETAILS j
-			  WHERE j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name)""";
-
 	private final Connection connection;
 
 	private final Map<String, StoreTable> tables;
 
-	private final List<Change> changes = new ArrayList<>();
+	/** What the database has yet to commit, and can still roll back itself. */
+	private final List<Change> uncommitted = new ArrayList<>();
 
-	/** How many of the changes the database has committed. */
-	private int committed;
+	/** Takes back the committed calls when it is run in reverse. */
+	private final List<Step> steps = new ArrayList<>();
 
 	UndoLog(Connection connection, Map<String, StoreTable> tables) {
 		this.connection = connection;
@@ -48,27 +44,25 @@ public final class UndoLog implements InvocationHandler {
 	public static void record(String table, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
 		UndoLog log = LAST_USED.get();
 		if (log != null) {
-			log.changes.add(new Change(Objects.requireNonNull(log.tables.get(table)), before, after));
+			log.uncommitted.add(new Change(table, before, after));
 		}
 	}
 
 	@Override
 	public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments) throws Throwable {
-		LAST_USED.remove();
+		LAST_USED.set(method.getName().equals("prepareStatement") ? this : null);
 		switch (method.getName()) {
 			case "setSavepoint" -> {
-				return new Mark(changes.size());
+				return new Mark(steps.size());
 			}
-			case "releaseSavepoint" -> commit();
+			case "releaseSavepoint" -> commitCall();
 			case "commit" -> {
-				changes.clear();
-				commit();
+				connection.commit();
+				uncommitted.clear();
+				steps.clear();
 			}
-			case "rollback" -> rollBackTo((arguments != null) ? ((Mark) arguments[0]).changes() : 0);
+			case "rollback" -> rollBackTo((arguments != null) ? ((Mark) arguments[0]).steps() : 0);
 			default -> {
-				if (method.getName().equals("prepareStatement")) {
-					LAST_USED.set(this);
-				}
 				return AopUtils.invokeJoinpointUsingReflection(connection, method,
 						Objects.requireNonNullElse(arguments, new Object[0]));
 			}
@@ -76,34 +70,50 @@ public final class UndoLog implements InvocationHandler {
 		return null;
 	}
 
-	private void commit() throws SQLException {
+	private void commitCall() throws SQLException {
+		for (String table : uncommitted.stream()
+			.filter((change) -> change.before() == null)
+			.map(Change::table)
+			.distinct()
+			.toList()) {
+			steps.add(IndirectChanges.afterUndoOfInsert(connection, table));
+		}
+		for (Change change : uncommitted) {
+			StoreTable table = Objects.requireNonNull(tables.get(change.table()));
+			steps.add(() -> table.undo(connection, change.before(), change.after()));
+		}
+		uncommitted.clear();
 		connection.commit();
-		committed = changes.size();
 	}
 
 	private void rollBackTo(int mark) throws SQLException {
 		connection.rollback();
-		changes.subList(committed, changes.size()).clear();
-		if (changes.size() > mark) {
-			while (changes.size() > mark) {
-				Change change = changes.remove(changes.size() - 1);
-				change.table().undo(connection, change.before(), change.after());
+		uncommitted.clear();
+		if (steps.size() > mark) {
+			while (steps.size() > mark) {
+				steps.remove(steps.size() - 1).run();
 			}
-			StoreTable.update(connection, DELETE_JOBLESS_TRIGGERS, List.of());
-			commit();
+			connection.commit();
 		}
 	}
 
-	@SuppressWarnings("ArrayRecordComponent")
-	private record Change(StoreTable table, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
+	/** A part of a rollback. */
+	interface Step {
+
+		void run() throws SQLException;
 
 	}
 
-	private record Mark(int changes) implements Savepoint {
+	@SuppressWarnings("ArrayRecordComponent")
+	private record Change(String table, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
+
+	}
+
+	private record Mark(int steps) implements Savepoint {
 
 		@Override
 		public int getSavepointId() {
-			return changes;
+			return steps;
 		}
 
 		@Override

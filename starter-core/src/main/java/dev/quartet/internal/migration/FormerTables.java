@@ -49,7 +49,8 @@ public final class FormerTables {
 					"This scheduler has tables in the schema " + tables.quoted(schema) + ", but the application's pool "
 							+ "leads to " + tables.quoted(tables.schema()) + ", where it would start with empty ones.",
 					"Set spring.quartz.properties.org.quartz.jobStore.tablePrefix to " + former
-							+ " to keep its jobs and runs, or to " + tables.apply("QRTZ_") + " for a separate scheduler.");
+							+ " to keep its jobs and runs, or to " + tables.apply("QRTZ_")
+							+ " for a separate scheduler.");
 		}
 	}
 
@@ -88,13 +89,16 @@ public final class FormerTables {
 
 	/** The search path is changed only for this transaction. */
 	private static @Nullable String formerPostgresSchema(Session session, boolean pathInUrl) throws SQLException {
-		session.sql("""
-				SELECT set_config('search_path', CASE WHEN :inUrl THEN reset_val ELSE coalesce((
-				  SELECT substr(setting, length('search_path=') + 1) FROM pg_db_role_setting, unnest(setconfig) AS c(setting)
-				  WHERE setting LIKE 'search_path=%' AND setrole IN (0, (SELECT oid FROM pg_roles WHERE rolname = session_user))
-				    AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
-				  ORDER BY setrole DESC, setdatabase DESC LIMIT 1), boot_val) END, true)
-				FROM pg_settings WHERE name = 'search_path'""").with("inUrl", pathInUrl).exists();
+		session
+			.sql("""
+					SELECT set_config('search_path', CASE WHEN :inUrl THEN reset_val ELSE coalesce((
+					  SELECT substr(setting, length('search_path=') + 1) FROM pg_db_role_setting, unnest(setconfig) AS c(setting)
+					  WHERE setting LIKE 'search_path=%' AND setrole IN (0, (SELECT oid FROM pg_roles WHERE rolname = session_user))
+					    AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+					  ORDER BY setrole DESC, setdatabase DESC LIMIT 1), boot_val) END, true)
+					FROM pg_settings WHERE name = 'search_path'""")
+			.with("inUrl", pathInUrl)
+			.exists();
 		return session.sql("SELECT current_schema()").strings().get(0);
 	}
 

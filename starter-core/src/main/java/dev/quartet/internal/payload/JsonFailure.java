@@ -46,12 +46,14 @@ final class JsonFailure extends JacksonException {
 			return "it names no known subtype of " + subtype.getBaseType().toCanonical();
 		}
 		if (failure instanceof InvalidDefinitionException definition && definition.getType() != null) {
-			return "Jackson can't construct a " + definition.getType().toCanonical() + ". Give it a constructor without "
+			return "Jackson can't construct a " + definition.getType().toCanonical()
+					+ ". Give it a constructor without "
 					+ "arguments or a @JsonCreator, @JsonTypeInfo if it is abstract, or a key deserializer if it is a key";
 		}
 		if (failure instanceof MismatchedInputException mismatch && mismatch.getTargetType() != null) {
-			return "the value does not fit a " + mismatch.getTargetType().getTypeName() + (mismatch.getTargetType()
-				.isEnum() ? ". If a constant was renamed, give it @JsonAlias with the old name" : "");
+			return "the value does not fit a " + mismatch.getTargetType().getTypeName()
+					+ (mismatch.getTargetType().isEnum()
+							? ". If a constant was renamed, give it @JsonAlias with the old name" : "");
 		}
 		if (failure instanceof InputCoercionException number) {
 			return "the value does not fit a " + number.getTargetType().getTypeName();
@@ -72,7 +74,8 @@ final class JsonFailure extends JacksonException {
 		RuntimeException cause = new RuntimeException(original.getClass().getName());
 		cause.setStackTrace(original.getStackTrace());
 		return new IllegalArgumentException(
-				subject + ((failure instanceof JacksonException jackson) ? pathOf(jackson) : "") + ": " + problem, cause);
+				subject + ((failure instanceof JacksonException jackson) ? pathOf(jackson) : "") + ": " + problem,
+				cause);
 	}
 
 	private static String pathOf(JacksonException failure) {

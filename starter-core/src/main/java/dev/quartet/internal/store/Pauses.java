@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
+import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.cluster.Notifier;
 import dev.quartet.internal.definition.JobDefinition;
@@ -34,11 +35,15 @@ public final class Pauses {
 
 	private final Notifier notifier;
 
-	public Pauses(JobRepository jobs, TriggerRepository triggers, Coexistence coexistence, Notifier notifier) {
+	private final DatabaseClock clock;
+
+	public Pauses(JobRepository jobs, TriggerRepository triggers, Coexistence coexistence, Notifier notifier,
+			DatabaseClock clock) {
 		this.jobs = jobs;
 		this.triggers = triggers;
 		this.coexistence = coexistence;
 		this.notifier = notifier;
+		this.clock = clock;
 	}
 
 	public void pauseTriggers(Session session, Collection<TriggerKey> keys) throws SQLException {
@@ -172,10 +177,11 @@ public final class Pauses {
 		// An overdue cron that skips missed times starts anew, or the pause would look
 		// like an outage.
 		QuartzTables.TRIGGERS.rows(session, schedules)
+			.with("now", clock.now())
 			.with("skips", CronTrigger.MISFIRE_INSTRUCTION_DO_NOTHING)
 			.update("""
-					start_time = CASE WHEN trigger_type = 'CRON' AND misfire_instr = :skips AND next_fire_time BETWEEN 1 AND {now}
-					  THEN {now} ELSE start_time END""");
+					start_time = CASE WHEN trigger_type = 'CRON' AND misfire_instr = :skips AND next_fire_time BETWEEN 1 AND :now
+					  THEN :now ELSE start_time END""");
 		notifier.announce(session, Notification.DUE_NOW);
 	}
 

@@ -47,8 +47,8 @@ class StoredJsonTests {
 				arguments(Batch.class, "{'charges':[{'id':1,'cents':5},{'id':1,'amount':5}]}"),
 				arguments(Payment.class, "{'@type':'charge','id':1,'amount':5}"),
 				arguments(Payment.class, "{'amount':5,'@type':'charge','id':1}"),
-				arguments(FlatRecord.class, "{'note':'x','id':1,'amount':5}"),
-				arguments(Lenient.class, "{'amount':5}"), arguments(Flat.class, "{'note':'x','id':1,'amount':5}"));
+				arguments(FlatRecord.class, "{'note':'x','id':1,'amount':5}"), arguments(Lenient.class, "{'amount':5}"),
+				arguments(Flat.class, "{'note':'x','id':1,'amount':5}"));
 	}
 
 	@ParameterizedTest

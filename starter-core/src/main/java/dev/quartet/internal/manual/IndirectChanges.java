@@ -1,0 +1,50 @@
+package dev.quartet.internal.manual;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+
+import org.quartz.impl.jdbcjobstore.Constants;
+
+/**
+ * Takes back what others have stored because they saw a transaction's changes before its
+ * commit.
+ */
+final class IndirectChanges {
+
+	private static final String KEY = "concat(length(t.trigger_group), ' ', t.trigger_group, t.trigger_name)";
+
+	private static final String RESUME = """
+			UPDATE QRTZ_TRIGGERS t SET trigger_state = 'WAITING' WHERE trigger_state = 'PAUSED' AND NOT array_contains(?, %s)
+			  AND NOT EXISTS (SELECT 1 FROM QRTZ_PAUSED_JOBS p WHERE p.job_group = t.job_group AND p.job_name IN (t.job_name, ''))
+			  AND NOT EXISTS (SELECT 1 FROM QRTZ_PAUSED_TRIGGER_GRPS g WHERE g.trigger_group IN (t.trigger_group, ?))"""
+		.formatted(KEY);
+
+	private static final String DELETE_JOBLESS = """
+			DELETE FROM QRTZ_TRIGGERS t WHERE NOT EXISTS (SELECT 1 FROM QRTZ_JOB_DETAILS j
+			  WHERE j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name)""";
+
+	private IndirectChanges() {
+	}
+
+	/** Returns what must follow the undoing of an insert into this table. */
+	static UndoLog.Step afterUndoOfInsert(Connection connection, String table) throws SQLException {
+		return switch (table) {
+			case "QRTZ_JOB_DETAILS" -> () -> StoreTable.update(connection, DELETE_JOBLESS, List.of());
+			case "QRTZ_PAUSED_JOBS", "QRTZ_PAUSED_TRIGGER_GRPS" -> resumeOfLaterTriggers(connection);
+			default -> () -> {
+			};
+		};
+	}
+
+	/** Triggers and runs that are added during a pause are stored as paused. */
+	private static UndoLog.Step resumeOfLaterTriggers(Connection connection) throws SQLException {
+		try (PreparedStatement query = connection
+			.prepareStatement("SELECT " + KEY + " AS id FROM QRTZ_TRIGGERS t WHERE trigger_state = 'PAUSED'")) {
+			Object paused = StoreTable.strings(query.executeQuery(), "ID").toArray();
+			return () -> StoreTable.update(connection, RESUME, List.of(paused, Constants.ALL_GROUPS_PAUSED));
+		}
+	}
+
+}
