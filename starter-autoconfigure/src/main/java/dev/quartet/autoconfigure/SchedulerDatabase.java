@@ -136,7 +136,8 @@ final class SchedulerDatabase {
 		// The application's own data source stays separate where the settings say so.
 		DataSource bound = (application instanceof TransactionAwareDataSourceProxy proxy) ? proxy.getTargetDataSource()
 				: application;
-		return new Connections(pool, size, shared, (other) -> !other.equals(bound) && !DataSources.hasWallFilter(other), null);
+		return new Connections(pool, size, shared, (other) -> !other.equals(bound) && !DataSources.hasWallFilter(other),
+				null);
 	}
 
 	/** Returns the data source that the application's own code gets. */

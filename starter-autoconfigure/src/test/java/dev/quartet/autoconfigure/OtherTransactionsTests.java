@@ -156,7 +156,8 @@ class OtherTransactionsTests {
 	void secondDataSourceThatMayNotWriteTheTablesIsFollowedFromTheSide() throws Exception {
 		Database database = apps.database();
 		String login = "role_" + UUID.randomUUID().toString().replace("-", "");
-		apps.sql().execute("CREATE ROLE %1$s LOGIN PASSWORD 'x'; GRANT SELECT ON qrtz_triggers TO %1$s".formatted(login));
+		apps.sql()
+			.execute("CREATE ROLE %1$s LOGIN PASSWORD 'x'; GRANT SELECT ON qrtz_triggers TO %1$s".formatted(login));
 		assertThat(sharesConnection(new Database(database.url(), login, "x").dataSource(), false)).isFalse();
 		assertThat(sharesConnection(new DelegatingDataSource(database.dataSource()), true)).isFalse();
 		try (DruidDataSource walled = new DruidDataSource()) {
@@ -245,13 +246,14 @@ class OtherTransactionsTests {
 			if (run.attempt() > 1) {
 				return;
 			}
-			commit.complete(catchThrowable(() -> commit(new TransactionTemplate(app.getBean("broker", Broker.class)), () -> {
-				leftOpen = app.getBean(Jobs.class).enqueue(new Notes.Note("never"));
-				JdbcTemplate sql = new JdbcTemplate(app.getBean(Database.class).dataSource());
-				sql.update("DELETE FROM qrtz_scheduler_state");
-				// It is interrupted when the node finds out.
-				catchThrowable(new CountDownLatch(1)::await);
-			})));
+			commit.complete(
+					catchThrowable(() -> commit(new TransactionTemplate(app.getBean("broker", Broker.class)), () -> {
+						leftOpen = app.getBean(Jobs.class).enqueue(new Notes.Note("never"));
+						JdbcTemplate sql = new JdbcTemplate(app.getBean(Database.class).dataSource());
+						sql.update("DELETE FROM qrtz_scheduler_state");
+						// It is interrupted when the node finds out.
+						catchThrowable(new CountDownLatch(1)::await);
+					})));
 		}
 
 		@QuartzJob(name = "careless", retries = 0)

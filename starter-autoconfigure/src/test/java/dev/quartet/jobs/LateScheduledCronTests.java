@@ -51,7 +51,8 @@ class LateScheduledCronTests {
 			for (String job : List.of("plain", "skip", "busy", "paused")) {
 				dueAt(scheduler, job, time, "");
 			}
-			dueAt(scheduler, "twice", time, "," + Instant.ofEpochMilli(time + 1_000).atZone(ZoneOffset.UTC).getSecond());
+			dueAt(scheduler, "twice", time,
+					"," + Instant.ofEpochMilli(time + 1_000).atZone(ZoneOffset.UTC).getSecond());
 			scheduler.pauseJob(new JobKey("paused"));
 
 			proxy.cut();
