@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.jdbc.Session;
@@ -108,9 +107,8 @@ public final class ScheduleEffects {
 	private void applyInstruction(Session session, AttemptResult result) throws SQLException {
 		ClaimedRun run = result.claim();
 		switch (result.effects().instruction()) {
-			case SET_TRIGGER_COMPLETE ->
-				setState(session, Stream.ofNullable(run.origin()).toList(), TriggerStates.COMPLETE);
-			case SET_TRIGGER_ERROR -> setState(session, Stream.ofNullable(run.origin()).toList(), TriggerStates.ERROR);
+			case SET_TRIGGER_COMPLETE -> setState(session, originOf(run), TriggerStates.COMPLETE);
+			case SET_TRIGGER_ERROR -> setState(session, originOf(run), TriggerStates.ERROR);
 			case SET_ALL_JOB_TRIGGERS_COMPLETE ->
 				setState(session, schedulesOf(session, run.job()), TriggerStates.COMPLETE);
 			case SET_ALL_JOB_TRIGGERS_ERROR -> setState(session, schedulesOf(session, run.job()), TriggerStates.ERROR);
@@ -121,6 +119,11 @@ public final class ScheduleEffects {
 		if (next != null) {
 			triggers.restartInterval(session, new TriggerKey(run.job().getName(), JobDefinition.SCHEDULES), next);
 		}
+	}
+
+	private static List<TriggerKey> originOf(ClaimedRun run) {
+		TriggerKey origin = run.origin();
+		return (origin != null) ? List.of(origin) : List.of();
 	}
 
 	/** Queued runs are left out: each gets its own attempt and its own history. */

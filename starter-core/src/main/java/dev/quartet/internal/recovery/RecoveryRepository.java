@@ -35,11 +35,11 @@ final class RecoveryRepository {
 			throws SQLException {
 		// Subqueries, because the plan of a join would depend on statistics.
 		String ofTrigger = """
-				\sFROM QRTZ_TRIGGERS t
+				FROM QRTZ_TRIGGERS t
 				WHERE t.sched_name = f.sched_name AND t.trigger_group = f.trigger_group AND t.trigger_name = f.trigger_name)""";
 		return session
-			.sql("SELECT f.*, (SELECT t.job_data" + ofTrigger + " AS job_data, (SELECT t.prev_fire_time" + ofTrigger
-					+ " AS prev_fire_time, (SELECT " + QuartzTables.TRIGGER_IS_SPENT + ofTrigger
+			.sql("SELECT f.*, (SELECT t.job_data " + ofTrigger + " AS job_data, (SELECT t.prev_fire_time " + ofTrigger
+					+ " AS prev_fire_time, (SELECT " + QuartzTables.TRIGGER_IS_SPENT + " " + ofTrigger
 					+ """
 							 AS is_spent,
 							  (SELECT is_durable FROM QRTZ_JOB_DETAILS j
