@@ -230,9 +230,9 @@ public final class KeyedRows<K> {
 			rows.forEach((row) -> queries.add(bind(sql, row::get)));
 		}
 		else if (dialect == Dialect.MYSQL) {
-			SqlList.chunks(rows)
-				.forEach((chunk) -> queries
-					.add(session.sql(sql).withAll(parameters).with("keys", SqlList.table(chunk))));
+			for (List<List<@Nullable Object>> chunk : SqlList.chunks(rows)) {
+				queries.add(session.sql(sql).withAll(parameters).with("keys", SqlList.table(chunk)));
+			}
 		}
 		else if (!rows.isEmpty()) {
 			queries.add(bind(sql, (i) -> rows.stream().map((row) -> row.get(i)).toArray(String[]::new)));
