@@ -1,6 +1,7 @@
 package dev.quartet.internal.dispatch;
 
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.HashMap;
@@ -8,22 +9,30 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
+import dev.quartet.Attempt;
 import dev.quartet.Outcome;
 import dev.quartet.internal.cluster.NodeSettings;
+import dev.quartet.internal.cluster.Notification;
+import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.history.HistoryRepository;
 import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.recovery.CrashSuspects;
 import dev.quartet.internal.run.AttemptResult;
 import dev.quartet.internal.run.ClaimedRun;
 import dev.quartet.internal.run.HistoryEntry;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.run.RunIds;
 import dev.quartet.internal.store.CalendarRepository;
 import dev.quartet.internal.store.Coexistence;
+import dev.quartet.internal.store.RunKeyRepository;
 import dev.quartet.internal.store.RunRepository;
 import dev.quartet.internal.store.RunRepository.DueTrigger;
-import dev.quartet.internal.store.StoreEvents;
 import dev.quartet.internal.store.TriggerDetails;
 import dev.quartet.internal.store.TriggerRow;
 import dev.quartet.internal.store.TriggerStates;
+import dev.quartet.internal.support.SchedulerEvents;
+import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
 import org.quartz.JobDetail;
@@ -45,21 +54,25 @@ public final class TriggerFirer {
 
 	private final CrashSuspects suspects;
 
-	private final BadTriggers badTriggers;
+	private final HistoryRepository history;
+
+	private final Notifier notifier;
 
 	private final Coexistence coexistence;
 
-	private final StoreEvents events;
+	private final SchedulerEvents events;
 
 	private final NodeSettings node;
 
 	public TriggerFirer(Blobs blobs, CalendarRepository calendars, TriggerAdvancer advancer, CrashSuspects suspects,
-			BadTriggers badTriggers, Coexistence coexistence, StoreEvents events, NodeSettings node) {
+			HistoryRepository history, Notifier notifier, Coexistence coexistence, SchedulerEvents events,
+			NodeSettings node) {
 		this.blobs = blobs;
 		this.calendars = calendars;
 		this.advancer = advancer;
 		this.suspects = suspects;
-		this.badTriggers = badTriggers;
+		this.history = history;
+		this.notifier = notifier;
 		this.coexistence = coexistence;
 		this.events = events;
 		this.node = node;
@@ -128,12 +141,23 @@ public final class TriggerFirer {
 			return true;
 		}
 
-		/** Sets a trigger that can't fire to ERROR, and reports the cause. */
+		/** Sets a trigger that can't fire to ERROR, and ends its run as failed. */
 		void markError(DueTrigger row, Throwable cause) throws SQLException {
 			TriggerRow trigger = row.trigger();
 			advances.add(new RunRepository.Advance(row, TriggerStates.ERROR, trigger.next(), trigger.previous(),
 					trigger.start()));
-			entries.add(badTriggers.report(session, trigger, cause, now));
+			boolean run = QueuedRun.isRun(trigger.key());
+			String runId = run ? trigger.key().getName() : RunIds.next();
+			int earlier = run ? history.attempts(session, runId).size() : 0;
+			if (run) {
+				RunKeyRepository.releaseUnknown(session, trigger.job(), runId);
+				notifier.announce(session, Notification.FINISHES);
+			}
+			session.afterCommit(() -> events
+				.error("Trigger " + trigger.key() + " can't fire and is now in the state ERROR", cause, true));
+			Attempt attempt = new Attempt(earlier + 1, node.id(), Instant.ofEpochMilli(trigger.next()), null,
+					Instant.ofEpochMilli(now), Outcome.FAILED, Text.stackTrace(cause));
+			entries.add(new HistoryEntry(runId, trigger.job(), trigger.key(), attempt, true, null, null));
 		}
 
 		private void skip(DueTrigger row, JobDetail job, OperableTrigger trigger, long dueAt, boolean misfired)
@@ -150,7 +174,7 @@ public final class TriggerFirer {
 				// The completer deletes the trigger, because a claim must not wait for
 				// the lock on its job.
 				claimed.add(new ClaimBatch.Claimed(run, run.bundle(job, trigger, null, now, null), false, skipped));
-				session.afterCommit(() -> events.finalized(trigger));
+				session.afterCommit(() -> events.finalized(trigger, () -> true));
 			}
 			else if (misfired) {
 				skipped.entry().ifPresent(entries::add);

@@ -27,7 +27,6 @@ import dev.quartet.internal.deploy.Fingerprints;
 import dev.quartet.internal.deploy.Orphans;
 import dev.quartet.internal.deploy.Reconciler;
 import dev.quartet.internal.deploy.Updates;
-import dev.quartet.internal.dispatch.BadTriggers;
 import dev.quartet.internal.dispatch.ClaimBatch;
 import dev.quartet.internal.dispatch.Claimer;
 import dev.quartet.internal.dispatch.Claims;
@@ -83,12 +82,12 @@ import dev.quartet.internal.store.Pauses;
 import dev.quartet.internal.store.Removals;
 import dev.quartet.internal.store.RunRepository;
 import dev.quartet.internal.store.RunWriter;
-import dev.quartet.internal.store.StoreEvents;
 import dev.quartet.internal.store.StoredSchedule;
 import dev.quartet.internal.store.TriggerRepository;
 import dev.quartet.internal.store.TriggerWriter;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
+import dev.quartet.internal.support.SchedulerEvents;
 import dev.quartet.spi.ClusterReader;
 import dev.quartet.spi.LocalNode;
 import dev.quartet.spi.ManualActions;
@@ -115,7 +114,7 @@ final class Assembly {
 
 	final ActiveRuns active = new ActiveRuns();
 
-	final StoreEvents events = new StoreEvents();
+	final SchedulerEvents events = new SchedulerEvents();
 
 	final StoredSchedule schedule;
 
@@ -210,7 +209,7 @@ final class Assembly {
 
 		// Execution and completion
 		JobDurations durations = new JobDurations();
-		this.runner = new JobRunner(catalog, active, durations, json, blobs, settings.hooks, node.oneShot());
+		this.runner = new JobRunner(events, catalog, active, durations, json, blobs, settings.hooks, node.oneShot());
 		RunStatusSync status = new RunStatusSync(database, membership, active, loops);
 		loops.add("watchdog", active::supervise);
 		BatchCompleter completer = new BatchCompleter(
@@ -221,8 +220,8 @@ final class Assembly {
 		// Dispatch
 		CrashSuspects suspects = new CrashSuspects(active, clock, node.maxRecoveries());
 		TriggerFirer firer = new TriggerFirer(blobs, calendarRows,
-				new TriggerAdvancer(settings.misfireThreshold, new SpringCrons(catalog, membership)), suspects,
-				new BadTriggers(history, notifier, events, node.id()), stock, events, node);
+				new TriggerAdvancer(settings.misfireThreshold, new SpringCrons(catalog, membership)), suspects, history,
+				notifier, stock, events, node);
 		DueTime due = new DueTime(clock);
 		JobFilter filter = new JobFilter(jobs, catalog, node.onlyJobs());
 		ClaimBatch batch = new ClaimBatch(jobs, firer, runs, history, stock, active);

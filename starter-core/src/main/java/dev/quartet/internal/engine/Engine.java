@@ -4,7 +4,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.Executor;
 
@@ -21,7 +20,6 @@ import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.support.BackgroundLoops;
 import dev.quartet.spi.LocalNode;
-import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerConfigException;
@@ -54,8 +52,6 @@ public final class Engine {
 	private final Assembly parts;
 
 	private final LocalNode node;
-
-	private @Nullable QuartzScheduler quartz;
 
 	/**
 	 * Creates a node, and migrates the tables if the settings allow it.
@@ -92,12 +88,12 @@ public final class Engine {
 		return new StdSchedulerFactory(all) {
 			@Override
 			protected Scheduler instantiate(QuartzSchedulerResources resources, QuartzScheduler made) {
-				quartz = made;
+				parts.events.connect(made);
 				Scheduler scheduler = new ClusterScheduler(made, parts.schedule, new PayloadTriggers(catalog, json),
 						parts.lookup::now, parts.beforeScheduling);
 				resources.setJobStore(parts.schedule);
 				resources.setThreadPool(new ShutdownPool(threads, parts.lifecycle, parts.active, resources));
-				parts.runner.connect(made, scheduler);
+				parts.runner.connect(scheduler);
 				return scheduler;
 			}
 		};
@@ -105,14 +101,14 @@ public final class Engine {
 
 	/** Joins the cluster and starts the background duties. */
 	public void open() throws SchedulerException {
-		QuartzScheduler made = Objects.requireNonNull(quartz, "The factory has not made its scheduler");
+		QuartzScheduler made = parts.events.quartz();
 		made.addInternalSchedulerListener(new SchedulerListenerSupport() {
 			@Override
 			public void schedulerShutdown() {
 				parts.waiters.close();
 			}
 		});
-		parts.events.connect(made.getSchedulerSignaler());
+
 		boolean joined = false;
 		try {
 			parts.lifecycle.join();

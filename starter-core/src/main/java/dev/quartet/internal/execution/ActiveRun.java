@@ -12,6 +12,7 @@ import dev.quartet.internal.definition.JobNames;
 import dev.quartet.internal.run.AttemptResult;
 import dev.quartet.internal.run.ClaimedRun;
 import dev.quartet.internal.support.Text;
+import dev.quartet.internal.support.UserCode;
 import org.jspecify.annotations.Nullable;
 import org.quartz.InterruptableJob;
 import org.quartz.Job;

@@ -12,6 +12,7 @@ import dev.quartet.internal.run.AttemptResult;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.support.Text;
 import dev.quartet.internal.support.Throwables;
+import dev.quartet.internal.support.UserCode;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobDetail;

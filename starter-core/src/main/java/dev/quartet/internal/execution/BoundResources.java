@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
+import dev.quartet.internal.support.UserCode;
 import jakarta.persistence.EntityManager;
 import org.jspecify.annotations.Nullable;
 

@@ -7,6 +7,7 @@ import java.util.Map;
 
 import dev.quartet.ContextPropagator;
 import dev.quartet.internal.support.Text;
+import dev.quartet.internal.support.UserCode;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import tools.jackson.core.type.TypeReference;

@@ -2,6 +2,7 @@ package dev.quartet.internal.execution;
 
 import java.util.List;
 
+import dev.quartet.internal.support.UserCode;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

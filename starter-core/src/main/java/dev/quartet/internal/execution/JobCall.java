@@ -9,8 +9,10 @@ import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.definition.JobMethod;
 import dev.quartet.internal.definition.MethodJob;
 import dev.quartet.internal.payload.Json;
+import dev.quartet.internal.support.SchedulerEvents;
 import dev.quartet.internal.support.Text;
 import dev.quartet.internal.support.Throwables;
+import dev.quartet.internal.support.UserCode;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Job;
 import org.quartz.JobExecutionContext;
@@ -40,6 +42,8 @@ final class JobCall {
 
 	private static final int LOGGED_REFIRES = 10;
 
+	private final SchedulerEvents events;
+
 	private final QuartzScheduler quartz;
 
 	private final Scheduler scheduler;
@@ -58,9 +62,10 @@ final class JobCall {
 
 	private @Nullable Throwable thrown;
 
-	JobCall(QuartzScheduler quartz, Scheduler scheduler, ActiveRun run, @Nullable JobDefinition definition, Json json,
+	JobCall(SchedulerEvents events, Scheduler scheduler, ActiveRun run, @Nullable JobDefinition definition, Json json,
 			RunHooks runHooks, OpenTransactions transactions, AttemptReport report) {
-		this.quartz = quartz;
+		this.events = events;
+		this.quartz = events.quartz();
 		this.scheduler = scheduler;
 		this.run = run;
 		this.json = json;
@@ -201,8 +206,7 @@ final class JobCall {
 			return own;
 		}
 		SchedulerException unhandled = new JobExecutionProcessException(context, failure);
-		new SchedulerEvents(quartz).error("Job " + Text.oneLine(run.claim().job()) + " threw an exception.", unhandled,
-				logged);
+		events.error("Job " + Text.oneLine(run.claim().job()) + " threw an exception.", unhandled, logged);
 		return new JobExecutionException(
 				Throwables.describe(unhandled) + " [See nested exception: " + Throwables.describe(failure) + "]",
 				unhandled, false);
@@ -227,7 +231,7 @@ final class JobCall {
 		}
 		catch (Throwable ex) {
 			report.instruction = CompletedExecutionInstruction.NOOP;
-			new SchedulerEvents(quartz).error("A trigger of job " + name() + " failed at the end of a run",
+			events.error("A trigger of job " + name() + " failed at the end of a run",
 					new SchedulerException("Trigger threw an unhandled exception.", ex), true);
 		}
 		boolean all = report.instruction == CompletedExecutionInstruction.SET_ALL_JOB_TRIGGERS_COMPLETE;

@@ -1,7 +1,7 @@
 package dev.quartet.internal.execution;
 
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Objects;
 
 import dev.quartet.Outcome;
 import dev.quartet.internal.definition.JobCatalog;
@@ -9,8 +9,10 @@ import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.run.AttemptResult;
+import dev.quartet.internal.support.SchedulerEvents;
 import dev.quartet.internal.support.Text;
 import dev.quartet.internal.support.Throwables;
+import dev.quartet.internal.support.UserCode;
 import dev.quartet.spi.RunObserver;
 import io.micrometer.observation.Observation;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +20,6 @@ import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
 import org.quartz.Trigger;
 import org.quartz.TriggerKey;
-import org.quartz.core.QuartzScheduler;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
@@ -33,6 +34,8 @@ public final class JobRunner {
 	private static final Logger logger = LoggerFactory.getLogger(JobRunner.class);
 
 	private static final String OBSERVER_FAILED = "A run could not be observed";
+
+	private final SchedulerEvents events;
 
 	private final JobCatalog catalog;
 
@@ -50,10 +53,11 @@ public final class JobRunner {
 
 	private volatile RunObserver observer = RunObserver.NONE;
 
-	private volatile Consumer<ActiveRun> starter = ActiveRun::handBack;
+	private volatile @Nullable Scheduler scheduler;
 
-	public JobRunner(JobCatalog catalog, ActiveRuns active, JobDurations durations, Json json, Blobs blobs,
-			RunHooks hooks, boolean oneShot) {
+	public JobRunner(SchedulerEvents events, JobCatalog catalog, ActiveRuns active, JobDurations durations, Json json,
+			Blobs blobs, RunHooks hooks, boolean oneShot) {
+		this.events = events;
 		this.catalog = catalog;
 		this.active = active;
 		this.durations = durations;
@@ -63,9 +67,9 @@ public final class JobRunner {
 		this.oneShot = oneShot;
 	}
 
-	/** Sets the scheduler, whose listeners and job factory take part in every run. */
-	public void connect(QuartzScheduler quartz, Scheduler scheduler) {
-		starter = (run) -> new Invocation(quartz, scheduler, run).perform();
+	/** Sets the scheduler that jobs are given. */
+	public void connect(Scheduler scheduler) {
+		this.scheduler = scheduler;
 	}
 
 	public void observeWith(RunObserver observer) {
@@ -75,16 +79,12 @@ public final class JobRunner {
 	/** Runs the attempt on the calling thread, unless it has been handed back. */
 	public void run(ActiveRun run) {
 		if (run.begin()) {
-			starter.accept(run);
+			new Invocation(run).perform();
 		}
 	}
 
 	/** One attempt on one thread. */
 	private final class Invocation {
-
-		private final QuartzScheduler quartz;
-
-		private final Scheduler scheduler;
 
 		private final ActiveRun run;
 
@@ -94,9 +94,7 @@ public final class JobRunner {
 
 		private RunObserver.Observed observed = RunObserver.Observed.NONE;
 
-		Invocation(QuartzScheduler quartz, Scheduler scheduler, ActiveRun run) {
-			this.quartz = quartz;
-			this.scheduler = scheduler;
+		Invocation(ActiveRun run) {
 			this.run = run;
 			this.definition = catalog.definition(run.claim().job());
 		}
@@ -160,7 +158,9 @@ public final class JobRunner {
 					() -> observed = observer.begun(run.claim().job(), run, run.claim().data(), context));
 			Observation.Scope scope = RunThread.observationScope();
 			try {
-				new JobCall(quartz, scheduler, run, definition, json, hooks, transactions, report).perform();
+				new JobCall(events, Objects.requireNonNull(scheduler), run, definition, json, hooks, transactions,
+						report)
+					.perform();
 			}
 			catch (Throwable ex) {
 				failedAroundJob(ex);
@@ -177,17 +177,14 @@ public final class JobRunner {
 			if (run.startedAt() == null && report.failure == null) {
 				report.failure = failure;
 			}
-			String message = "Job " + Text.oneLine(run.job()) + " could not be started, or one of its listeners failed";
-			new SchedulerEvents(quartz).error(message, (failure instanceof SchedulerException known) ? known
-					: new SchedulerException(Throwables.describe(failure), failure), true);
+			events.error("Job " + run.job() + " could not be started, or one of its listeners failed", failure, true);
 		}
 
 		private void end() {
 			AttemptResult result = report.toResult(run, definition, oneShot);
 			try {
 				if (result.next() == null && run.claim().traits().spent()) {
-					UserCode.call("Scheduler listeners could not be told that a trigger is finalized",
-							() -> new SchedulerEvents(quartz).finalized(run.bundle().getTrigger(), this::isFinal));
+					events.finalized(run.bundle().getTrigger(), this::isFinal);
 				}
 			}
 			finally {

@@ -3,6 +3,7 @@ package dev.quartet.internal.execution;
 import java.util.ArrayList;
 import java.util.List;
 
+import dev.quartet.internal.support.UserCode;
 import org.jspecify.annotations.Nullable;
 
 import org.springframework.transaction.ConfigurableTransactionManager;

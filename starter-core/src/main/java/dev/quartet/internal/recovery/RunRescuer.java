@@ -22,7 +22,7 @@ import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunData;
 import dev.quartet.internal.store.Coexistence;
 import dev.quartet.internal.store.FiredTriggerRepository;
-import dev.quartet.internal.store.StoreEvents;
+import dev.quartet.internal.support.SchedulerEvents;
 import dev.quartet.internal.support.Text;
 import org.quartz.JobDataMap;
 import org.quartz.JobKey;
@@ -54,12 +54,12 @@ public final class RunRescuer {
 
 	private final Blobs blobs;
 
-	private final StoreEvents events;
+	private final SchedulerEvents events;
 
 	private final Set<String> submitted = ConcurrentHashMap.newKeySet();
 
 	public RunRescuer(Membership membership, ActiveRuns active, BatchCompleter completer, CrashSuspects suspects,
-			Coexistence coexistence, Blobs blobs, StoreEvents events) {
+			Coexistence coexistence, Blobs blobs, SchedulerEvents events) {
 		this.membership = membership;
 		this.active = active;
 		this.completer = completer;
@@ -143,7 +143,7 @@ public final class RunRescuer {
 		}
 		catch (JobPersistenceException | RuntimeException ex) {
 			readable = false;
-			events.error("The data of trigger " + trigger + " can't be read, so its run can't be recovered", ex);
+			events.error("The data of trigger " + trigger + " can't be read, so its run can't be recovered", ex, true);
 		}
 		// A run's own trigger is gone only if someone has unscheduled it.
 		boolean unscheduled = QueuedRun.isRun(trigger) && row.getObject("is_spent") == null;

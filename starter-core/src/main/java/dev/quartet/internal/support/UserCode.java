@@ -1,7 +1,5 @@
-package dev.quartet.internal.execution;
+package dev.quartet.internal.support;
 
-import dev.quartet.internal.support.Text;
-import dev.quartet.internal.support.Throwables;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -10,7 +8,7 @@ import org.slf4j.spi.LoggingEventBuilder;
 /**
  * Calls the application's code where its failure must not stop what follows.
  */
-final class UserCode {
+public final class UserCode {
 
 	private static final Logger logger = LoggerFactory.getLogger(UserCode.class);
 
@@ -18,7 +16,7 @@ final class UserCode {
 	}
 
 	/** Runs the action, and logs and returns whatever it throws. */
-	static @Nullable Throwable call(String problem, Action action) {
+	public static @Nullable Throwable call(String problem, Action action) {
 		try {
 			action.run();
 			return null;
@@ -30,7 +28,7 @@ final class UserCode {
 	}
 
 	/** Logs any exception, at a bounded length. */
-	static void log(LoggingEventBuilder event, String message, Throwable failure) {
+	public static void log(LoggingEventBuilder event, String message, Throwable failure) {
 		try {
 			event.setCause(Throwables.printable(failure)).log(message);
 		}
@@ -40,7 +38,7 @@ final class UserCode {
 	}
 
 	@FunctionalInterface
-	interface Action {
+	public interface Action {
 
 		void run() throws Throwable;
 
