@@ -62,7 +62,7 @@ record StoreTable(String name, List<String> columns, List<String> key) {
 	void undo(Connection connection, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after)
 			throws SQLException {
 		if (after == null) {
-			put(connection, Arrays.asList(Objects.requireNonNull(before)));
+			put(connection, Arrays.<@Nullable Object>asList(Objects.requireNonNull(before)));
 			return;
 		}
 		List<String> assignments = new ArrayList<>();
