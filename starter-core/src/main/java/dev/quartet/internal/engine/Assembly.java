@@ -52,7 +52,7 @@ import dev.quartet.internal.execution.WorkerPool;
 import dev.quartet.internal.history.HistoryPruner;
 import dev.quartet.internal.history.HistoryRepository;
 import dev.quartet.internal.jdbc.Blobs;
-import dev.quartet.internal.jdbc.Calls;
+import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.SerializedBlobs;
@@ -197,8 +197,9 @@ final class Assembly {
 		Pauses pauses = new Pauses(jobs, triggers, stock, notifier, clock);
 		Removals removals = new Removals(jobs, triggers, new CancelledRuns(blobs, history, notifier, clock),
 				events::jobDeleted);
-		Calls calls = new Calls(database, () -> guardOf(active.current(), membership));
-		this.schedule = new StoredSchedule(calls, jobs, triggers, triggerWriter, calendars, pauses, removals, stock);
+		CallerTransactions transactions = new CallerTransactions(database, () -> guardOf(active.current(), membership));
+		this.schedule = new StoredSchedule(transactions, jobs, triggers, triggerWriter, calendars, pauses, removals,
+				stock);
 
 		// Deploys
 		Fingerprints fingerprints = new Fingerprints(blobs);
@@ -238,8 +239,8 @@ final class Assembly {
 		});
 
 		// Enqueueing
-		this.lookup = new RunLookup(calls, triggers, runs, history, clock);
-		this.runStore = new RunStore(calls, runWriter, jobs, catalog, lookup,
+		this.lookup = new RunLookup(transactions, triggers, runs, history, clock);
+		this.runStore = new RunStore(transactions, runWriter, jobs, catalog, lookup,
 				new RunChanges(triggers, removals, pauses, history, stock, notifier));
 		this.waiters = new ResultWaiters(lookup, history, notifier, pollInterval, json, loops);
 		this.queue = new JobQueue(runStore, lookup, catalog, json, settings.hooks, waiters, claimer::runOnly);
@@ -264,8 +265,8 @@ final class Assembly {
 			loops.add("history", new HistoryPruner(database, membership, history, settings.retention));
 		}
 		ActivityWriter activity = new ActivityWriter(database, membership, history, catalog, loops);
-		this.cluster = new JdbcClusterReader(calls, schedule, lookup, triggers, history, blobs);
-		this.actions = new JdbcManualActions(calls, schedule, queue, runWriter, clock);
+		this.cluster = new JdbcClusterReader(transactions, schedule, lookup, triggers, history, blobs);
+		this.actions = new JdbcManualActions(transactions, schedule, queue, runWriter, clock);
 		this.nodeStatus = () -> new LocalNode.Status(membership.isClustered(), membership.lease().isValid(),
 				claims.isHeldByOtherKinds(), loops.stopped(), loops.stalled());
 
@@ -314,7 +315,7 @@ final class Assembly {
 	/**
 	 * A job's own calls to the scheduler are refused once its run belongs to other nodes.
 	 */
-	private static Calls.@Nullable Guard guardOf(@Nullable ActiveRun run, Membership membership) {
+	private static CallerTransactions.@Nullable Guard guardOf(@Nullable ActiveRun run, Membership membership) {
 		return (run != null) ? () -> membership.confirm(run.lease()) : null;
 	}
 

@@ -15,7 +15,7 @@ import dev.quartet.Run;
 import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.definition.JobNames;
 import dev.quartet.internal.history.HistoryRepository;
-import dev.quartet.internal.jdbc.Calls;
+import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
@@ -30,7 +30,7 @@ import org.quartz.JobPersistenceException;
  */
 public final class RunLookup {
 
-	private final Calls calls;
+	private final CallerTransactions transactions;
 
 	private final TriggerRepository triggers;
 
@@ -43,9 +43,9 @@ public final class RunLookup {
 	/** Runs that no other connection can find yet, such as those of open transactions. */
 	private final Set<String> expected = ConcurrentHashMap.newKeySet();
 
-	public RunLookup(Calls calls, TriggerRepository triggers, RunRepository runs, HistoryRepository history,
-			DatabaseClock clock) {
-		this.calls = calls;
+	public RunLookup(CallerTransactions transactions, TriggerRepository triggers, RunRepository runs,
+			HistoryRepository history, DatabaseClock clock) {
+		this.transactions = transactions;
 		this.triggers = triggers;
 		this.runs = runs;
 		this.history = history;
@@ -58,12 +58,12 @@ public final class RunLookup {
 	}
 
 	public Optional<Run> find(String runId) throws JobPersistenceException {
-		return calls.read((session) -> find(session, runId, 0));
+		return transactions.read((session) -> find(session, runId, 0));
 	}
 
 	/** Returns the last attempts of those runs that have finished. */
 	public List<HistoryEntry> finished(Collection<String> runIds) throws JobPersistenceException {
-		return calls.read((session) -> history.lastAttempts(session, runIds));
+		return transactions.read((session) -> history.lastAttempts(session, runIds));
 	}
 
 	/**
@@ -71,13 +71,13 @@ public final class RunLookup {
 	 * from before the run ended.
 	 */
 	public Optional<String> result(String runId) throws JobPersistenceException {
-		return calls.readCommitted((session) -> history.result(session, runId));
+		return transactions.readCommitted((session) -> history.result(session, runId));
 	}
 
 	/** Returns those of the runs that were rolled back or have been pruned. */
 	List<String> forgotten(Collection<String> runIds) throws JobPersistenceException {
 		Set<String> missing = runIds.stream().filter((id) -> !expected.contains(id)).collect(Collectors.toSet());
-		return calls.read((session) -> {
+		return transactions.read((session) -> {
 			runs.existing(session, missing).forEach(missing::remove);
 			List<String> forgotten = new ArrayList<>();
 			for (String runId : missing) {

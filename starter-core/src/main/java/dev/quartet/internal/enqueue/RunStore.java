@@ -8,7 +8,7 @@ import java.util.OptionalInt;
 import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.definition.JobNames;
-import dev.quartet.internal.jdbc.Calls;
+import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.run.HistoryEntry;
@@ -27,7 +27,7 @@ import org.quartz.Trigger;
  */
 public final class RunStore {
 
-	private final Calls calls;
+	private final CallerTransactions transactions;
 
 	private final RunWriter runs;
 
@@ -39,9 +39,9 @@ public final class RunStore {
 
 	private final RunChanges changes;
 
-	public RunStore(Calls calls, RunWriter runs, JobRepository jobs, JobCatalog catalog, RunLookup lookup,
-			RunChanges changes) {
-		this.calls = calls;
+	public RunStore(CallerTransactions transactions, RunWriter runs, JobRepository jobs, JobCatalog catalog,
+			RunLookup lookup, RunChanges changes) {
+		this.transactions = transactions;
 		this.runs = runs;
 		this.jobs = jobs;
 		this.catalog = catalog;
@@ -57,16 +57,16 @@ public final class RunStore {
 	public void enqueue(List<QueuedRun> queued, Runnable unlessCommitted) throws JobPersistenceException {
 		SqlWork<Boolean> work = SqlWork.of((session) -> insert(session, queued, unlessCommitted));
 		if (queued.size() == 1) {
-			calls.writeDirectly(work);
+			transactions.writeDirectly(work);
 		}
 		else {
-			calls.write(work);
+			transactions.write(work);
 		}
 	}
 
 	/** Stores a run unless its key is taken, and returns the id of the key's run. */
 	public String enqueueUnique(QueuedRun run, String key, Runnable unlessCommitted) throws JobPersistenceException {
-		return calls.write((session) -> {
+		return transactions.write((session) -> {
 			String holder = takeKey(session, run, key);
 			if (holder.equals(run.id())) {
 				insert(session, List.of(run), unlessCommitted);
@@ -76,12 +76,12 @@ public final class RunStore {
 	}
 
 	public boolean cancel(String runId) throws JobPersistenceException {
-		return calls.write((session) -> changes.cancel(session, runId));
+		return transactions.write((session) -> changes.cancel(session, runId));
 	}
 
 	/** Queues a run that ended without success, and returns the new attempt's number. */
 	public OptionalInt retry(String runId, Runnable unlessCommitted) throws JobPersistenceException {
-		return calls.writeOrUndo((session) -> {
+		return transactions.writeOrUndo((session) -> {
 			HistoryEntry last = changes.reopen(session, runId).orElse(null);
 			if (last == null) {
 				return OptionalInt.empty();
@@ -102,14 +102,14 @@ public final class RunStore {
 	}
 
 	boolean exists(JobKey job) throws JobPersistenceException {
-		return calls.read((session) -> jobs.row(session, job).isPresent());
+		return transactions.read((session) -> jobs.row(session, job).isPresent());
 	}
 
 	/**
 	 * Returns whether this node may run the job. It fails for one whose class is missing.
 	 */
 	boolean mayRunHere(JobKey key) throws JobPersistenceException {
-		return calls.read((session) -> Optional.ofNullable(jobs.find(session, key)))
+		return transactions.read((session) -> Optional.ofNullable(jobs.find(session, key)))
 			.filter(catalog::mayRun)
 			.isPresent();
 	}

@@ -35,7 +35,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 
 	private final IdentityHashMap<Object, Mark> marks = new IdentityHashMap<>();
 
-	private Calls.@Nullable Guard guard;
+	private CallerTransactions.@Nullable Guard guard;
 
 	private boolean finished;
 
@@ -115,7 +115,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 		}
 	}
 
-	void guardCommit(Calls.@Nullable Guard guard) {
+	void guardCommit(CallerTransactions.@Nullable Guard guard) {
 		if (this.guard != null || guard == null) {
 			return;
 		}
@@ -307,7 +307,7 @@ final class JoinedTransaction implements TransactionSynchronization, PriorityOrd
 		session.runHooks(mark.hooks(), false);
 	}
 
-	private static void attempt(Calls.Guard step) {
+	private static void attempt(CallerTransactions.Guard step) {
 		try {
 			step.check();
 		}

@@ -13,7 +13,7 @@ import dev.quartet.internal.definition.JobNames;
 import dev.quartet.internal.enqueue.RunLookup;
 import dev.quartet.internal.history.HistoryRepository;
 import dev.quartet.internal.jdbc.Blobs;
-import dev.quartet.internal.jdbc.Calls;
+import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunData;
@@ -50,7 +50,7 @@ public final class JdbcClusterReader implements ClusterReader {
 
 	private final JobSummaryRepository jobs;
 
-	private final Calls calls;
+	private final CallerTransactions transactions;
 
 	private final JobStore store;
 
@@ -58,11 +58,11 @@ public final class JdbcClusterReader implements ClusterReader {
 
 	private final HistoryRepository history;
 
-	public JdbcClusterReader(Calls calls, JobStore store, RunLookup lookup, TriggerRepository triggerRows,
-			HistoryRepository history, Blobs blobs) {
+	public JdbcClusterReader(CallerTransactions transactions, JobStore store, RunLookup lookup,
+			TriggerRepository triggerRows, HistoryRepository history, Blobs blobs) {
 		this.triggers = new TriggerSummaryRepository(triggerRows, blobs);
 		this.jobs = new JobSummaryRepository(triggers, runs);
-		this.calls = calls;
+		this.transactions = transactions;
 		this.store = store;
 		this.lookup = lookup;
 		this.history = history;
@@ -71,33 +71,33 @@ public final class JdbcClusterReader implements ClusterReader {
 	@Override
 	public List<NodeSummary> nodes() throws JobPersistenceException {
 		long now = lookup.now();
-		return calls.read((session) -> nodes.all(session, now));
+		return transactions.read((session) -> nodes.all(session, now));
 	}
 
 	@Override
 	public Set<String> nodesDeclaring(JobKey job) throws JobPersistenceException {
-		return calls.read((session) -> Set.copyOf(nodes.declaring(session, job)));
+		return transactions.read((session) -> Set.copyOf(nodes.declaring(session, job)));
 	}
 
 	@Override
 	public Backlog backlog() throws JobPersistenceException {
 		long now = lookup.now();
-		return calls.read((session) -> triggers.backlog(session, now));
+		return transactions.read((session) -> triggers.backlog(session, now));
 	}
 
 	@Override
 	public List<AttemptCounts> activity(Instant since) throws JobPersistenceException {
-		return calls.read((session) -> activity.minutes(session, since));
+		return transactions.read((session) -> activity.minutes(session, since));
 	}
 
 	@Override
 	public Map<JobKey, Instant> lastSuccesses() throws JobPersistenceException {
-		return calls.read(activity::lastSuccesses);
+		return transactions.read(activity::lastSuccesses);
 	}
 
 	@Override
 	public List<JobKey> jobKeys(String text, @Nullable JobKey after, int limit) throws JobPersistenceException {
-		return calls.read((session) -> jobs.keys(session, text, after, limit));
+		return transactions.read((session) -> jobs.keys(session, text, after, limit));
 	}
 
 	@Override
@@ -113,22 +113,22 @@ public final class JdbcClusterReader implements ClusterReader {
 
 	@Override
 	public List<JobSummary> jobs(List<JobKey> keys) throws JobPersistenceException {
-		return calls.read((session) -> jobs.find(session, keys));
+		return transactions.read((session) -> jobs.find(session, keys));
 	}
 
 	@Override
 	public List<TriggerKey> scheduleKeys(@Nullable TriggerKey after, int limit) throws JobPersistenceException {
-		return calls.read((session) -> triggers.scheduleKeys(session, after, limit));
+		return transactions.read((session) -> triggers.scheduleKeys(session, after, limit));
 	}
 
 	@Override
 	public List<TriggerKey> errorKeys(@Nullable TriggerKey after, int limit) throws JobPersistenceException {
-		return calls.read((session) -> triggers.errorKeys(session, after, limit));
+		return transactions.read((session) -> triggers.errorKeys(session, after, limit));
 	}
 
 	@Override
 	public List<TriggerSummary> triggers(List<TriggerKey> keys) throws JobPersistenceException {
-		return calls.read((session) -> triggers.find(session, keys));
+		return transactions.read((session) -> triggers.find(session, keys));
 	}
 
 	@Override
@@ -138,18 +138,18 @@ public final class JdbcClusterReader implements ClusterReader {
 
 	@Override
 	public List<RunSummary> running() throws JobPersistenceException {
-		return calls.read(runs::running);
+		return transactions.read(runs::running);
 	}
 
 	@Override
 	public List<RunSummary> queued(@Nullable JobKey job, String afterId, int limit) throws JobPersistenceException {
-		return calls.read((session) -> runs.queued(session, job, afterId, limit));
+		return transactions.read((session) -> runs.queued(session, job, afterId, limit));
 	}
 
 	@Override
 	public List<RunSummary> ended(Set<Outcome> outcomes, @Nullable JobKey job, RunPosition before, int limit)
 			throws JobPersistenceException {
-		return calls.read((session) -> runs.ended(session, outcomes, job, before, limit));
+		return transactions.read((session) -> runs.ended(session, outcomes, job, before, limit));
 	}
 
 	@Override
@@ -169,7 +169,7 @@ public final class JdbcClusterReader implements ClusterReader {
 
 	@Override
 	public RunInput inputOf(String runId) throws JobPersistenceException {
-		JobDataMap data = calls.read((session) -> {
+		JobDataMap data = transactions.read((session) -> {
 			JobDataMap queued = triggers.data(session, QueuedRun.keyOf(runId));
 			return (queued != null) ? queued : history.keptData(session, runId);
 		});

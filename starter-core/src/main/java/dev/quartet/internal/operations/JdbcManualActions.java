@@ -6,7 +6,7 @@ import java.util.Objects;
 
 import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.enqueue.JobQueue;
-import dev.quartet.internal.jdbc.Calls;
+import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunIds;
 import dev.quartet.internal.store.RunWriter;
@@ -28,7 +28,7 @@ public final class JdbcManualActions implements ManualActions {
 
 	private final ActionRepository actions = new ActionRepository();
 
-	private final Calls calls;
+	private final CallerTransactions transactions;
 
 	private final JobStore store;
 
@@ -38,8 +38,9 @@ public final class JdbcManualActions implements ManualActions {
 
 	private final DatabaseClock clock;
 
-	public JdbcManualActions(Calls calls, JobStore store, JobQueue queue, RunWriter runs, DatabaseClock clock) {
-		this.calls = calls;
+	public JdbcManualActions(CallerTransactions transactions, JobStore store, JobQueue queue, RunWriter runs,
+			DatabaseClock clock) {
+		this.transactions = transactions;
 		this.store = store;
 		this.queue = queue;
 		this.runs = runs;
@@ -53,7 +54,7 @@ public final class JdbcManualActions implements ManualActions {
 		Action action = actionOf(run.dueAt(), actor, Action.Kind.START, run.id());
 		ActionRepository.Row asked = new ActionRepository.Row(Objects.requireNonNullElse(requestId, run.id()), job,
 				action, fingerprint);
-		ActionRepository.Row stored = calls.writeOrUndo((session) -> {
+		ActionRepository.Row stored = transactions.writeOrUndo((session) -> {
 			if (!actions.insert(session, asked)) {
 				return actions.get(session, asked.id());
 			}
@@ -76,17 +77,17 @@ public final class JdbcManualActions implements ManualActions {
 			throws JobPersistenceException {
 		ActionRepository.Row row = new ActionRepository.Row(RunIds.next(), job,
 				actionOf(clock.now(), actor, kind, target), null);
-		calls.write((session) -> actions.insert(session, row));
+		transactions.write((session) -> actions.insert(session, row));
 	}
 
 	@Override
 	public List<Action> ofJob(JobKey job, int limit) throws JobPersistenceException {
-		return calls.read((session) -> actions.ofJob(session, job, limit));
+		return transactions.read((session) -> actions.ofJob(session, job, limit));
 	}
 
 	@Override
 	public List<Action> ofRun(String runId, int limit) throws JobPersistenceException {
-		return calls.read((session) -> actions.ofRun(session, runId, limit));
+		return transactions.read((session) -> actions.ofRun(session, runId, limit));
 	}
 
 	private static Action actionOf(long time, String actor, Action.Kind kind, @Nullable String target) {

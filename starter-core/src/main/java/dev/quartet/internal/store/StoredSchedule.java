@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.Set;
 
 import dev.quartet.internal.definition.JtaJobs;
-import dev.quartet.internal.jdbc.Calls;
+import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.jdbc.SqlWork;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
@@ -28,7 +28,7 @@ import org.quartz.spi.OperableTrigger;
  */
 public final class StoredSchedule extends PassiveJobStore {
 
-	private final Calls calls;
+	private final CallerTransactions transactions;
 
 	private final JobRepository jobs;
 
@@ -44,9 +44,9 @@ public final class StoredSchedule extends PassiveJobStore {
 
 	private final Coexistence coexistence;
 
-	public StoredSchedule(Calls calls, JobRepository jobs, TriggerRepository triggers, TriggerWriter writer,
-			Calendars calendars, Pauses pauses, Removals removals, Coexistence coexistence) {
-		this.calls = calls;
+	public StoredSchedule(CallerTransactions transactions, JobRepository jobs, TriggerRepository triggers,
+			TriggerWriter writer, Calendars calendars, Pauses pauses, Removals removals, Coexistence coexistence) {
+		this.transactions = transactions;
 		this.jobs = jobs;
 		this.triggers = triggers;
 		this.writer = writer;
@@ -71,7 +71,7 @@ public final class StoredSchedule extends PassiveJobStore {
 			JtaJobs.refuseToStore(job);
 		}
 		List<Trigger> added = all.values().stream().filter(Objects::nonNull).<Trigger>flatMap(Set::stream).toList();
-		calls.writeOrUndo(storing(replace, (session) -> {
+		transactions.writeOrUndo(storing(replace, (session) -> {
 			for (List<JobDetail> chunk : Chunks.of(details)) {
 				jobs.store(session, chunk, replace);
 			}
@@ -82,17 +82,17 @@ public final class StoredSchedule extends PassiveJobStore {
 	@Override
 	public void storeJob(JobDetail job, boolean replace) throws JobPersistenceException {
 		JtaJobs.refuseToStore(job);
-		calls.write(storing(replace, (session) -> jobs.store(session, List.of(job), replace)));
+		transactions.write(storing(replace, (session) -> jobs.store(session, List.of(job), replace)));
 	}
 
 	@Override
 	public void storeTrigger(OperableTrigger trigger, boolean replace) throws JobPersistenceException {
-		calls.write(storing(replace, (session) -> writer.store(session, List.of(trigger), replace)));
+		transactions.write(storing(replace, (session) -> writer.store(session, List.of(trigger), replace)));
 	}
 
 	@Override
 	public boolean replaceTrigger(TriggerKey key, OperableTrigger trigger) throws JobPersistenceException {
-		return calls.writeOrUndo((session) -> {
+		return transactions.writeOrUndo((session) -> {
 			coexistence.beforeChange(session);
 			jobs.keep(session, List.of(trigger.getJobKey()));
 			List<LockedTrigger> old = triggers.lock(session, List.of(key));
@@ -143,28 +143,28 @@ public final class StoredSchedule extends PassiveJobStore {
 
 	@Override
 	public @Nullable JobDetail retrieveJob(JobKey key) throws JobPersistenceException {
-		return calls.<@Nullable JobDetail>read((session) -> jobs.find(session, key));
+		return transactions.<@Nullable JobDetail>read((session) -> jobs.find(session, key));
 	}
 
 	@Override
 	public List<JobDetail> getJobDetails(GroupMatcher<JobKey> matcher) throws JobPersistenceException {
-		return calls.read((session) -> jobs.find(session, matcher));
+		return transactions.read((session) -> jobs.find(session, matcher));
 	}
 
 	@Override
 	public @Nullable OperableTrigger retrieveTrigger(TriggerKey key) throws JobPersistenceException {
-		return calls.read((session) -> triggers.find(session, List.of(key))).stream().findFirst().orElse(null);
+		return transactions.read((session) -> triggers.find(session, List.of(key))).stream().findFirst().orElse(null);
 	}
 
 	@Override
 	public List<OperableTrigger> getTriggersForJob(JobKey key) throws JobPersistenceException {
-		return calls.read((session) -> triggers.find(session, triggers.keysOfJobs(session, List.of(key))));
+		return transactions.read((session) -> triggers.find(session, triggers.keysOfJobs(session, List.of(key))));
 	}
 
 	@Override
 	public List<OperableTrigger> getTriggersByJobAndTriggerGroup(GroupMatcher<JobKey> ofJobs,
 			GroupMatcher<TriggerKey> ofTriggers) throws JobPersistenceException {
-		return calls.read((session) -> {
+		return transactions.read((session) -> {
 			List<TriggerKey> keys = triggers.keysOfJobs(session, jobs.keys(session, ofJobs));
 			return triggers.find(session, keys.stream().filter(ofTriggers::isMatch).toList());
 		});
@@ -172,7 +172,7 @@ public final class StoredSchedule extends PassiveJobStore {
 
 	@Override
 	public boolean checkExists(JobKey key) throws JobPersistenceException {
-		return calls.read((session) -> jobs.row(session, key).isPresent());
+		return transactions.read((session) -> jobs.row(session, key).isPresent());
 	}
 
 	@Override
@@ -182,44 +182,44 @@ public final class StoredSchedule extends PassiveJobStore {
 
 	@Override
 	public Trigger.TriggerState getTriggerState(TriggerKey key) throws JobPersistenceException {
-		return calls.read((session) -> triggers.state(session, key));
+		return transactions.read((session) -> triggers.state(session, key));
 	}
 
 	@Override
 	public Set<JobKey> getJobKeys(GroupMatcher<JobKey> matcher) throws JobPersistenceException {
-		return new HashSet<>(calls.read((session) -> jobs.keys(session, matcher)));
+		return new HashSet<>(transactions.read((session) -> jobs.keys(session, matcher)));
 	}
 
 	@Override
 	public Set<TriggerKey> getTriggerKeys(GroupMatcher<TriggerKey> matcher) throws JobPersistenceException {
 		return new HashSet<>(
-				calls.read((session) -> triggers.keysInGroups(session, triggers.groups(session, matcher))));
+				transactions.read((session) -> triggers.keysInGroups(session, triggers.groups(session, matcher))));
 	}
 
 	@Override
 	public List<String> getJobGroupNames() throws JobPersistenceException {
-		return calls.read((session) -> jobs.groups(session, GroupMatcher.anyJobGroup()));
+		return transactions.read((session) -> jobs.groups(session, GroupMatcher.anyJobGroup()));
 	}
 
 	@Override
 	public List<String> getTriggerGroupNames() throws JobPersistenceException {
-		return calls.read((session) -> triggers.groups(session, GroupMatcher.anyTriggerGroup()));
+		return transactions.read((session) -> triggers.groups(session, GroupMatcher.anyTriggerGroup()));
 	}
 
 	@Override
 	public int getNumberOfJobs() throws JobPersistenceException {
-		return calls.read(jobs::count);
+		return transactions.read(jobs::count);
 	}
 
 	@Override
 	public int getNumberOfTriggers() throws JobPersistenceException {
-		return calls.read(triggers::count);
+		return transactions.read(triggers::count);
 	}
 
 	@Override
 	public void storeCalendar(String name, Calendar calendar, boolean replace, boolean updateTriggers)
 			throws JobPersistenceException {
-		calls.writeOrUndo(
+		transactions.writeOrUndo(
 				storing(replace, (session) -> calendars.store(session, name, calendar, replace, updateTriggers)));
 	}
 
@@ -230,12 +230,12 @@ public final class StoredSchedule extends PassiveJobStore {
 
 	@Override
 	public @Nullable Calendar retrieveCalendar(String name) throws JobPersistenceException {
-		return calls.<@Nullable Calendar>read((session) -> calendars.find(session, name));
+		return transactions.<@Nullable Calendar>read((session) -> calendars.find(session, name));
 	}
 
 	@Override
 	public List<String> getCalendarNames() throws JobPersistenceException {
-		return calls.read(calendars::names);
+		return transactions.read(calendars::names);
 	}
 
 	@Override
@@ -295,7 +295,7 @@ public final class StoredSchedule extends PassiveJobStore {
 
 	@Override
 	public Set<String> getPausedTriggerGroups() throws JobPersistenceException {
-		return calls.read(pauses::pausedTriggerGroups);
+		return transactions.read(pauses::pausedTriggerGroups);
 	}
 
 	@Override
@@ -308,7 +308,7 @@ public final class StoredSchedule extends PassiveJobStore {
 	}
 
 	private <T> T change(SqlWork<T> work) throws JobPersistenceException {
-		return calls.write((session) -> {
+		return transactions.write((session) -> {
 			coexistence.beforeChange(session);
 			return work.apply(session);
 		});

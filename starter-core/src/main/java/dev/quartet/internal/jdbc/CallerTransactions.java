@@ -10,7 +10,7 @@ import org.quartz.JobPersistenceException;
  * Runs the application's calls: in its Spring transaction if it has one, and otherwise in
  * a transaction of their own.
  */
-public final class Calls {
+public final class CallerTransactions {
 
 	private final Database database;
 
@@ -22,7 +22,8 @@ public final class Calls {
 	 * Creates the entry point for calls.
 	 * @param guards gives the check, if any, that the current thread's writes must pass
 	 */
-	public Calls(Database database, Supplier<@Nullable Guard> guards) throws SQLException, JobPersistenceException {
+	public CallerTransactions(Database database, Supplier<@Nullable Guard> guards)
+			throws SQLException, JobPersistenceException {
 		this.database = database;
 		this.callers = new CallersConnections(database);
 		this.guards = guards;
