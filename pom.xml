@@ -43,6 +43,14 @@
 		<nullaway.version>0.14.4</nullaway.version>
 		<!-- Quartz's API is written in java.util.Date. -->
 		<error-prone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:JavaUtilDate:OFF</error-prone>
+		<!--
+			Each test is in one layer, by the @Tag of its class or method:
+			  "fast"  mvn test
+			  none    mvn verify, after the fast ones
+			  "slow"  mvn -Pslow test, even if its class is "fast"
+		-->
+		<test-phase.tags>fast &amp; !slow</test-phase.tags>
+		<untagged-tests.phase>integration-test</untagged-tests.phase>
 	</properties>
 
 	<dependencyManagement>
@@ -106,6 +114,10 @@
 		<pluginManagement>
 			<plugins>
 				<plugin>
+					<artifactId>maven-clean-plugin</artifactId>
+					<version>3.5.0</version>
+				</plugin>
+				<plugin>
 					<artifactId>maven-compiler-plugin</artifactId>
 					<version>3.16.0</version>
 				</plugin>
@@ -138,13 +150,34 @@
 				<artifactId>spring-javaformat-maven-plugin</artifactId>
 				<version>0.0.48</version>
 			</plugin>
+			<plugin>
+				<artifactId>maven-surefire-plugin</artifactId>
+				<executions>
+					<execution>
+						<id>default-test</id>
+						<configuration>
+							<groups>${test-phase.tags}</groups>
+						</configuration>
+					</execution>
+					<execution>
+						<id>untagged-tests</id>
+						<phase>${untagged-tests.phase}</phase>
+						<goals>
+							<goal>test</goal>
+						</goals>
+						<configuration>
+							<excludedGroups>fast | slow</excludedGroups>
+						</configuration>
+					</execution>
+				</executions>
+			</plugin>
 		</plugins>
 	</build>
 
 	<profiles>
 		<profile>
-			<!-- The formatter's check, Error Prone and NullAway. -Dquick leaves them out. -->
-			<id>checks</id>
+			<!-- The formatter's check, which "mvn test" has no time for. -Dquick leaves it out. -->
+			<id>format</id>
 			<activation>
 				<property>
 					<name>!quick</name>
@@ -157,10 +190,46 @@
 						<artifactId>spring-javaformat-maven-plugin</artifactId>
 						<executions>
 							<execution>
-								<phase>validate</phase>
+								<phase>prepare-package</phase>
 								<goals>
 									<goal>validate</goal>
 								</goals>
+							</execution>
+						</executions>
+					</plugin>
+				</plugins>
+			</build>
+		</profile>
+		<profile>
+			<!-- All that "mvn verify" leaves out: Error Prone, NullAway and the slow tests. -->
+			<id>slow</id>
+			<properties>
+				<test-phase.tags>slow</test-phase.tags>
+				<untagged-tests.phase>none</untagged-tests.phase>
+			</properties>
+			<build>
+				<plugins>
+					<plugin>
+						<!-- The compiler would skip the classes that an earlier build compiled without the checks. -->
+						<artifactId>maven-clean-plugin</artifactId>
+						<executions>
+							<execution>
+								<id>recompile</id>
+								<phase>initialize</phase>
+								<goals>
+									<goal>clean</goal>
+								</goals>
+								<configuration>
+									<excludeDefaultDirectories>true</excludeDefaultDirectories>
+									<filesets>
+										<fileset>
+											<directory>${project.build.outputDirectory}</directory>
+										</fileset>
+										<fileset>
+											<directory>${project.build.testOutputDirectory}</directory>
+										</fileset>
+									</filesets>
+								</configuration>
 							</execution>
 						</executions>
 					</plugin>
@@ -207,6 +276,19 @@
 					</plugin>
 				</plugins>
 			</build>
+		</profile>
+		<profile>
+			<!-- Tests that -Dtest names run once, whatever their layer. -->
+			<id>named-tests</id>
+			<activation>
+				<property>
+					<name>test</name>
+				</property>
+			</activation>
+			<properties>
+				<test-phase.tags>any() | none()</test-phase.tags>
+				<untagged-tests.phase>none</untagged-tests.phase>
+			</properties>
 		</profile>
 		<profile>
 			<!-- Adds the sources and Javadoc jars. -->
