@@ -70,7 +70,7 @@ class CallersConnectionTests {
 	@Test
 	void timeoutDoesNotStayOnAnH2Connection() throws Exception {
 		try (HikariDataSource pool = Engines.H2.newPool()) {
-			Calls calls = new Calls(prepared(pool), () -> null);
+			CallerTransactions calls = new CallerTransactions(prepared(pool), () -> null);
 			DefaultTransactionDefinition timed = new DefaultTransactionDefinition();
 			timed.setTimeout(60);
 			PlatformTransactionManager manager = new DataSourceTransactionManager(pool);
