@@ -24,19 +24,21 @@ public final class MemoryRunRepository extends RunRepository {
 	private static final String BY_JOB = "QRTZ_TRIGGERS t USE INDEX (IDX_QRTZ_T_OF_JOB) ";
 
 	/** Long means longer than the list of jobs, which the search by job has to read. */
-	private static final String LONG_BLOCKED_QUEUE = """
-			SELECT 1 FROM QRTZ_FIRED_TRIGGERS f WHERE f.is_nonconcurrent = TRUE AND (SELECT 1 FROM %s
+	private static final String LONG_QUEUE = """
+			f WHERE f.is_nonconcurrent = TRUE AND (SELECT 1 FROM %s
 			  WHERE t.job_name = f.job_name AND t.job_group = f.job_group AND t.sched_name = :sched AND t.trigger_state = 'WAITING'
 			  LIMIT 1 OFFSET (SELECT count(*) FROM QRTZ_JOB_DETAILS)) IS NOT NULL LIMIT 1"""
 		.formatted(BY_JOB);
 
 	/** The index gives each job's first trigger without a sort. */
 	private static final String HEADS = """
-			SELECT t.job_group, t.job_name, coalesce((SELECT q.next_fire_time FROM QRTZ_TRIGGERS q USE INDEX (IDX_QRTZ_T_OF_JOB)
+			SELECT t.job_group, t.job_name, t.is_nonconcurrent, coalesce((SELECT q.next_fire_time FROM QRTZ_TRIGGERS q USE INDEX (IDX_QRTZ_T_OF_JOB)
 			  WHERE q.job_name = t.job_name AND q.job_group = t.job_group AND q.sched_name = :sched
 			    AND q.trigger_state = 'WAITING' AND q.next_fire_time >= :floor LIMIT 1), 9223372036854775807) AS head
 			FROM QRTZ_JOB_DETAILS t WHERE NOT %s ORDER BY head"""
 		.formatted(QuartzTables.JOB_IS_BLOCKED);
+
+	private volatile boolean longQueue;
 
 	public MemoryRunRepository(Blobs blobs) {
 		super(blobs, false);
@@ -45,7 +47,7 @@ public final class MemoryRunRepository extends RunRepository {
 	@Override
 	public List<DueTrigger> lockDue(Session session, JobSelection jobs, long floor, long now, int limit)
 			throws SQLException {
-		if (!session.sql(LONG_BLOCKED_QUEUE).exists()) {
+		if (!hasLongQueue(session)) {
 			return super.lockDue(session, jobs, floor, now, limit);
 		}
 		List<Candidate> locked = new ArrayList<>();
@@ -59,7 +61,7 @@ public final class MemoryRunRepository extends RunRepository {
 				.key(head.job())
 				.with("floor", floor)
 				.with("until", until)
-				.with("limit", limit)
+				.with("limit", head.exclusive() ? 1 : limit)
 				.list(Candidate::read));
 			if (locked.size() >= limit) {
 				// Nothing later than these can be among the first.
@@ -72,7 +74,7 @@ public final class MemoryRunRepository extends RunRepository {
 
 	@Override
 	public NextDue nextDue(Session session, JobSelection jobs, long now, long horizon) throws SQLException {
-		if (!session.sql(LONG_BLOCKED_QUEUE).exists()) {
+		if (!hasLongQueue(session)) {
 			return super.nextDue(session, jobs, now, horizon);
 		}
 		List<Head> upcoming = heads(session, now + 1, horizon);
@@ -86,13 +88,21 @@ public final class MemoryRunRepository extends RunRepository {
 	private static List<Head> heads(Session session, long floor, long until) throws SQLException {
 		return session.sql(HEADS)
 			.with("floor", floor)
-			.list((row) -> new Head(Keys.job(row), row.getLong("head")))
+			.list((row) -> new Head(Keys.job(row), row.getBoolean("is_nonconcurrent"), row.getLong("head")))
 			.stream()
 			.takeWhile((head) -> head.time() <= until)
 			.toList();
 	}
 
-	private record Head(JobKey job, long time) {
+	/** Until it has found one, it looks only at the few jobs that are running. */
+	private boolean hasLongQueue(Session session) throws SQLException {
+		longQueue = session
+			.sql("SELECT 1 FROM " + (longQueue ? "QRTZ_JOB_DETAILS" : "QRTZ_FIRED_TRIGGERS") + " " + LONG_QUEUE)
+			.exists();
+		return longQueue;
+	}
+
+	private record Head(JobKey job, boolean exclusive, long time) {
 	}
 
 }
