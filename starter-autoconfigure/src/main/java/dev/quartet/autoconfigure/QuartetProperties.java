@@ -66,14 +66,8 @@ public record QuartetProperties(@Nullable String run, @DefaultValue Defaults def
 	 * {@code jobs}.
 	 */
 	JobSettings jobSettings(Map<String, JobOptions> overrides) {
-		JobOptions options = JobOptions.builder()
-			.zone(defaults.zone())
-			.misfire(defaults.misfire())
-			.retries(defaults.retries())
-			.backoff(defaults.backoff())
-			.maxBackoff(defaults.maxBackoff())
-			.timeout(defaults.timeout())
-			.build();
+		JobOptions options = JobOptions.defaults(defaults.zone(), defaults.misfire(), defaults.retries(),
+				defaults.backoff(), defaults.maxBackoff(), defaults.timeout());
 		return new JobSettings(options, overrides, scheduled.clustered());
 	}
 

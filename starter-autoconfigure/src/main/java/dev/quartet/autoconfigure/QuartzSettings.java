@@ -118,8 +118,8 @@ final class QuartzSettings {
 	}
 
 	/** Quartz takes milliseconds; a unit may be given as well. */
-	@Nullable Duration duration(String key) {
-		return convert(key, Duration.class);
+	Duration duration(String key, Duration fallback) {
+		return Objects.requireNonNullElse(convert(key, Duration.class), fallback);
 	}
 
 	/** Returns the properties that Quartz's own factory reads. */

@@ -173,9 +173,11 @@ final class BeanScanner {
 			type = AopProxyUtils.ultimateTargetClass(beans.getBean(bean));
 		}
 		// An interface or a JDK proxy would give the job the wrong default name.
-		boolean unknown = type == null || Proxy.isProxyClass(type)
-				|| (!singletonsExist && Modifier.isAbstract(type.getModifiers()));
-		return (type == null || unknown) ? null : ClassUtils.getUserClass(type);
+		if (type == null || Proxy.isProxyClass(type)
+				|| (!singletonsExist && Modifier.isAbstract(type.getModifiers()))) {
+			return null;
+		}
+		return ClassUtils.getUserClass(type);
 	}
 
 	private boolean hasInstance(String bean) {

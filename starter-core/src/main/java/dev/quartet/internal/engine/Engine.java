@@ -2,8 +2,6 @@ package dev.quartet.internal.engine;
 
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.Executor;
 
@@ -11,11 +9,7 @@ import dev.quartet.internal.definition.Declarations;
 import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.definition.PayloadTriggers;
 import dev.quartet.internal.enqueue.JobQueue;
-import dev.quartet.internal.enqueue.RunLookup;
-import dev.quartet.internal.enqueue.RunStore;
-import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.execution.ActiveRuns;
-import dev.quartet.internal.execution.JobRunner;
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.payload.Json;
 import dev.quartet.internal.support.BackgroundLoops;
@@ -43,13 +37,13 @@ public final class Engine {
 	/** How long an interrupted job gets to return before the node goes on without it. */
 	public static final Duration STOP_TIME = Duration.ofSeconds(2);
 
-	private final JobCatalog catalog;
+	final JobCatalog catalog;
 
 	private final Json json;
 
 	private final int threads;
 
-	private final Assembly parts;
+	final Assembly parts;
 
 	private final LocalNode node;
 
@@ -70,7 +64,7 @@ public final class Engine {
 			throw new SchedulerConfigException("The scheduler's database could not be prepared: " + ex.getMessage(),
 					ex);
 		}
-		this.node = new EngineNode(settings.node.id(), parts, catalog, json);
+		this.node = new EngineNode(settings.node().id(), parts, catalog, json);
 	}
 
 	/**
@@ -146,33 +140,8 @@ public final class Engine {
 		parts.active.completeShutdown(STOP_TIME);
 	}
 
-	/** Claims what is due in place of the dispatcher, which must not be running. */
-	public List<ActiveRun> claimNow(int threads) {
-		parts.lifecycle.activate();
-		List<ActiveRun> runs = new ArrayList<>();
-		parts.dispatcher.dispatch(threads, runs::addAll);
-		return runs;
-	}
-
-	/** Waits until the result of every attempt that has ended on this node is stored. */
-	public void awaitCompletions(Duration limit) throws InterruptedException {
-		parts.lifecycle.awaitCompletions(limit);
-	}
-
-	public JobCatalog catalog() {
-		return catalog;
-	}
-
 	public JobQueue jobs() {
 		return parts.queue;
-	}
-
-	public RunStore runStore() {
-		return parts.runStore;
-	}
-
-	public RunLookup runLookup() {
-		return parts.lookup;
 	}
 
 	public JobStore store() {
@@ -181,10 +150,6 @@ public final class Engine {
 
 	public ActiveRuns activeRuns() {
 		return parts.active;
-	}
-
-	public JobRunner runner() {
-		return parts.runner;
 	}
 
 	public LocalNode node() {

@@ -49,7 +49,7 @@ class ClaimAheadTests {
 		schedule(node, 40, (i) -> (i % 4 == 3) ? job : recoverable);
 		List<List<ActiveRun>> batches = new ArrayList<>();
 		eventually().until(() -> {
-			batches.add(node.engine().claimNow(1));
+			batches.add(node.parts().claimNow(1));
 			return batches.stream().flatMap(List::stream).map((run) -> run.claim().origin()).distinct().count() == 40;
 		});
 		assertThat(batches).anyMatch((batch) -> batch.size() > 1);
@@ -65,7 +65,7 @@ class ClaimAheadTests {
 		schedule(node, 60, (i) -> job);
 		List<Long> held = new ArrayList<>();
 		eventually().until(() -> {
-			for (ActiveRun run : node.engine().claimNow(1)) {
+			for (ActiveRun run : node.parts().claimNow(1)) {
 				node.complete(run.bundle(), CompletedExecutionInstruction.NOOP);
 				held.add(node.engine().activeRuns().all().stream().filter((other) -> !other.hasEnded()).count());
 			}
@@ -100,7 +100,7 @@ class ClaimAheadTests {
 	private TestNode nodeWhoseJobsTake(Duration time) throws SchedulerException {
 		cluster.threads = 1;
 		TestNode node = cluster.node();
-		ReflectionTestUtils.invokeMethod(ReflectionTestUtils.getField(node.engine().runner(), "durations"), "record",
+		ReflectionTestUtils.invokeMethod(ReflectionTestUtils.getField(node.parts().runner(), "durations"), "record",
 				job, time.toNanos());
 		node.scheduler().addJob(job, false);
 

@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 
 import dev.quartet.Outcome;
 import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.engine.EngineParts;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.run.AttemptResult;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -36,8 +37,10 @@ record DrivenStore(Engine engine) implements MethodInterceptor {
 		Object[] arguments = call.getArguments();
 		return switch (call.getMethod().getName()) {
 			case "schedulerResumed" -> null;
-			case "acquireNextTriggers" ->
-				engine.claimNow((int) arguments[1]).stream().map((run) -> run.bundle().getTrigger()).toList();
+			case "acquireNextTriggers" -> new EngineParts(engine).claimNow((int) arguments[1])
+				.stream()
+				.map((run) -> run.bundle().getTrigger())
+				.toList();
 			case "triggersFired" -> ((List<?>) arguments[0]).stream()
 				.map(this::runOf)
 				.map((run) -> new TriggerFiredResult((run != null && !run.hasEnded()) ? run.bundle() : null))
@@ -57,7 +60,7 @@ record DrivenStore(Engine engine) implements MethodInterceptor {
 		ActiveRun run = runOf(trigger);
 		if (run != null) {
 			ending.accept(run);
-			engine.awaitCompletions(WAIT);
+			new EngineParts(engine).awaitCompletions(WAIT);
 		}
 		return null;
 	}
@@ -68,7 +71,7 @@ record DrivenStore(Engine engine) implements MethodInterceptor {
 		boolean changed = job.isPersistJobDataAfterExecution() && job.getJobDataMap().isDirty();
 		return AttemptResult
 			.of(run.claim(), failed ? Outcome.FAILED : Outcome.SUCCEEDED, run.bundle().getFireTime().getTime(),
-					engine.runLookup().now(), failed ? "Quartz asked for " + instruction : null, null)
+					new EngineParts(engine).runLookup().now(), failed ? "Quartz asked for " + instruction : null, null)
 			.with(null, new AttemptResult.Effects(instruction, changed ? job.getJobDataMap() : null, null));
 	}
 

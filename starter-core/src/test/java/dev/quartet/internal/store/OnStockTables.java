@@ -78,17 +78,17 @@ abstract class OnStockTables {
 	 * Declares a job that stock can't load. It can be claimed, but has no method to run.
 	 */
 	static JobDetail annotatedJob(TestNode node) throws SchedulerException {
-		JobDefinition definition = JobDefinition.builder("annotated", "a test", MethodJob.class).build();
+		JobDefinition definition = Samples.definition("annotated", MethodJob.class, false, null);
 		JobDetail job = definition.detail();
-		node.engine().catalog().add(definition);
-		node.engine().catalog().add(job);
+		node.parts().catalog().add(definition);
+		node.parts().catalog().add(job);
 		node.scheduler().addJob(job, false);
 		return job;
 	}
 
 	/** Makes the annotated job write to the ledger on this node. */
 	static void makeRunnable(TestNode node) {
-		node.engine().catalog().add(Samples.job("annotated"));
+		node.parts().catalog().add(Samples.job("annotated"));
 	}
 
 	int inState(String state) {

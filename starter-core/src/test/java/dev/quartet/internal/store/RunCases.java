@@ -77,7 +77,7 @@ interface RunCases extends Cases {
 		JobDetail job = definition.detail();
 		ledger().when(job, (context) -> context.setResult("🎻".repeat(20_000)));
 		asking.scheduler().addJob(job, false);
-		cluster().startedNode().engine().catalog().add(definition);
+		cluster().startedNode().parts().catalog().add(definition);
 		RunHandle run = asking.engine().jobs().trigger("report");
 		assertThat(run.completion().get(30, TimeUnit.SECONDS).value(String.class)).isEqualTo("🎻".repeat(20_000));
 	}
@@ -203,7 +203,7 @@ interface RunCases extends Cases {
 	default void fixedDelayCountsFromTheEndOfARun() throws Exception {
 		TestNode node = cluster().node();
 		JobDefinition definition = annotated(Duration.ofDays(2));
-		node.engine().catalog().add(definition);
+		node.parts().catalog().add(definition);
 		Trigger trigger = hourly("report", JobDefinition.SCHEDULES, definition.detail(), justNow());
 		((OperableTrigger) trigger).setMisfireInstruction(Trigger.MISFIRE_INSTRUCTION_IGNORE_MISFIRE_POLICY);
 		node.scheduler().scheduleJob(definition.detail(), trigger);
@@ -233,10 +233,7 @@ interface RunCases extends Cases {
 	}
 
 	private static JobDefinition annotated(Duration fixedDelay) {
-		return JobDefinition.builder("report", "a test", Ledger.PlainJob.class)
-			.exclusive(true)
-			.fixedDelay(fixedDelay)
-			.build();
+		return Samples.definition("report", Ledger.PlainJob.class, true, fixedDelay);
 	}
 
 	private static QueuedRun due(JobDetail job, Map<String, String> data) {

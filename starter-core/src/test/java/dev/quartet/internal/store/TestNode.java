@@ -3,6 +3,7 @@ package dev.quartet.internal.store;
 import java.util.List;
 
 import dev.quartet.internal.engine.Engine;
+import dev.quartet.internal.engine.EngineParts;
 import dev.quartet.internal.enqueue.RunLookup;
 import dev.quartet.internal.enqueue.RunStore;
 import dev.quartet.internal.execution.ActiveRuns;
@@ -20,16 +21,20 @@ import org.quartz.spi.TriggerFiredResult;
  */
 record TestNode(Engine engine, Scheduler scheduler) {
 
+	EngineParts parts() {
+		return new EngineParts(engine);
+	}
+
 	JobStore store() {
 		return DrivenStore.of(engine);
 	}
 
 	RunStore runs() {
-		return engine.runStore();
+		return parts().runStore();
 	}
 
 	RunLookup lookup() {
-		return engine.runLookup();
+		return parts().runLookup();
 	}
 
 	/** Claims and fires what is due, in place of the loop of a started scheduler. */
