@@ -202,7 +202,7 @@ public final class JobRunner {
 		 */
 		private boolean isFinal() throws SchedulerException {
 			TriggerKey origin = run.claim().run().origin();
-			Trigger stored = (origin != null) ? scheduler.getTrigger(origin) : null;
+			Trigger stored = (origin != null) ? Objects.requireNonNull(scheduler).getTrigger(origin) : null;
 			return stored == null || stored.getNextFireTime() == null;
 		}
 

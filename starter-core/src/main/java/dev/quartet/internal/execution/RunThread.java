@@ -90,6 +90,7 @@ final class RunThread {
 		return transactions;
 	}
 
+	@SuppressWarnings("ThreadPriorityCheck") // It undoes a job's change.
 	void restore() {
 		Thread.interrupted();
 		closeScopesInside(observationScope);

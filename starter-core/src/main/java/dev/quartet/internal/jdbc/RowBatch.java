@@ -55,7 +55,7 @@ public final class RowBatch<K, T> {
 		}).batch(session, items, (item) -> item);
 	}
 
-	public RowBatch<K, T> text(String column, Function<? super T, @Nullable String> value) {
+	public RowBatch<K, T> text(String column, Function<? super T, ? extends @Nullable String> value) {
 		return add(new Column<>(column, "text[]", String[]::new, value));
 	}
 

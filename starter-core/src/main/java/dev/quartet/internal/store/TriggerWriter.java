@@ -165,7 +165,7 @@ public final class TriggerWriter {
 			.number("next_fire_time", Encoded::next)
 			.number("prev_fire_time", Encoded::previous)
 			.number("priority", (row) -> row.trigger().getPriority())
-			.text("trigger_state", state::apply)
+			.text("trigger_state", state)
 			.text("trigger_type", (row) -> row.details().type())
 			.number("start_time", (row) -> row.trigger().getStartTime().getTime())
 			.number("end_time", Encoded::end)
