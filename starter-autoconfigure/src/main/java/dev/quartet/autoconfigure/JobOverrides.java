@@ -1,6 +1,5 @@
 package dev.quartet.autoconfigure;
 
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,7 +19,6 @@ import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.core.env.Environment;
@@ -34,8 +32,8 @@ final class JobOverrides {
 	private static final String PREFIX = "quartet.jobs";
 
 	/** Longer ones first, because "max-backoff" ends in another setting. */
-	private static final List<String> SETTINGS = Arrays.stream(JobOptions.class.getRecordComponents())
-		.map((component) -> DataObjectPropertyName.toDashedForm(component.getName()))
+	private static final List<String> SETTINGS = Spelling.keysOf(JobOptions.class)
+		.stream()
 		.sorted(Comparator.comparing(String::length).reversed())
 		.toList();
 

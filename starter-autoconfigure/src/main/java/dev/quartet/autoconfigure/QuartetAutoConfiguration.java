@@ -1,5 +1,6 @@
 package dev.quartet.autoconfigure;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 
@@ -18,6 +19,7 @@ import tools.jackson.databind.JacksonModule;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -36,9 +38,9 @@ import org.springframework.boot.sql.init.dependency.DatabaseInitializationDepend
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
-import org.springframework.context.annotation.ConfigurationCondition;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
@@ -173,21 +175,21 @@ public final class QuartetAutoConfiguration {
 		return new OneShot(Objects.requireNonNull(properties.run()), engine, scheduler);
 	}
 
+	/**
+	 * Keeps the web server from starting, which Boot's servlet and reactive contexts
+	 * start and stop through these beans. The context stays a web context, because the
+	 * application's beans may need one.
+	 */
 	@Bean
 	@Conditional(OneShot.IsRequested.class)
-	OneShotWebServerRemover quartetOneShotWebServerRemover(DefaultListableBeanFactory beans) {
-		return new OneShotWebServerRemover(beans);
+	SmartInitializingSingleton quartetOneShotWebServerRemover(DefaultListableBeanFactory beans) {
+		return () -> List.of("webServerStartStop", "webServerGracefulShutdown").forEach(beans::destroySingleton);
 	}
 
 	/**
 	 * Matches unless the store is in memory or the application has its own pool for it.
 	 */
-	static final class NeedsPool implements ConfigurationCondition {
-
-		@Override
-		public ConfigurationPhase getConfigurationPhase() {
-			return ConfigurationPhase.REGISTER_BEAN;
-		}
+	static final class NeedsPool implements Condition {
 
 		@Override
 		public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {

@@ -1,16 +1,17 @@
 package dev.quartet.autoconfigure;
 
+import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 import dev.quartet.ConfigurationException;
 import dev.quartet.internal.support.Problems;
 import dev.quartet.internal.support.Text;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
@@ -38,10 +39,9 @@ final class UnknownKeys {
 
 	private static final ConfigurationPropertyName HIKARI = ConfigurationPropertyName.of("quartet.datasource.hikari");
 
-	private static final Map<String, Class<?>> SECTIONS = Map.of("jobs", QuartetProperties.Job.class, "defaults",
-			QuartetProperties.Defaults.class, "scheduled", QuartetProperties.Scheduled.class, "node",
-			QuartetProperties.Node.class, "cluster", QuartetProperties.Cluster.class, "history",
-			QuartetProperties.History.class, "datasource", QuartetProperties.Datasource.class);
+	private static final Map<String, Class<?>> SECTIONS = Arrays.stream(QuartetProperties.class.getRecordComponents())
+		.filter((component) -> !component.getName().equals("run"))
+		.collect(Collectors.toMap(RecordComponent::getName, RecordComponent::getType));
 
 	private UnknownKeys() {
 	}
@@ -97,9 +97,7 @@ final class UnknownKeys {
 	private static void checkInSection(ConfigurationPropertyName name, Class<?> type) {
 		ConfigurationPropertyName section = name.chop(2);
 		ConfigurationPropertyName key = name.isLastElementIndexed() ? name.getParent() : name;
-		List<String> settings = Arrays.stream(type.getRecordComponents())
-			.map((component) -> DataObjectPropertyName.toDashedForm(component.getName()))
-			.toList();
+		List<String> settings = Spelling.keysOf(type);
 		if (!HIKARI.equals(name) && settings.stream().map(section::append).noneMatch(key::equals)) {
 			throw unknown(name,
 					Spelling.nearest(name.subName(2).toString(), settings)

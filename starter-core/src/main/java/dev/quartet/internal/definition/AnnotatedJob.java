@@ -45,7 +45,7 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 		JobOptions options = given.over(fallback).checked(badValues);
 		List<JobSchedule> schedules = (spring && !options.hasSchedule())
 				? ScheduledMethods.schedulesOf(candidate.scheduled(), given.zone(), placeholders)
-				: JobSchedule.of(options).stream().toList();
+				: JobSchedule.of(options);
 		JobDefinition job = define(candidate, name, options, schedules);
 		List<Trigger> triggers = new ArrayList<>();
 		for (JobSchedule schedule : job.enabled() ? schedules : List.<JobSchedule>of()) {

@@ -3,8 +3,8 @@ package dev.quartet.internal.definition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
+import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TimeZone;
 
 import dev.quartet.Misfire;
@@ -33,15 +33,15 @@ record JobSchedule(@Nullable Cron cron, @Nullable Duration interval, Duration in
 	}
 
 	/** Returns the schedule in the options, or nothing if there is none or it is off. */
-	static Optional<JobSchedule> of(JobOptions options) {
+	static List<JobSchedule> of(JobOptions options) {
 		String cron = active(options.cron());
 		String every = active(options.every());
 		Assert.isTrue(cron == null || every == null, "it has both 'cron' and 'every'; keep one");
 		if (cron != null) {
-			return Optional.of(of(Cron.parse(cron, Objects.requireNonNullElse(options.zone(), ""))));
+			return List.of(of(Cron.parse(cron, Objects.requireNonNullElse(options.zone(), ""))));
 		}
-		return Optional.ofNullable(every)
-			.map((text) -> new JobSchedule(null, Durations.parse(text), Duration.ZERO, false));
+		return (every != null) ? List.of(new JobSchedule(null, Durations.parse(every), Duration.ZERO, false))
+				: List.of();
 	}
 
 	/** Returns the text, unless it is blank or switches the setting off. */

@@ -12,7 +12,6 @@ import dev.quartet.internal.definition.StoredJob;
 import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.store.TriggerDetails;
 import org.jspecify.annotations.Nullable;
-import org.quartz.Calendar;
 import org.quartz.DailyTimeIntervalTrigger;
 import org.quartz.JobDataMap;
 import org.quartz.JobDetail;
@@ -45,10 +44,6 @@ public final class Fingerprints {
 	String of(Trigger trigger) throws JobPersistenceException {
 		return digest(schedule(trigger), trigger.getJobKey(), trigger.getDescription(), trigger.getPriority(),
 				trigger.getMisfireInstruction(), of(trigger.getJobDataMap()));
-	}
-
-	String of(Calendar calendar) throws JobPersistenceException {
-		return ofValue(calendar);
 	}
 
 	/** Returns a digest of what decides when the trigger fires. */

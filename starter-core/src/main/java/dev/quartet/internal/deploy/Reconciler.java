@@ -109,7 +109,7 @@ public final class Reconciler implements BackgroundLoop.Duty {
 		Map<Item, Declared> added = new LinkedHashMap<>();
 		for (Map.Entry<String, Calendar> calendar : declarations.calendars().entrySet()) {
 			added.put(Item.calendar(calendar.getKey()), new Declared(calendar.getValue(),
-					new Version(fingerprints.of(calendar.getValue()), now, null, null)));
+					new Version(fingerprints.ofValue(calendar.getValue()), now, null, null)));
 		}
 		for (JobDetail job : declarations.jobs()) {
 			added.put(Item.of(job.getKey()), new Declared(job, new Version(fingerprints.of(job), now, null, null)));
@@ -246,16 +246,7 @@ public final class Reconciler implements BackgroundLoop.Duty {
 	private void apply(Session session, Item item, Declared declared, @Nullable Applied before, boolean moved, long now)
 			throws SQLException, JobPersistenceException {
 		coexistence.beforeChange(session);
-		if (declared.value() instanceof JobDetail job) {
-			updates.job(session, job, before);
-		}
-		else if (declared.value() instanceof Trigger trigger) {
-			updates.trigger(session, trigger, declared.version(), moved, before != null, now);
-		}
-		else {
-			updates.calendar(session, item.name(), (Calendar) declared.value());
-		}
-		updates.markApplied(session, item, declared.version(), declared.value());
+		updates.apply(session, item, declared.value(), declared.version(), before, moved, now);
 		if (before != null) {
 			session.afterCommit(() -> logger.info("Applied this node's definition of the {}", item));
 		}

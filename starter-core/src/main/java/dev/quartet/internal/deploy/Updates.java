@@ -71,7 +71,22 @@ public final class Updates {
 		this.fingerprints = new Fingerprints(blobs);
 	}
 
-	void job(Session session, JobDetail declared, @Nullable Applied before)
+	/**
+	 * Stores a job, trigger or calendar, and notes that this version stands.
+	 * @param before the version that was last applied, even if that has finished
+	 * @param moved whether a trigger's start or end has changed
+	 */
+	void apply(Session session, Item item, Object declared, Version version, @Nullable Applied before, boolean moved,
+			long now) throws SQLException, JobPersistenceException {
+		switch (item.kind()) {
+			case JOB -> job(session, (JobDetail) declared, before);
+			case TRIGGER -> trigger(session, (Trigger) declared, version, moved, before != null, now);
+			case CALENDAR -> calendars.store(session, item.name(), (Calendar) declared, true, true);
+		}
+		markApplied(session, item, version, declared);
+	}
+
+	private void job(Session session, JobDetail declared, @Nullable Applied before)
 			throws SQLException, JobPersistenceException {
 		JobDetail job = (JobDetail) declared.clone();
 		if (job.isPersistJobDataAfterExecution()) {
@@ -85,12 +100,7 @@ public final class Updates {
 		jobs.store(session, List.of(job), true);
 	}
 
-	/**
-	 * Stores a trigger.
-	 * @param moved whether its start or end has changed
-	 * @param known whether an earlier version was applied, even if that has finished
-	 */
-	void trigger(Session session, Trigger declared, Version version, boolean moved, boolean known, long now)
+	private void trigger(Session session, Trigger declared, Version version, boolean moved, boolean known, long now)
 			throws SQLException, JobPersistenceException {
 		JobDetail job = catalog.detail(declared.getJobKey());
 		if (job != null) {
@@ -211,10 +221,6 @@ public final class Updates {
 		jobs.storeIfAbsent(session, job);
 	}
 
-	void calendar(Session session, String name, Calendar calendar) throws SQLException, JobPersistenceException {
-		calendars.store(session, name, calendar, true, true);
-	}
-
 	/** Notes that this version of an item stands. */
 	void markApplied(Session session, Item item, Version version, Object declared)
 			throws SQLException, JobPersistenceException {
@@ -247,7 +253,7 @@ public final class Updates {
 				}
 				default -> {
 					Calendar calendar = calendars.find(session, item.name());
-					return (calendar != null) ? fingerprints.of(calendar) : null;
+					return (calendar != null) ? fingerprints.ofValue(calendar) : null;
 				}
 			}
 		}

@@ -18,9 +18,4 @@ interface ApplicationPool {
 	/** Returns the pool's current login, or what it exposes of it. */
 	Credentials login();
 
-	/** Returns whether the scheduler's connections may count against the pool's limit. */
-	default boolean lendsConnections() {
-		return false;
-	}
-
 }

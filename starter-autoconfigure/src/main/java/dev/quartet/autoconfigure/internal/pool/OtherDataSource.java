@@ -40,9 +40,4 @@ record OtherDataSource(DataSource source) implements ApplicationPool {
 		return NO_LOGIN;
 	}
 
-	@Override
-	public boolean lendsConnections() {
-		return true;
-	}
-
 }

@@ -47,7 +47,8 @@ public final class SchedulerPool extends HikariDataSource implements ConnectFail
 			setMaxLifetime(hikari.pool().getMaxLifetime());
 			setKeepaliveTime(hikari.pool().getKeepaliveTime());
 		}
-		if (pool.lendsConnections()) {
+		if (pool instanceof OtherDataSource) {
+			// The scheduler's connections may count against that pool's limit.
 			setMaximumPoolSize(SIZE_WHEN_BORROWING);
 			setIdleTimeout(IDLE_TIMEOUT_WHEN_BORROWING.toMillis());
 		}
