@@ -46,7 +46,7 @@ class ExecutableJarTests {
 	@BeforeAll
 	static void buildJar() throws Exception {
 		List<Library> libraries = new ArrayList<>();
-		for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
+		for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
 			File file = new File(entry);
 			if (file.exists() && !LEFT_OUT.matcher(file.getName()).find()) {
 				libraries.add(new Library(file.isDirectory() ? zip(file, "module" + libraries.size()) : file,

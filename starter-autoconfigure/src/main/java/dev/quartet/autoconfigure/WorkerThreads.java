@@ -12,6 +12,7 @@ final class WorkerThreads {
 	private WorkerThreads() {
 	}
 
+	@SuppressWarnings("ThreadPriorityCheck") // It is a setting of Quartz.
 	static ThreadFactory platform(String prefix, int priority, boolean daemon, ClassLoader classLoader) {
 		AtomicInteger count = new AtomicInteger();
 		return (task) -> {

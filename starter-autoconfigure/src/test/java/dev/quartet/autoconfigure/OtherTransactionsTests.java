@@ -37,6 +37,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 import static dev.quartet.autoconfigure.Notes.assertSucceeds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -252,7 +253,7 @@ class OtherTransactionsTests {
 						JdbcTemplate sql = new JdbcTemplate(app.getBean(Database.class).dataSource());
 						sql.update("DELETE FROM qrtz_scheduler_state");
 						// It is interrupted when the node finds out.
-						catchThrowable(new CountDownLatch(1)::await);
+						assertThatExceptionOfType(InterruptedException.class).isThrownBy(new CountDownLatch(1)::await);
 					})));
 		}
 

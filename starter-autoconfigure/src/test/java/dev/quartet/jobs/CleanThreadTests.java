@@ -94,8 +94,8 @@ class CleanThreadTests {
 		List<Integer> completions = new CopyOnWriteArrayList<>();
 		AtomicInteger begun = new AtomicInteger();
 		Attempt attempt = scripts.attempt(() -> {
-			for (String transaction : transactions.split(" ")) {
-				String[] parts = (transaction + ":REQUIRED").split(":");
+			for (String transaction : transactions.split(" ", -1)) {
+				String[] parts = (transaction + ":REQUIRED").split(":", -1);
 				manager(parts[0])
 					.getTransaction(new DefaultTransactionDefinition(Propagation.valueOf(parts[1]).value()));
 				if (TransactionSynchronizationManager.isActualTransactionActive()) {
@@ -199,6 +199,7 @@ class CleanThreadTests {
 	}
 
 	@Test
+	@SuppressWarnings("ThreadPriorityCheck")
 	void nextRunSeesNothingThatAJobLeftOnTheThread() {
 		String clean = scripts.text(CleanThreadTests::describeThread);
 		scripts.attempt(() -> {

@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Date;
 import java.util.List;
@@ -116,7 +117,7 @@ class MemoryModeTests {
 	@Test
 	void jobDataIsSharedWithTheCaller() throws Exception {
 		Inbox inbox = new Inbox();
-		StringBuilder serializable = new StringBuilder();
+		List<String> serializable = new ArrayList<>();
 		JobDataMap data = new JobDataMap(Map.of("shared", serializable, "number", 7L, "text", "\0\uD800é", "", ""));
 		data.put("nothing", (Object) null);
 

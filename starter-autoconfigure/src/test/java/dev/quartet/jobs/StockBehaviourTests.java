@@ -271,7 +271,8 @@ class StockBehaviourTests {
 		Properties properties = new Properties();
 		properties.setProperty("org.quartz.scheduler.instanceName", "stock");
 		properties.setProperty("org.quartz.threadPool.threadCount", "2");
-		Stream.of(settings).forEach((setting) -> properties.setProperty(setting.split("=")[0], setting.split("=")[1]));
+		Stream.of(settings)
+			.forEach((setting) -> properties.setProperty(setting.split("=", 2)[0], setting.split("=", 2)[1]));
 		stock = new StdSchedulerFactory(properties).getScheduler();
 		stock.start();
 		return stock;
