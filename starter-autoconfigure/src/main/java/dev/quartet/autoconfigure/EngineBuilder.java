@@ -16,7 +16,6 @@ import dev.quartet.autoconfigure.internal.pool.SchedulerPool;
 import dev.quartet.internal.cluster.NodeSettings;
 import dev.quartet.internal.deploy.ApplicationName;
 import dev.quartet.internal.engine.EngineSettings;
-import dev.quartet.internal.execution.RunHooks;
 import dev.quartet.internal.history.Retention;
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.support.Problems;
@@ -43,6 +42,8 @@ import org.springframework.util.StringUtils;
  * Turns Boot's, Quartz's and Quartet's properties into an engine and its threads.
  */
 final class EngineBuilder {
+
+	private static final int DEFAULT_THREADS = SchedulerFactoryBean.DEFAULT_THREAD_COUNT;
 
 	private static final int MAX_NAME_LENGTH = 120;
 
@@ -111,16 +112,27 @@ final class EngineBuilder {
 		return driver == null && !quartz.isInMemory(environment);
 	}
 
-	EngineSettings settings(Connections database, @Nullable Boolean overwrite, RunHooks hooks) {
+	EngineSettings settings(Connections database) {
 		QuartetProperties.Cluster cluster = properties.cluster();
-		EngineSettings.Tables tables = needsDatabase() ? tables(database.pool()) : EngineSettings.Tables.IN_MEMORY;
-		Duration misfireThreshold = quartz.duration("jobStore.misfireThreshold",
-				needsDatabase() ? DEFAULT_MISFIRE_THRESHOLD : MISFIRE_THRESHOLD_IN_MEMORY);
-		Duration poll = Collections
-			.min(List.of(cluster.pollInterval(), quartz.duration("scheduler.idleWaitTime", cluster.pollInterval())));
-		Retention retention = new Retention(properties.history().keepSuccesses(), properties.history().keepFailures());
-		return new EngineSettings(schedulerName, node(), tables, misfireThreshold, poll, overwrite,
-				cluster.keepOrphans(), retention, hooks, classLoader, driver);
+		Duration poll = Collections.min(List.of(cluster.pollInterval(),
+				Objects.requireNonNullElse(quartz.duration("scheduler.idleWaitTime"), cluster.pollInterval())));
+		EngineSettings settings = new EngineSettings(schedulerName, node())
+			.misfireThreshold(Objects.requireNonNullElse(quartz.duration("jobStore.misfireThreshold"),
+					needsDatabase() ? DEFAULT_MISFIRE_THRESHOLD : MISFIRE_THRESHOLD_IN_MEMORY))
+			.pollInterval(poll)
+			.keepOrphans(cluster.keepOrphans())
+			.retention(retention())
+			.classLoader(classLoader);
+		if (!needsDatabase()) {
+			return (driver != null) ? settings.driver(driver) : settings;
+		}
+		String prefix = Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX);
+		return settings.application(application())
+			.tablePrefix(prefix)
+			.lookForFormerTables(!prefix.contains(".") && database.pool() instanceof SchedulerPool pool
+					&& pool.hasSchemaOfOtherPool())
+			.useProperties(quartz.flag("jobStore.useProperties"))
+			.migrate(mayMigrate(database.pool()));
 	}
 
 	Properties quartzProperties() {
@@ -133,7 +145,7 @@ final class EngineBuilder {
 	}
 
 	int threads() {
-		return quartz.number("threadPool.threadCount", SchedulerFactoryBean.DEFAULT_THREAD_COUNT);
+		return quartz.number("threadPool.threadCount", DEFAULT_THREADS);
 	}
 
 	Executor executor() {
@@ -155,19 +167,18 @@ final class EngineBuilder {
 				? new ApplicationName(name.isEmpty() ? null : name, basePackage, namesScheduler) : null;
 	}
 
-	private EngineSettings.Tables tables(DataSource pool) {
-		String prefix = Objects.requireNonNullElse(quartz.text("jobStore.tablePrefix"), Constants.DEFAULT_TABLE_PREFIX);
-		boolean lookForFormer = !prefix.contains(".") && pool instanceof SchedulerPool own
-				&& own.hasSchemaOfOtherPool();
-		return new EngineSettings.Tables(prefix, quartz.flag("jobStore.useProperties"), mayMigrate(pool), lookForFormer,
-				application());
+	private Retention retention() {
+		return new Retention(properties.history().keepSuccesses(), properties.history().keepFailures());
 	}
 
 	private NodeSettings node() {
-		Duration checkIn = quartz.duration("jobStore.clusterCheckinInterval", DEFAULT_CHECK_IN);
-		int threads = properties.node().runsJobs() ? threads() : 0;
-		return new NodeSettings(instanceId, checkIn, properties.cluster().grace(), threads,
-				Set.copyOf(properties.node().jobNames()), properties.cluster().maxRecoveries(), properties.isOneShot());
+		return NodeSettings.of(instanceId, properties.node().runsJobs() ? threads() : 0)
+			.withTimings(
+					Objects.requireNonNullElse(quartz.duration("jobStore.clusterCheckinInterval"), DEFAULT_CHECK_IN),
+					properties.cluster().grace())
+			.withOnlyJobs(Set.copyOf(properties.node().jobNames()))
+			.withMaxRecoveries(properties.cluster().maxRecoveries())
+			.withOneShot(properties.isOneShot());
 	}
 
 	/** Boot's default is "embedded", which leaves a real database without tables. */

@@ -66,8 +66,14 @@ public record QuartetProperties(@Nullable String run, @DefaultValue Defaults def
 	 * {@code jobs}.
 	 */
 	JobSettings jobSettings(Map<String, JobOptions> overrides) {
-		JobOptions options = JobOptions.defaults(defaults.zone(), defaults.misfire(), defaults.retries(),
-				defaults.backoff(), defaults.maxBackoff(), defaults.timeout());
+		JobOptions options = JobOptions.builder()
+			.zone(defaults.zone())
+			.misfire(defaults.misfire())
+			.retries(defaults.retries())
+			.backoff(defaults.backoff())
+			.maxBackoff(defaults.maxBackoff())
+			.timeout(defaults.timeout())
+			.build();
 		return new JobSettings(options, overrides, scheduled.clustered());
 	}
 

@@ -191,7 +191,9 @@ final class QuartetSchedulerFactoryBean extends SchedulerFactoryBean implements 
 			memory = new MemoryDatabase();
 			database = memory.connections();
 		}
-		EngineSettings settings = builder.settings(database, overwrite, context.getBean(ApplicationRunHooks.class));
+		EngineSettings settings = builder.settings(database)
+			.overwrite(overwrite)
+			.hooks(context.getBean(ApplicationRunHooks.class));
 		Engine built = new Engine(database, settings, catalog, json, executor, builder.threads());
 		Scheduler scheduler = super.createScheduler(built.factory(builder.quartzProperties()), builder.schedulerName());
 		built.open();

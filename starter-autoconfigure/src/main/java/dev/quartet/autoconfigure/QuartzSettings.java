@@ -118,8 +118,8 @@ final class QuartzSettings {
 	}
 
 	/** Quartz takes milliseconds; a unit may be given as well. */
-	Duration duration(String key, Duration fallback) {
-		return Objects.requireNonNullElse(convert(key, Duration.class), fallback);
+	@Nullable Duration duration(String key) {
+		return convert(key, Duration.class);
 	}
 
 	/** Returns the properties that Quartz's own factory reads. */

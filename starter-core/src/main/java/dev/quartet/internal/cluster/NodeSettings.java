@@ -27,8 +27,28 @@ public record NodeSettings(String id, Duration checkInInterval, Duration grace, 
 	public NodeSettings {
 		checkInInterval = Collections.min(List.of(checkInInterval, LONGEST));
 		grace = Collections.min(List.of(grace, LONGEST));
-		// A one-shot node takes no work from the queue.
-		threads = oneShot ? 0 : threads;
+	}
+
+	/** Returns a node with the default timings that runs every job. */
+	public static NodeSettings of(String id, int threads) {
+		return new NodeSettings(id, Duration.ofSeconds(1), Duration.ofSeconds(8), threads, Set.of(), 5, false);
+	}
+
+	public NodeSettings withTimings(Duration checkInInterval, Duration grace) {
+		return new NodeSettings(id, checkInInterval, grace, threads, onlyJobs, maxRecoveries, oneShot);
+	}
+
+	public NodeSettings withOnlyJobs(Set<String> onlyJobs) {
+		return new NodeSettings(id, checkInInterval, grace, threads, onlyJobs, maxRecoveries, oneShot);
+	}
+
+	public NodeSettings withMaxRecoveries(int maxRecoveries) {
+		return new NodeSettings(id, checkInInterval, grace, threads, onlyJobs, maxRecoveries, oneShot);
+	}
+
+	/** A one-shot node takes no work from the queue. */
+	public NodeSettings withOneShot(boolean oneShot) {
+		return new NodeSettings(id, checkInInterval, grace, oneShot ? 0 : threads, onlyJobs, maxRecoveries, oneShot);
 	}
 
 	/** Returns the silence after which peers may evict the node. */

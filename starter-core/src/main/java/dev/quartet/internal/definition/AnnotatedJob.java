@@ -40,8 +40,12 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 		JobOptions given = overrides.over(annotated);
 		// Spring has no retries or timeouts, so those defaults skip @Scheduled methods.
 		JobOptions fallback = !spring ? defaults
-				: JobOptions.defaults(ScheduledMethods.zoneOf(candidate.scheduled(), placeholders), null, 0,
-						defaults.backoff(), defaults.maxBackoff(), null);
+				: JobOptions.builder()
+					.zone(ScheduledMethods.zoneOf(candidate.scheduled(), placeholders))
+					.retries(0)
+					.backoff(defaults.backoff())
+					.maxBackoff(defaults.maxBackoff())
+					.build();
 		JobOptions options = given.over(fallback).checked(badValues);
 		List<JobSchedule> schedules = (spring && !options.hasSchedule())
 				? ScheduledMethods.schedulesOf(candidate.scheduled(), given.zone(), placeholders)
@@ -50,11 +54,15 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 		List<Trigger> triggers = new ArrayList<>();
 		for (JobSchedule schedule : job.enabled() ? schedules : List.<JobSchedule>of()) {
 			Misfire usual = (spring && schedule.cron() != null) ? Misfire.SKIP : Misfire.RUN_ONCE;
-			Misfire misfire = Objects.requireNonNullElse(options.misfire(), usual);
+			Misfire misfire = hasMisfire(options) ? Objects.requireNonNull(options.misfire()) : usual;
 			triggers
 				.add(schedule.toTrigger(triggers.isEmpty() ? name : name + "#" + (triggers.size() + 1), job, misfire));
 		}
 		return new AnnotatedJob(job, triggers);
+	}
+
+	private static boolean hasMisfire(JobOptions options) {
+		return options.misfire() != null && options.misfire() != Misfire.DEFAULT;
 	}
 
 	private static JobDefinition define(Candidate candidate, String name, JobOptions options,
@@ -83,12 +91,19 @@ record AnnotatedJob(JobDefinition definition, List<Trigger> triggers) {
 				Durations.parse(Objects.requireNonNull(options.backoff())),
 				Durations.parse(Objects.requireNonNull(options.maxBackoff())));
 		String timeout = JobSchedule.active(options.timeout());
-		Class<? extends Job> type = (method != null) ? MethodJob.class : candidate.type().asSubclass(Job.class);
-		int priority = Objects.requireNonNullElse(options.priority(), Trigger.DEFAULT_PRIORITY);
-		boolean springCron = !candidate.scheduled().isEmpty() && options.misfire() == null;
-		boolean enabled = !Boolean.FALSE.equals(options.enabled());
-		return new JobDefinition(name, candidate.source(), type, method, options.description(), priority, exclusive,
-				retry, (timeout != null) ? Durations.parse(timeout) : null, fixedDelay, springCron, enabled);
+		return JobDefinition
+			.builder(name, candidate.source(),
+					(method != null) ? MethodJob.class : candidate.type().asSubclass(Job.class))
+			.method(method)
+			.description(options.description())
+			.priority(Objects.requireNonNullElse(options.priority(), Trigger.DEFAULT_PRIORITY))
+			.exclusive(exclusive)
+			.retry(retry)
+			.timeout((timeout != null) ? Durations.parse(timeout) : null)
+			.fixedDelay(fixedDelay)
+			.springCron(!candidate.scheduled().isEmpty() && !hasMisfire(options))
+			.enabled(!Boolean.FALSE.equals(options.enabled()))
+			.build();
 	}
 
 }

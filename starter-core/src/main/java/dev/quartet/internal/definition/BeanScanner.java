@@ -173,11 +173,9 @@ final class BeanScanner {
 			type = AopProxyUtils.ultimateTargetClass(beans.getBean(bean));
 		}
 		// An interface or a JDK proxy would give the job the wrong default name.
-		if (type == null || Proxy.isProxyClass(type)
-				|| (!singletonsExist && Modifier.isAbstract(type.getModifiers()))) {
-			return null;
-		}
-		return ClassUtils.getUserClass(type);
+		boolean unknown = type == null || Proxy.isProxyClass(type)
+				|| (!singletonsExist && Modifier.isAbstract(type.getModifiers()));
+		return (type == null || unknown) ? null : ClassUtils.getUserClass(type);
 	}
 
 	private boolean hasInstance(String bean) {

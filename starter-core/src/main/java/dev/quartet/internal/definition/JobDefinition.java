@@ -8,6 +8,7 @@ import org.quartz.Job;
 import org.quartz.JobBuilder;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
+import org.quartz.Trigger;
 
 /**
  * An annotated job, with its settings resolved.
@@ -29,6 +30,10 @@ public record JobDefinition(String name, String source, Class<? extends Job> typ
 	/** The trigger group of annotated jobs' schedules. */
 	public static final String SCHEDULES = "QUARTET_SCHEDULES";
 
+	public static Builder builder(String name, String source, Class<? extends Job> type) {
+		return new Builder(name, source, type);
+	}
+
 	public JobKey key() {
 		return new JobKey(name);
 	}
@@ -44,6 +49,91 @@ public record JobDefinition(String name, String source, Class<? extends Job> typ
 			.storeDurably()
 			.requestRecovery()
 			.build(), exclusive);
+	}
+
+	/** By default a job is enabled, may overlap itself, and has no retries or timeout. */
+	public static final class Builder {
+
+		private final String name;
+
+		private final String source;
+
+		private final Class<? extends Job> type;
+
+		private @Nullable JobMethod method;
+
+		private @Nullable String description;
+
+		private int priority = Trigger.DEFAULT_PRIORITY;
+
+		private boolean exclusive;
+
+		private RetryPolicy retry = new RetryPolicy(0, Duration.ZERO, Duration.ZERO);
+
+		private @Nullable Duration timeout;
+
+		private @Nullable Duration fixedDelay;
+
+		private boolean springCron;
+
+		private boolean enabled = true;
+
+		private Builder(String name, String source, Class<? extends Job> type) {
+			this.name = name;
+			this.source = source;
+			this.type = type;
+		}
+
+		public Builder method(@Nullable JobMethod method) {
+			this.method = method;
+			return this;
+		}
+
+		public Builder description(@Nullable String description) {
+			this.description = description;
+			return this;
+		}
+
+		public Builder priority(int priority) {
+			this.priority = priority;
+			return this;
+		}
+
+		public Builder exclusive(boolean exclusive) {
+			this.exclusive = exclusive;
+			return this;
+		}
+
+		public Builder retry(RetryPolicy retry) {
+			this.retry = retry;
+			return this;
+		}
+
+		public Builder timeout(@Nullable Duration timeout) {
+			this.timeout = timeout;
+			return this;
+		}
+
+		public Builder fixedDelay(@Nullable Duration fixedDelay) {
+			this.fixedDelay = fixedDelay;
+			return this;
+		}
+
+		Builder springCron(boolean springCron) {
+			this.springCron = springCron;
+			return this;
+		}
+
+		public Builder enabled(boolean enabled) {
+			this.enabled = enabled;
+			return this;
+		}
+
+		public JobDefinition build() {
+			return new JobDefinition(name, source, type, method, description, priority, exclusive, retry, timeout,
+					fixedDelay, springCron, enabled);
+		}
+
 	}
 
 }

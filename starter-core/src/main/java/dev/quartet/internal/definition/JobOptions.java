@@ -25,19 +25,12 @@ public record JobOptions(@Nullable Boolean enabled, @Nullable String description
 		@Nullable Overlap overlap, @Nullable Integer retries, @Nullable String backoff, @Nullable String maxBackoff,
 		@Nullable String timeout) {
 
-	static final JobOptions NONE = defaults(null, null, null, null, null, null);
+	static final JobOptions NONE = builder().build();
 
 	private static final String ANY_WAIT = "1s";
 
-	public JobOptions {
-		misfire = (misfire != Misfire.DEFAULT) ? misfire : null;
-		overlap = (overlap != Overlap.DEFAULT) ? overlap : null;
-	}
-
-	/** Returns a layer of the settings that all jobs can have in common. */
-	public static JobOptions defaults(@Nullable String zone, @Nullable Misfire misfire, @Nullable Integer retries,
-			@Nullable String backoff, @Nullable String maxBackoff, @Nullable String timeout) {
-		return new JobOptions(null, null, null, null, zone, null, misfire, null, retries, backoff, maxBackoff, timeout);
+	public static Builder builder() {
+		return new Builder();
 	}
 
 	static JobOptions of(QuartzJob job, UnaryOperator<String> placeholders) {
@@ -45,19 +38,35 @@ public record JobOptions(@Nullable Boolean enabled, @Nullable String description
 			String resolved = placeholders.apply(value).strip();
 			return resolved.isEmpty() ? null : resolved;
 		};
-		Integer retries = (job.retries() != -1) ? job.retries() : null;
-		return new JobOptions(null, text.apply(job.description()), text.apply(job.cron()), text.apply(job.every()),
-				text.apply(job.zone()), job.priority(), job.misfire(), job.overlap(), retries,
-				text.apply(job.backoff()), null, text.apply(job.timeout()));
+		return builder().description(text.apply(job.description()))
+			.cron(text.apply(job.cron()))
+			.every(text.apply(job.every()))
+			.zone(text.apply(job.zone()))
+			.priority(job.priority())
+			.misfire(job.misfire())
+			.overlap(job.overlap())
+			.retries((job.retries() != -1) ? job.retries() : null)
+			.backoff(text.apply(job.backoff()))
+			.timeout(text.apply(job.timeout()))
+			.build();
 	}
 
 	/** Fills the gaps from the layer below. Cron and interval count as one setting. */
 	JobOptions over(JobOptions below) {
 		JobOptions schedule = hasSchedule() ? this : below;
-		return new JobOptions(first(enabled, below.enabled), first(description, below.description), schedule.cron,
-				schedule.every, first(zone, below.zone), first(priority, below.priority), first(misfire, below.misfire),
-				first(overlap, below.overlap), first(retries, below.retries), first(backoff, below.backoff),
-				first(maxBackoff, below.maxBackoff), first(timeout, below.timeout));
+		return builder().enabled(first(enabled, below.enabled))
+			.description(first(description, below.description))
+			.cron(schedule.cron)
+			.every(schedule.every)
+			.zone(first(zone, below.zone))
+			.priority(first(priority, below.priority))
+			.misfire(first((misfire != Misfire.DEFAULT) ? misfire : null, below.misfire))
+			.overlap(first((overlap != Overlap.DEFAULT) ? overlap : null, below.overlap))
+			.retries(first(retries, below.retries))
+			.backoff(first(backoff, below.backoff))
+			.maxBackoff(first(maxBackoff, below.maxBackoff))
+			.timeout(first(timeout, below.timeout))
+			.build();
 	}
 
 	/**
@@ -68,16 +77,20 @@ public record JobOptions(@Nullable Boolean enabled, @Nullable String description
 		Checker check = new Checker(report);
 		String usableZone = check.accepts("zone", zone, (text) -> Cron.parse("@daily", text)) ? zone : null;
 		String cronZone = Objects.requireNonNullElse(usableZone, "");
-		boolean cronWorks = check.accepts("cron", JobSchedule.active(cron), (text) -> Cron.parse(text, cronZone));
-		boolean everyWorks = check.accepts("every", JobSchedule.active(every), Durations::parse);
-		boolean retriesWork = check.accepts("retries", retries, JobOptions::requireNotNegative);
-		boolean backoffWorks = check.accepts("backoff", backoff, Durations::parse);
-		boolean maxBackoffWorks = check.accepts("max-backoff", maxBackoff, Durations::parse);
-		boolean timeoutWorks = check.accepts("timeout", JobSchedule.active(timeout), Durations::parse);
-		return new JobOptions(enabled, description, cronWorks ? cron : QuartzJob.DISABLED,
-				everyWorks ? every : QuartzJob.DISABLED, usableZone, priority, misfire, overlap,
-				retriesWork ? retries : Integer.valueOf(0), backoffWorks ? backoff : ANY_WAIT,
-				maxBackoffWorks ? maxBackoff : ANY_WAIT, timeoutWorks ? timeout : null);
+		return builder().enabled(enabled)
+			.description(description)
+			.cron(check.accepts("cron", JobSchedule.active(cron), (text) -> Cron.parse(text, cronZone)) ? cron
+					: QuartzJob.DISABLED)
+			.every(check.accepts("every", JobSchedule.active(every), Durations::parse) ? every : QuartzJob.DISABLED)
+			.zone(usableZone)
+			.priority(priority)
+			.misfire(misfire)
+			.overlap(overlap)
+			.retries(check.accepts("retries", retries, JobOptions::requireNotNegative) ? retries : Integer.valueOf(0))
+			.backoff(check.accepts("backoff", backoff, Durations::parse) ? backoff : ANY_WAIT)
+			.maxBackoff(check.accepts("max-backoff", maxBackoff, Durations::parse) ? maxBackoff : ANY_WAIT)
+			.timeout(check.accepts("timeout", JobSchedule.active(timeout), Durations::parse) ? timeout : null)
+			.build();
 	}
 
 	boolean hasSchedule() {
@@ -105,6 +118,103 @@ public record JobOptions(@Nullable Boolean enabled, @Nullable String description
 				report.accept(setting, ex);
 				return false;
 			}
+		}
+
+	}
+
+	/** Builds a layer in which every setting is left open at first. */
+	public static final class Builder {
+
+		private @Nullable Boolean enabled;
+
+		private @Nullable String description;
+
+		private @Nullable String cron;
+
+		private @Nullable String every;
+
+		private @Nullable String zone;
+
+		private @Nullable Integer priority;
+
+		private @Nullable Misfire misfire;
+
+		private @Nullable Overlap overlap;
+
+		private @Nullable Integer retries;
+
+		private @Nullable String backoff;
+
+		private @Nullable String maxBackoff;
+
+		private @Nullable String timeout;
+
+		private Builder() {
+		}
+
+		public Builder enabled(@Nullable Boolean enabled) {
+			this.enabled = enabled;
+			return this;
+		}
+
+		public Builder description(@Nullable String description) {
+			this.description = description;
+			return this;
+		}
+
+		public Builder cron(@Nullable String cron) {
+			this.cron = cron;
+			return this;
+		}
+
+		public Builder every(@Nullable String every) {
+			this.every = every;
+			return this;
+		}
+
+		public Builder zone(@Nullable String zone) {
+			this.zone = zone;
+			return this;
+		}
+
+		public Builder priority(@Nullable Integer priority) {
+			this.priority = priority;
+			return this;
+		}
+
+		public Builder misfire(@Nullable Misfire misfire) {
+			this.misfire = misfire;
+			return this;
+		}
+
+		public Builder overlap(@Nullable Overlap overlap) {
+			this.overlap = overlap;
+			return this;
+		}
+
+		public Builder retries(@Nullable Integer retries) {
+			this.retries = retries;
+			return this;
+		}
+
+		public Builder backoff(@Nullable String backoff) {
+			this.backoff = backoff;
+			return this;
+		}
+
+		public Builder maxBackoff(@Nullable String maxBackoff) {
+			this.maxBackoff = maxBackoff;
+			return this;
+		}
+
+		public Builder timeout(@Nullable String timeout) {
+			this.timeout = timeout;
+			return this;
+		}
+
+		public JobOptions build() {
+			return new JobOptions(enabled, description, cron, every, zone, priority, misfire, overlap, retries, backoff,
+					maxBackoff, timeout);
 		}
 
 	}

@@ -150,18 +150,17 @@ final class Assembly {
 	/** Prepares the tables, too. */
 	Assembly(Connections connections, EngineSettings settings, JobCatalog catalog, Json json, Executor executor,
 			int threads) throws SQLException, JobPersistenceException {
-		NodeSettings node = settings.node();
-		EngineSettings.Tables tables = settings.tables();
-		Database database = new Database((settings.driver() != null) ? ManualDatabase.over(connections) : connections,
-				settings.schedulerName(), tables.prefix());
+		NodeSettings node = settings.node;
+		Database database = new Database((settings.driver != null) ? ManualDatabase.over(connections) : connections,
+				settings.schedulerName, settings.tablePrefix);
 		database.keepInterruptsWith(active::keepInterrupt);
 		Schema schema = new Schema(database);
-		if (tables.lookForFormer()) {
+		if (settings.lookForFormerTables) {
 			new FormerTables(database, catalog).refuseToLeaveBehind();
 		}
-		schema.prepare(tables.migrate());
-		if (tables.application() != null) {
-			tables.application().register(database);
+		schema.prepare(settings.migrate);
+		if (settings.application != null) {
+			settings.application.register(database);
 		}
 
 		// The cluster
@@ -170,22 +169,22 @@ final class Assembly {
 		Notifier notifier = new Notifier(database, loops);
 		NotificationListener listener = new NotificationListener(database, notifier);
 		loops.add("listener", listener);
-		Supplier<Duration> pollInterval = () -> listener.isListening() ? settings.pollInterval()
-				: Collections.min(List.of(settings.pollInterval(), POLL_WITHOUT_LISTENING));
+		Supplier<Duration> pollInterval = () -> listener.isListening() ? settings.pollInterval
+				: Collections.min(List.of(settings.pollInterval, POLL_WITHOUT_LISTENING));
 		StockQuartz stock = new StockQuartz(catalog);
 
 		// The store
 		Blobs blobs;
 		RunRepository runs;
 		if (database.isInMemory()) {
-			MemoryBlobs shared = new MemoryBlobs(settings.classLoader());
+			MemoryBlobs shared = new MemoryBlobs(settings.classLoader);
 			loops.add("memory-cleaner", new MemoryCleaner(database, shared));
 			blobs = shared;
 			runs = new MemoryRunRepository(blobs);
-			this.history = (settings.driver() != null) ? new HistoryRepository(shared) : new BoundedHistory(shared);
+			this.history = (settings.driver != null) ? new HistoryRepository(shared) : new BoundedHistory(shared);
 		}
 		else {
-			blobs = new SerializedBlobs(tables.useProperties(), settings.classLoader());
+			blobs = new SerializedBlobs(settings.useProperties, settings.classLoader);
 			runs = RunRepository.of(database.dialect(), blobs, schema.hasAscendingPriorities());
 			this.history = new HistoryRepository(blobs);
 		}
@@ -194,7 +193,7 @@ final class Assembly {
 		CalendarRepository calendarRows = new CalendarRepository(blobs);
 		TriggerWriter triggerWriter = new TriggerWriter(blobs, jobs, triggers, calendarRows, stock, notifier);
 		RunWriter runWriter = new RunWriter(runs, stock, notifier);
-		Calendars calendars = new Calendars(calendarRows, triggers, triggerWriter, clock, settings.misfireThreshold());
+		Calendars calendars = new Calendars(calendarRows, triggers, triggerWriter, clock, settings.misfireThreshold);
 		Pauses pauses = new Pauses(jobs, triggers, stock, notifier, clock);
 		Removals removals = new Removals(jobs, triggers, new CancelledRuns(blobs, history, notifier, clock),
 				events::jobDeleted);
@@ -206,12 +205,12 @@ final class Assembly {
 		Fingerprints fingerprints = new Fingerprints(blobs);
 		this.reconciler = new Reconciler(database, membership, stock, fingerprints,
 				new Updates(jobs, triggers, triggerWriter, calendars, removals, catalog, blobs),
-				new Orphans(jobs, triggers, calendars, removals, fingerprints, notifier, settings.keepOrphans()),
-				settings.overwrite());
+				new Orphans(jobs, triggers, calendars, removals, fingerprints, notifier, settings.keepOrphans),
+				settings.overwrite);
 
 		// Execution and completion
 		JobDurations durations = new JobDurations();
-		this.runner = new JobRunner(events, catalog, active, durations, json, blobs, settings.hooks(), node.oneShot());
+		this.runner = new JobRunner(events, catalog, active, durations, json, blobs, settings.hooks, node.oneShot());
 		RunStatusSync status = new RunStatusSync(database, membership, active, loops);
 		loops.add("watchdog", active::supervise);
 		BatchCompleter completer = new BatchCompleter(
@@ -222,8 +221,8 @@ final class Assembly {
 		// Dispatch
 		CrashSuspects suspects = new CrashSuspects(active, clock, node.maxRecoveries());
 		TriggerFirer firer = new TriggerFirer(blobs, calendarRows,
-				new TriggerAdvancer(settings.misfireThreshold(), new SpringCrons(catalog, membership)), suspects,
-				history, notifier, stock, events, node);
+				new TriggerAdvancer(settings.misfireThreshold, new SpringCrons(catalog, membership)), suspects, history,
+				notifier, stock, events, node);
 		DueTime due = new DueTime(clock);
 		JobFilter filter = new JobFilter(jobs, catalog, node.onlyJobs());
 		ClaimBatch batch = new ClaimBatch(jobs, firer, runs, history, stock, active);
@@ -244,7 +243,7 @@ final class Assembly {
 		this.runStore = new RunStore(transactions, runWriter, jobs, catalog, lookup,
 				new RunChanges(triggers, removals, pauses, history, stock, notifier));
 		this.waiters = new ResultWaiters(lookup, history, notifier, pollInterval, json, loops);
-		this.queue = new JobQueue(runStore, lookup, catalog, json, settings.hooks(), waiters, claimer::runOnly);
+		this.queue = new JobQueue(runStore, lookup, catalog, json, settings.hooks, waiters, claimer::runOnly);
 
 		// Recovery
 		RunRescuer rescuer = new RunRescuer(membership, active, completer, suspects, stock, blobs, events);
@@ -263,7 +262,7 @@ final class Assembly {
 
 		// History and operations
 		if (!node.oneShot()) {
-			loops.add("history", new HistoryPruner(database, membership, history, settings.retention()));
+			loops.add("history", new HistoryPruner(database, membership, history, settings.retention));
 		}
 		ActivityWriter activity = new ActivityWriter(database, membership, history, catalog, loops);
 		this.cluster = new JdbcClusterReader(transactions, schedule, lookup, triggers, history, blobs);
@@ -277,7 +276,7 @@ final class Assembly {
 		stockWatch.start();
 		List<Runnable> onNewMembers = new ArrayList<>(List.of(recovery::wake, () -> due.noLaterThan(0),
 				loops.add("declarations", reconciler)::wake, loops.add("stock-quartz", stockWatch)::wake));
-		if (tables.migrate() && !node.oneShot()) {
+		if (settings.migrate && !node.oneShot()) {
 			onNewMembers.add(loops.add("indexes", new AdoptedIndexes(database))::wake);
 		}
 		loops.add("check-in", new Heartbeat(database, membership, (roster) -> {
@@ -299,7 +298,7 @@ final class Assembly {
 		schedule.setLifecycle(lifecycle);
 
 		// The test kit
-		SchedulerDriver driver = settings.driver();
+		SchedulerDriver driver = settings.driver;
 		if (driver != null) {
 			ManualNode manual = new ManualNode(driver, database,
 					new ManualStore(jobs, triggers, calendarRows, triggerWriter, removals),

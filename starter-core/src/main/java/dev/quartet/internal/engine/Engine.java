@@ -64,7 +64,7 @@ public final class Engine {
 			throw new SchedulerConfigException("The scheduler's database could not be prepared: " + ex.getMessage(),
 					ex);
 		}
-		this.node = new EngineNode(settings.node().id(), parts, catalog, json);
+		this.node = new EngineNode(settings.node.id(), parts, catalog, json);
 	}
 
 	/**

@@ -78,7 +78,7 @@ abstract class OnStockTables {
 	 * Declares a job that stock can't load. It can be claimed, but has no method to run.
 	 */
 	static JobDetail annotatedJob(TestNode node) throws SchedulerException {
-		JobDefinition definition = Samples.definition("annotated", MethodJob.class, false, null);
+		JobDefinition definition = JobDefinition.builder("annotated", "a test", MethodJob.class).build();
 		JobDetail job = definition.detail();
 		node.parts().catalog().add(definition);
 		node.parts().catalog().add(job);

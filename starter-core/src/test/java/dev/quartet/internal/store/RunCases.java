@@ -233,7 +233,10 @@ interface RunCases extends Cases {
 	}
 
 	private static JobDefinition annotated(Duration fixedDelay) {
-		return Samples.definition("report", Ledger.PlainJob.class, true, fixedDelay);
+		return JobDefinition.builder("report", "a test", Ledger.PlainJob.class)
+			.exclusive(true)
+			.fixedDelay(fixedDelay)
+			.build();
 	}
 
 	private static QueuedRun due(JobDetail job, Map<String, String> data) {

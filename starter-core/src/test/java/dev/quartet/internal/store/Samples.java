@@ -11,8 +11,6 @@ import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-import dev.quartet.internal.definition.JobDefinition;
-import dev.quartet.internal.definition.RetryPolicy;
 import org.quartz.Calendar;
 import org.quartz.CalendarIntervalScheduleBuilder;
 import org.quartz.CalendarIntervalTrigger;
@@ -20,7 +18,6 @@ import org.quartz.CronScheduleBuilder;
 import org.quartz.CronTrigger;
 import org.quartz.DailyTimeIntervalScheduleBuilder;
 import org.quartz.DailyTimeIntervalTrigger;
-import org.quartz.Job;
 import org.quartz.JobBuilder;
 import org.quartz.JobDetail;
 import org.quartz.Scheduler;
@@ -197,12 +194,6 @@ final class Samples {
 			super.triggered(calendar);
 		}
 
-	}
-
-	/** Returns an annotated job without retries or a timeout. */
-	static JobDefinition definition(String name, Class<? extends Job> type, boolean exclusive, Duration fixedDelay) {
-		return new JobDefinition(name, "a test", type, null, null, Trigger.DEFAULT_PRIORITY, exclusive,
-				new RetryPolicy(0, Duration.ZERO, Duration.ZERO), null, fixedDelay, false, true);
 	}
 
 }

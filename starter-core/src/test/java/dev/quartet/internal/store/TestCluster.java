@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -13,7 +12,6 @@ import dev.quartet.internal.cluster.NodeSettings;
 import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.engine.Engine;
 import dev.quartet.internal.engine.EngineSettings;
-import dev.quartet.internal.execution.RunHooks;
 import dev.quartet.internal.history.Retention;
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.payload.Json;
@@ -103,10 +101,16 @@ final class TestCluster implements AutoCloseable {
 	/** Returns a member that fires nothing until it is started. */
 	TestNode node() throws SchedulerException {
 		String id = "node-" + nodes.incrementAndGet();
-		NodeSettings node = new NodeSettings(id, checkIn, GRACE, threads, Set.of(), 3, single);
-		EngineSettings.Tables tables = new EngineSettings.Tables(tablePrefix, useProperties, migrate, false, null);
-		EngineSettings settings = new EngineSettings(name, node, tables, MISFIRE_THRESHOLD, Duration.ofSeconds(5), null,
-				keepOrphans, retention, RunHooks.NONE, getClass().getClassLoader(), null);
+		NodeSettings node = NodeSettings.of(id, threads)
+			.withTimings(checkIn, GRACE)
+			.withMaxRecoveries(3)
+			.withOneShot(single);
+		EngineSettings settings = new EngineSettings(name, node).tablePrefix(tablePrefix)
+			.useProperties(useProperties)
+			.migrate(migrate)
+			.misfireThreshold(MISFIRE_THRESHOLD)
+			.keepOrphans(keepOrphans)
+			.retention(retention);
 		Engine engine = new Engine(Objects.requireNonNullElseGet(connections, database::connections), settings,
 				new JobCatalog(), JSON, (job) -> new Thread(job, id).start(), threads);
 		Scheduler scheduler = adopt(engine.factory(identity(id)));
