@@ -155,24 +155,27 @@ interface SnapshotCases extends Cases {
 	default void deletingAndCancellingLockNoGaps() throws Exception {
 		TestNode node = cluster().startedNode();
 		Scheduler scheduler = node.scheduler();
-		JobDetail doomed = job("doomed");
+		// With this prefix, no other test's job sorts between the neighbours.
+		String prefix = scheduler.getSchedulerName();
+		JobDetail doomed = job(prefix + "doomed");
 		scheduler.scheduleJob(doomed, hourly("doomed", Scheduler.DEFAULT_GROUP, doomed, tomorrow()));
 		try (OpenTransaction open = new OpenTransaction(cluster())) {
 			open.run(() -> {
 				scheduler.deleteJob(doomed.getKey());
-				scheduler.deleteJob(new JobKey("absent"));
+				scheduler.deleteJob(new JobKey(prefix + "missing"));
 				scheduler.unscheduleJob(new TriggerKey("absent"));
-				scheduler.resumeJob(new JobKey("absent"));
+				scheduler.resumeJob(new JobKey(prefix + "missing"));
 				node.runs().cancel(RunIds.next());
 			});
 			for (String neighbour : List.of("a", "z")) {
-				JobDetail job = job(neighbour);
+				// MariaDB also locks the gap before the job's entry in a secondary index.
+				JobDetail job = job(prefix + (cluster().database().isMariaDb() ? "e" : "") + neighbour);
 				scheduler.scheduleJob(job, once(neighbour, job));
 				scheduler.scheduleJobs(Map.of(job, Set.copyOf(Samples.everyType(job, tomorrow(), null))), true);
 				enqueue(node, job);
 			}
 			eventually().until(() -> cluster().rows("HISTORY") == 4);
-			scheduler.pauseJob(new JobKey("a"));
+			scheduler.pauseJob(new JobKey(prefix + "z"));
 		}
 	}
 
