@@ -14,7 +14,7 @@ import javax.sql.DataSource;
 
 import dev.quartet.autoconfigure.internal.pool.SchedulerPool;
 import dev.quartet.internal.cluster.NodeSettings;
-import dev.quartet.internal.deploy.ApplicationName;
+import dev.quartet.internal.deploy.ApplicationGuard;
 import dev.quartet.internal.engine.EngineSettings;
 import dev.quartet.internal.history.Retention;
 import dev.quartet.internal.jdbc.Connections;
@@ -161,10 +161,10 @@ final class EngineBuilder {
 	}
 
 	/** Only the default scheduler name can be shared by accident. */
-	private @Nullable ApplicationName application() {
+	private @Nullable ApplicationGuard application() {
 		String name = environment.getProperty("spring.application.name", "").strip();
 		return schedulerName.equals(QuartetAutoConfiguration.SCHEDULER)
-				? new ApplicationName(name.isEmpty() ? null : name, basePackage, namesScheduler) : null;
+				? new ApplicationGuard(name.isEmpty() ? null : name, basePackage, namesScheduler) : null;
 	}
 
 	private Retention retention() {

@@ -35,7 +35,7 @@ public final class Claimer {
 
 	private static final long LEASE_WAIT_MILLIS = 250;
 
-	private final Claims claims;
+	private final ClaimTransaction claims;
 
 	private final DueTime due;
 
@@ -59,8 +59,8 @@ public final class Claimer {
 
 	private int failed;
 
-	public Claimer(Claims claims, DueTime due, PrefetchBuffer prefetched, ActiveRuns active, JobDurations durations,
-			BatchCompleter completer, Membership membership, FailureLog failures) {
+	public Claimer(ClaimTransaction claims, DueTime due, PrefetchBuffer prefetched, ActiveRuns active,
+			JobDurations durations, BatchCompleter completer, Membership membership, FailureLog failures) {
 		this.claims = claims;
 		this.due = due;
 		this.prefetched = prefetched;

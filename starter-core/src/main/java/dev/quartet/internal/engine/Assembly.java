@@ -29,7 +29,7 @@ import dev.quartet.internal.deploy.Reconciler;
 import dev.quartet.internal.deploy.Updates;
 import dev.quartet.internal.dispatch.ClaimBatch;
 import dev.quartet.internal.dispatch.Claimer;
-import dev.quartet.internal.dispatch.Claims;
+import dev.quartet.internal.dispatch.ClaimTransaction;
 import dev.quartet.internal.dispatch.Dispatcher;
 import dev.quartet.internal.dispatch.DueTime;
 import dev.quartet.internal.dispatch.JobFilter;
@@ -42,7 +42,7 @@ import dev.quartet.internal.enqueue.JobQueue;
 import dev.quartet.internal.enqueue.ResultWaiters;
 import dev.quartet.internal.enqueue.RunChanges;
 import dev.quartet.internal.enqueue.RunLookup;
-import dev.quartet.internal.enqueue.RunStore;
+import dev.quartet.internal.enqueue.RunCommands;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.execution.ActiveRuns;
 import dev.quartet.internal.execution.JobDurations;
@@ -97,8 +97,8 @@ import org.quartz.JobPersistenceException;
 import org.quartz.spi.OperableTrigger;
 
 /**
- * Creates the parts of a node, in the order of a run's life, and gives each what it uses.
- * Nothing runs until the loops start.
+ * Creates the parts of a node, and gives each what it uses. Nothing runs until the loops
+ * start.
  */
 final class Assembly {
 
@@ -120,7 +120,7 @@ final class Assembly {
 
 	final Reconciler reconciler;
 
-	final RunStore runStore;
+	final RunCommands runStore;
 
 	final RunLookup lookup;
 
@@ -226,7 +226,8 @@ final class Assembly {
 		DueTime due = new DueTime(clock);
 		JobFilter filter = new JobFilter(jobs, catalog, node.onlyJobs());
 		ClaimBatch batch = new ClaimBatch(jobs, firer, runs, history, stock, active);
-		Claims claims = new Claims(database, membership, runs, filter, batch, stock, due, pollInterval);
+		ClaimTransaction claims = new ClaimTransaction(database, membership, runs, filter, batch, stock, due,
+				pollInterval);
 		PrefetchBuffer prefetched = new PrefetchBuffer(database, loops.failures());
 		this.claimer = new Claimer(claims, due, prefetched, active, durations, completer, membership, loops.failures());
 		this.dispatcher = new Dispatcher(claimer, prefetched, new WorkerPool(threads, executor, runner::run), due, node,
@@ -240,7 +241,7 @@ final class Assembly {
 
 		// Enqueueing
 		this.lookup = new RunLookup(transactions, triggers, runs, history, clock);
-		this.runStore = new RunStore(transactions, runWriter, jobs, catalog, lookup,
+		this.runStore = new RunCommands(transactions, runWriter, jobs, catalog, lookup,
 				new RunChanges(triggers, removals, pauses, history, stock, notifier));
 		this.waiters = new ResultWaiters(lookup, history, notifier, pollInterval, json, loops);
 		this.queue = new JobQueue(runStore, lookup, catalog, json, settings.hooks, waiters, claimer::runOnly);

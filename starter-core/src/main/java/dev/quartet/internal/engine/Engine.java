@@ -86,7 +86,7 @@ public final class Engine {
 				Scheduler scheduler = new ClusterScheduler(made, parts.schedule, new PayloadTriggers(catalog, json),
 						parts.lookup::now, parts.beforeScheduling);
 				resources.setJobStore(parts.schedule);
-				resources.setThreadPool(new ShutdownPool(threads, parts.lifecycle, parts.active, resources));
+				resources.setThreadPool(new QuartzThreadPoolAdapter(threads, parts.lifecycle, parts.active, resources));
 				parts.runner.connect(scheduler);
 				return scheduler;
 			}

@@ -3,7 +3,7 @@ package dev.quartet.internal.engine;
 import java.time.Duration;
 
 import dev.quartet.internal.cluster.NodeSettings;
-import dev.quartet.internal.deploy.ApplicationName;
+import dev.quartet.internal.deploy.ApplicationGuard;
 import dev.quartet.internal.dispatch.TriggerAdvancer;
 import dev.quartet.internal.execution.RunHooks;
 import dev.quartet.internal.history.Retention;
@@ -43,7 +43,7 @@ public final class EngineSettings {
 
 	ClassLoader classLoader = EngineSettings.class.getClassLoader();
 
-	@Nullable ApplicationName application;
+	@Nullable ApplicationGuard application;
 
 	@Nullable SchedulerDriver driver;
 
@@ -123,7 +123,7 @@ public final class EngineSettings {
 	}
 
 	/** The application's name, if it must match those in the cluster. */
-	public EngineSettings application(@Nullable ApplicationName application) {
+	public EngineSettings application(@Nullable ApplicationGuard application) {
 		this.application = application;
 		return this;
 	}

@@ -46,7 +46,7 @@ public final class JobQueue implements Jobs {
 
 	private static final Instant LATEST = Instant.parse("9999-12-31T00:00:00Z");
 
-	private final RunStore store;
+	private final RunCommands store;
 
 	private final RunLookup lookup;
 
@@ -72,7 +72,7 @@ public final class JobQueue implements Jobs {
 	 * Creates the bean.
 	 * @param runOnly makes this node start a run, and claim nothing else
 	 */
-	public JobQueue(RunStore store, RunLookup lookup, JobCatalog catalog, Json json, RunHooks hooks,
+	public JobQueue(RunCommands store, RunLookup lookup, JobCatalog catalog, Json json, RunHooks hooks,
 			ResultWaiters waiters, Consumer<QueuedRun> runOnly) {
 		this.store = store;
 		this.lookup = lookup;

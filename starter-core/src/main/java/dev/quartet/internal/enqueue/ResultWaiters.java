@@ -62,7 +62,7 @@ public final class ResultWaiters {
 		this.runs = runs;
 		this.pollInterval = pollInterval;
 		this.json = json;
-		CustomizableThreadFactory threads = new CustomizableThreadFactory("quartet-completion-");
+		CustomizableThreadFactory threads = new CustomizableThreadFactory("quartet-callback-");
 		threads.setDaemon(true);
 		this.callbacks = Executors.newFixedThreadPool(CALLBACK_THREADS, threads);
 		this.loop = loops.add("waiters", this::poll);

@@ -38,18 +38,16 @@ final class PostgresRunRepository extends RunRepository {
 	 * Reads the triggers in "due". One that changed after the statement began has a new
 	 * address and drops out, because its detail row would be stale.
 	 */
-	private static final String READ_DUE = "SELECT * FROM (SELECT t.ctid::text AS address, " + JOB_COLUMNS + ", "
-			+ TriggerRepository.COLUMNS
-			+ """
-					,
-					  sum(coalesce(octet_length(t.job_data), 0) + coalesce(octet_length(j.job_data), 0))
-					    OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
-					FROM unnest(ARRAY(SELECT ctid FROM due)) due (tid)
-					CROSS JOIN LATERAL (SELECT ctid, * FROM QRTZ_TRIGGERS WHERE ctid = due.tid OFFSET 0) t
-					LEFT JOIN LATERAL (SELECT * FROM QRTZ_JOB_DETAILS
-					  WHERE sched_name = t.sched_name AND job_group = t.job_group AND job_name = t.job_name OFFSET 0) j ON true
-					"""
-			+ PostgresTriggerRepository.LATERAL_DETAIL_JOINS + ") batch WHERE coalesce(bytes_before, 0) < " + MAX_BYTES;
+	private static final String READ_DUE = "SELECT * FROM (SELECT t.ctid::text AS address, " + DUE_COLUMNS + """
+			,
+			  sum(coalesce(octet_length(t.job_data), 0) + coalesce(octet_length(j.job_data), 0))
+			    OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
+			FROM unnest(ARRAY(SELECT ctid FROM due)) due (tid)
+			CROSS JOIN LATERAL (SELECT ctid, * FROM QRTZ_TRIGGERS WHERE ctid = due.tid OFFSET 0) t
+			LEFT JOIN LATERAL (SELECT * FROM QRTZ_JOB_DETAILS
+			  WHERE sched_name = t.sched_name AND job_group = t.job_group AND job_name = t.job_name OFFSET 0) j ON true
+			""" + PostgresTriggerRepository.LATERAL_DETAIL_JOINS + ") batch WHERE coalesce(bytes_before, 0) < "
+			+ MAX_BYTES;
 
 	PostgresRunRepository(Blobs blobs) {
 		super(blobs, false);

@@ -36,9 +36,14 @@ public class RunRepository {
 	/** A statement or a claim ends once it holds this much data. */
 	static final int MAX_BYTES = 8 * 1024 * 1024;
 
-	static final String JOB_COLUMNS = """
+	/**
+	 * What a claim reads of trigger {@code t} and its job {@code j}, for
+	 * {@link DueTrigger}.
+	 */
+	static final String DUE_COLUMNS = """
 			j.description AS job_description, j.job_class_name, j.is_durable, j.is_nonconcurrent, j.requests_recovery,
-			j.job_data AS job_detail_data""";
+			j.job_data AS job_detail_data,
+			""" + TriggerRow.COLUMNS;
 
 	private static final int MAX_ROWS = 5_000;
 
@@ -238,7 +243,7 @@ public class RunRepository {
 	private static List<DueTrigger> read(Session session, List<TriggerKey> keys) throws SQLException {
 		return TRIGGERS.rows(session, keys)
 			.join(JOB_JOIN + TriggerRepository.DETAIL_JOINS)
-			.select("NULL AS address, " + JOB_COLUMNS + ", " + TriggerRepository.COLUMNS, DueTrigger::read);
+			.select("NULL AS address, " + DUE_COLUMNS, DueTrigger::read);
 	}
 
 	private static String byTime(Session session) {

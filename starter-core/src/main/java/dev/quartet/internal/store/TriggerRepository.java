@@ -31,14 +31,6 @@ import static dev.quartet.internal.store.QuartzTables.TRIGGERS_OF_JOB;
  */
 public class TriggerRepository {
 
-	/** The columns of trigger {@code t} and of its detail rows. */
-	static final String COLUMNS = """
-			t.trigger_group, t.trigger_name, t.job_group, t.job_name, t.description, t.next_fire_time, t.prev_fire_time,
-			t.priority, t.trigger_state, t.trigger_type, t.start_time, t.end_time, t.calendar_name, t.misfire_instr, t.job_data,
-			s.repeat_count, s.repeat_interval, s.times_triggered, c.cron_expression, c.time_zone_id,
-			p.str_prop_1, p.str_prop_2, p.str_prop_3, p.int_prop_1, p.int_prop_2, p.long_prop_1, p.bool_prop_1, p.bool_prop_2,
-			b.blob_data""";
-
 	/**
 	 * For a trigger of another type the key is null, so the table is neither searched nor
 	 * locked.
@@ -67,7 +59,7 @@ public class TriggerRepository {
 		return TRIGGERS.rows(session, keys)
 			.join(detailJoins())
 			.lockIfInSnapshot(Lock.UPDATE)
-			.select(COLUMNS, TriggerRow::read);
+			.select(TriggerRow.COLUMNS, TriggerRow::read);
 	}
 
 	public List<OperableTrigger> find(Session session, Collection<TriggerKey> keys)

@@ -34,6 +34,14 @@ public record TriggerRow(TriggerKey key, JobKey job, @Nullable String descriptio
 	 */
 	static final long NEW = -2;
 
+	/** The columns of trigger {@code t} and of its detail rows. */
+	static final String COLUMNS = """
+			t.trigger_group, t.trigger_name, t.job_group, t.job_name, t.description, t.next_fire_time, t.prev_fire_time,
+			t.priority, t.trigger_state, t.trigger_type, t.start_time, t.end_time, t.calendar_name, t.misfire_instr, t.job_data,
+			s.repeat_count, s.repeat_interval, s.times_triggered, c.cron_expression, c.time_zone_id,
+			p.str_prop_1, p.str_prop_2, p.str_prop_3, p.int_prop_1, p.int_prop_2, p.long_prop_1, p.bool_prop_1, p.bool_prop_2,
+			b.blob_data""";
+
 	public static TriggerRow read(ResultSet row) throws SQLException {
 		String type = row.getString("trigger_type");
 		return new TriggerRow(Keys.trigger(row), Keys.job(row), row.getString("description"),

@@ -6,7 +6,7 @@ import java.util.List;
 
 import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.enqueue.RunLookup;
-import dev.quartet.internal.enqueue.RunStore;
+import dev.quartet.internal.enqueue.RunCommands;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.execution.JobRunner;
 
@@ -31,7 +31,7 @@ public record EngineParts(Engine engine) {
 		return engine.catalog;
 	}
 
-	public RunStore runStore() {
+	public RunCommands runStore() {
 		return engine.parts.runStore;
 	}
 

@@ -50,7 +50,7 @@ class MySqlSchemaTests {
 	void scriptsCanBeAppliedByHandAndTwice(Engines engine) throws Exception {
 		try (HikariDataSource pool = engine.newPool()) {
 			Database database = Engines.open(pool, "QRTZ_");
-			String folder = "dev/quartet/db/mysql";
+			String folder = "dev/quartet/db/" + ((database.dialect() == Dialect.H2) ? "h2" : "mysql");
 			assertThatThrownBy(() -> new Schema(database).prepare(false))
 				.hasMessageContaining(folder + "/V1__quartz_tables.sql");
 			Engines.applyByHand(pool, folder + "/*.sql");

@@ -1,5 +1,8 @@
 package dev.quartet.internal.store;
 
+import org.awaitility.core.ConditionFactory;
+import org.springframework.jdbc.UncategorizedSQLException;
+
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -127,13 +130,18 @@ class MigrationTests {
 			database.sql().queryForList("SELECT pg_cancel_backend(?)", builders(database).get(0));
 			open.rollback();
 			List<String> own = indexesOfNewTables();
-			eventually().untilAsserted(() -> assertThat(indexes(database)).containsAll(own));
+			whileIndexesChange().untilAsserted(() -> assertThat(indexes(database)).containsAll(own));
 			assertThat(indexes(database)).containsAll(stockIndexes);
 
 			Stock.retire(cluster, stock);
-			eventually().untilAsserted(() -> assertThat(indexes(database)).isEqualTo(own));
+			whileIndexesChange().untilAsserted(() -> assertThat(indexes(database)).isEqualTo(own));
 			assertThat(nodes.get(0).scheduler().checkExists(job.getKey())).isTrue();
 		}
+	}
+
+	/** PostgreSQL fails to describe an index that is dropped during the query. */
+	private static ConditionFactory whileIndexesChange() {
+		return eventually().ignoreException(UncategorizedSQLException.class);
 	}
 
 	private static List<Integer> builders(TestDatabase database) {

@@ -15,7 +15,7 @@ import dev.quartet.Outcome;
 import dev.quartet.Run;
 import dev.quartet.RunHandle;
 import dev.quartet.internal.definition.JobDefinition;
-import dev.quartet.internal.enqueue.RunStore;
+import dev.quartet.internal.enqueue.RunCommands;
 import dev.quartet.internal.history.Retention;
 import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
@@ -42,7 +42,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
- * The {@link RunStore}: queued runs, their keys and their history.
+ * The {@link RunCommands}: queued runs, their keys and their history.
  */
 interface RunCases extends Cases {
 

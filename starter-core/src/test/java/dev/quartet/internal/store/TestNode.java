@@ -5,7 +5,7 @@ import java.util.List;
 import dev.quartet.internal.engine.Engine;
 import dev.quartet.internal.engine.EngineParts;
 import dev.quartet.internal.enqueue.RunLookup;
-import dev.quartet.internal.enqueue.RunStore;
+import dev.quartet.internal.enqueue.RunCommands;
 import dev.quartet.internal.execution.ActiveRuns;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
@@ -29,7 +29,7 @@ record TestNode(Engine engine, Scheduler scheduler) {
 		return DrivenStore.of(engine);
 	}
 
-	RunStore runs() {
+	RunCommands runs() {
 		return parts().runStore();
 	}
 

@@ -30,7 +30,7 @@ import org.springframework.util.DigestUtils;
  * @param mayShare whether it names the scheduler itself, and so may join other
  * applications
  */
-public record ApplicationName(@Nullable String name, @Nullable String basePackage, boolean mayShare) {
+public record ApplicationGuard(@Nullable String name, @Nullable String basePackage, boolean mayShare) {
 
 	private static final String NAME = "QUARTET_APP:";
 
@@ -46,7 +46,7 @@ public record ApplicationName(@Nullable String name, @Nullable String basePackag
 
 	/** Records the application, or refuses it if the cluster belongs to others. */
 	public void register(Database database) throws SQLException, JobPersistenceException {
-		if (!database.statement(Timeouts.LONG, ApplicationName::recorded).containsAll(rows())) {
+		if (!database.statement(Timeouts.LONG, ApplicationGuard::recorded).containsAll(rows())) {
 			database.transaction(Timeouts.LONG, SqlWork.of(this::add));
 		}
 	}

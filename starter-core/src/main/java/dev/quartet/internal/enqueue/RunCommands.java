@@ -25,7 +25,7 @@ import org.quartz.Trigger;
 /**
  * Queues, cancels and retries runs, in the caller's transaction if it has one.
  */
-public final class RunStore {
+public final class RunCommands {
 
 	private final CallerTransactions transactions;
 
@@ -39,7 +39,7 @@ public final class RunStore {
 
 	private final RunChanges changes;
 
-	public RunStore(CallerTransactions transactions, RunWriter runs, JobRepository jobs, JobCatalog catalog,
+	public RunCommands(CallerTransactions transactions, RunWriter runs, JobRepository jobs, JobCatalog catalog,
 			RunLookup lookup, RunChanges changes) {
 		this.transactions = transactions;
 		this.runs = runs;

@@ -11,7 +11,7 @@ import org.quartz.simpl.ZeroSizeThreadPool;
  * What Quartz takes for its thread pool. Runs get their threads from the
  * {@link WorkerPool}, so this only reports its size and carries out Quartz's shutdown.
  */
-final class ShutdownPool extends ZeroSizeThreadPool {
+final class QuartzThreadPoolAdapter extends ZeroSizeThreadPool {
 
 	private final int size;
 
@@ -21,7 +21,7 @@ final class ShutdownPool extends ZeroSizeThreadPool {
 
 	private final QuartzSchedulerResources settings;
 
-	ShutdownPool(int size, NodeLifecycle node, ActiveRuns active, QuartzSchedulerResources settings) {
+	QuartzThreadPoolAdapter(int size, NodeLifecycle node, ActiveRuns active, QuartzSchedulerResources settings) {
 		this.size = size;
 		this.node = node;
 		this.active = active;

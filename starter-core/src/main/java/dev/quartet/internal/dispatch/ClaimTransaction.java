@@ -25,9 +25,9 @@ import org.slf4j.LoggerFactory;
  * The transaction of a claim. It locks what is due, skipping locked rows, fires it, and
  * sets the time of the next claim.
  */
-public final class Claims {
+public final class ClaimTransaction {
 
-	private static final Logger logger = LoggerFactory.getLogger(Claims.class);
+	private static final Logger logger = LoggerFactory.getLogger(ClaimTransaction.class);
 
 	private static final long MAX_LOCKED_WAIT_MILLIS = 250;
 
@@ -61,8 +61,8 @@ public final class Claims {
 
 	private long lockedWaitMillis;
 
-	public Claims(Database database, Membership membership, RunRepository runs, JobFilter filter, ClaimBatch batch,
-			Coexistence coexistence, DueTime due, Supplier<Duration> pollInterval) {
+	public ClaimTransaction(Database database, Membership membership, RunRepository runs, JobFilter filter,
+			ClaimBatch batch, Coexistence coexistence, DueTime due, Supplier<Duration> pollInterval) {
 		this.database = database;
 		this.membership = membership;
 		this.runs = runs;
