@@ -3,11 +3,16 @@ package dev.quartet.jobs;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.TestMariaDb;
 
+/**
+ * The server is in safe-update mode, which refuses some statements that it otherwise
+ * takes.
+ */
 class JobsOnMariaDbTests extends JobsContract {
 
 	@Override
 	TestApps.App app(TestApps apps) {
-		return apps.withoutDatabase(Work.class).with(TestMariaDb.newDatabase().properties());
+		return apps.withoutDatabase(Work.class)
+			.with(TestMariaDb.newDatabase().withParameter("sessionVariables", "sql_safe_updates=1").properties());
 	}
 
 }
