@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import dev.quartet.ConfigurationException;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestMariaDb;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +35,7 @@ import static org.awaitility.Awaitility.await;
 /**
  * Two applications in one database must not become one cluster by accident.
  */
+@Tag("slow")
 class ApplicationNameTests {
 
 	private static final String DEFAULT_NAME = "spring.quartz.scheduler-name=quartzScheduler";

@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * What keeps Quartet from creating its tables, and the ways around it.
  */
+@Tag("slow")
 class FirstStartTests {
 
 	private final String login = "app_" + UUID.randomUUID().toString().substring(0, 8);
@@ -41,14 +42,12 @@ class FirstStartTests {
 	}
 
 	@Test
-	@Tag("slow")
 	void excludedFlywayModuleIsNamed() {
 		assertThat(startWithout("flyway-database-postgresql")).contains("APPLICATION FAILED TO START",
 				"org.flywaydb:flyway-database-postgresql", "postgresql/V1__quartz_tables.sql");
 	}
 
 	@Test
-	@Tag("slow")
 	void tablesThatAreUpToDateNeedNoFlyway() {
 		apps.app().start().close();
 		assertThat(startWithout("flyway")).contains(Once.STARTED);

@@ -4,6 +4,7 @@ import dev.quartet.testbed.Database;
 import dev.quartet.testbed.FaultProxy;
 import dev.quartet.testbed.MySqlServer;
 import dev.quartet.testbed.TestMariaDb;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * The server says what it is, whatever the driver was told at login.
  */
+@Tag("slow")
 class ServerVersionTests {
 
 	@RegisterExtension

@@ -11,6 +11,7 @@ import dev.quartet.QuartzJob;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.FaultProxy;
 import dev.quartet.testbed.TestMariaDb;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +32,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * A clustered {@code @Scheduled} cron starts late where Spring would have started it.
  */
+@Tag("slow")
 class LateScheduledCronTests {
 
 	private static final String[] SETTINGS = { "quartet.scheduled.clustered=true",

@@ -18,6 +18,7 @@ import dev.quartet.autoconfigure.TestApps;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -64,6 +65,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * Where a case takes a scheduler, it runs on stock Quartz too, which sets the standard.
  */
 @ExtendWith(OutputCaptureExtension.class)
+@Tag("slow")
 class StockBehaviourTests {
 
 	private static final List<String> events = new CopyOnWriteArrayList<>();

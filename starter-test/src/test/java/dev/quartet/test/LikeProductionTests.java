@@ -21,6 +21,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -127,6 +128,7 @@ class LikeProductionTests {
 	}
 
 	@Test
+	@Tag("slow")
 	void historyKeepsEveryRunOfALongTest() {
 		scheduler.advance(Duration.ofDays(105));
 		assertThat(scheduler.ran("stock")).hasSize(105 * 24 * 4);

@@ -3,10 +3,12 @@ package dev.quartet.sample.orders;
 import dev.quartet.sample.TestDatabase;
 import dev.quartet.testbed.Database;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 
 import org.springframework.test.context.DynamicPropertyRegistry;
 import org.springframework.test.context.DynamicPropertySource;
 
+@Tag("slow")
 class OrderJobsOnMariaDbTests extends OrderJobsTests {
 
 	private static Database database;

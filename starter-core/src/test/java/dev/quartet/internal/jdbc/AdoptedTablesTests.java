@@ -15,6 +15,7 @@ import dev.quartet.ConfigurationException;
 import dev.quartet.internal.migration.ConversionScript;
 import dev.quartet.internal.migration.Schema;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -32,6 +33,7 @@ import static org.awaitility.Awaitility.await;
 /**
  * Start-up on tables from Quartz's own script for MySQL.
  */
+@Tag("slow")
 class AdoptedTablesTests {
 
 	private static final String STOCK = "org/quartz/impl/jdbcjobstore/tables_mysql_innodb.sql";

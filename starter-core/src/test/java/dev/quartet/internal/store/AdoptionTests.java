@@ -10,6 +10,7 @@ import java.util.concurrent.CountDownLatch;
 import dev.quartet.internal.definition.Declarations;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunData;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,6 +39,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * Who fires what while nodes of stock Quartz come and go.
  */
+@Tag("slow")
 class AdoptionTests extends OnStockTables {
 
 	@Test
