@@ -76,8 +76,11 @@ class StockRaceTests extends OnStockTables {
 			.withIdentity(due.getKey())
 			.withSchedule(CronScheduleBuilder.dailyAtHourAndMinute(2, 0))
 			.build();
-		Scheduler quartet = whileStockFires(
-				(node) -> node.engine().declare(new Declarations(List.of(plain), List.of(nightly), Map.of())));
+		Scheduler quartet = whileStockFires((node) -> {
+			// A first declaration leaves the stored row as it is.
+			node.engine().declare(new Declarations(List.of(plain), List.of(due), Map.of()));
+			node.engine().declare(new Declarations(List.of(plain), List.of(nightly), Map.of()));
+		});
 		assertThat(quartet.getTrigger(due.getKey())).isInstanceOf(CronTrigger.class);
 	}
 
