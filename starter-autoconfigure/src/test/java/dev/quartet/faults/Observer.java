@@ -37,10 +37,14 @@ record Observer(JdbcTemplate sql) {
 		awaitCheckIn(node, System.currentTimeMillis() + TestCluster.TIMEOUT.toMillis() + 500);
 	}
 
-	/** Waits until no node has checked in for as long as an eviction takes. */
 	void awaitSilence() {
-		eventually().until(() -> count("qrtz_scheduler_state WHERE last_checkin_time > ?",
-				System.currentTimeMillis() - TestCluster.TIMEOUT.toMillis()) == 0);
+		eventually().until(this::isSilent);
+	}
+
+	/** Returns whether no node has checked in for as long as an eviction takes. */
+	boolean isSilent() {
+		return count("qrtz_scheduler_state WHERE last_checkin_time > ?",
+				System.currentTimeMillis() - TestCluster.TIMEOUT.toMillis()) == 0;
 	}
 
 	void awaitRejoin(String node, Object formerToken) {

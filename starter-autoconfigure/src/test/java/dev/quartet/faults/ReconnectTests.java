@@ -91,9 +91,13 @@ class ReconnectTests {
 		LocalNode second = cluster.embed("second", other.database().properties());
 		Map<String, Object> memberships = observer.memberships();
 
-		loseSpareConnections(first, proxy);
-		loseSpareConnections(second, other);
-		observer.awaitSilence();
+		// Repeated, since a new node may still be opening a connection, which would be
+		// enough for it.
+		eventually().until(() -> {
+			loseSpareConnections(first, proxy);
+			loseSpareConnections(second, other);
+			return observer.isSilent();
+		});
 		proxy.restore();
 		observer.awaitCheckIn("first", System.currentTimeMillis());
 		other.restore();
