@@ -78,7 +78,7 @@ class RollTests {
 		JavaProcess stock = startStock();
 		awaitRunsUpToNow(LIVE);
 
-		JavaProcess quartet = start(JavaProcess.of(RollApp.class), "Ready with ClusteredJobStore");
+		JavaProcess quartet = start(JavaProcess.of(RollApp.class), "Ready with StoredSchedule");
 		quartet.awaitOutput("fires nothing until they have gone", PATIENCE);
 		awaitRunsUpToNow(LIVE);
 		assertThat(runsOn(quartet)).isEmpty();
