@@ -16,26 +16,41 @@ import java.util.Optional;
 public interface Jobs {
 
 	/** Runs the job that takes this payload's type, as soon as possible. */
-	RunHandle enqueue(Object payload);
+	default RunHandle enqueue(Object payload) {
+		return enqueue(payload, RunOptions.now());
+	}
+
+	/** Runs the job that takes this payload's type, as the options say. */
+	RunHandle enqueue(Object payload, RunOptions options);
+
+	/** Like {@link #enqueue(Object)}, with a {@linkplain RunOptions#key unique key}. */
+	default RunHandle enqueue(Object payload, String uniqueKey) {
+		return enqueue(payload, RunOptions.now().key(uniqueKey));
+	}
 
 	/**
-	 * Like {@link #enqueue(Object)}, unless the job has an unfinished run with this key,
-	 * which is returned instead.
-	 * @param uniqueKey at most 200 characters
+	 * Enqueues all of the payloads or none, and returns their runs in order.
+	 * @param payloads at most 1,000,000
 	 */
-	RunHandle enqueue(Object payload, String uniqueKey);
+	default List<RunHandle> enqueueAll(Collection<?> payloads) {
+		return enqueueAll(payloads, RunOptions.now());
+	}
 
-	/** Enqueues all of the payloads or none, and returns their runs in order. */
-	List<RunHandle> enqueueAll(Collection<?> payloads);
+	/** Like {@link #enqueueAll(Collection)}, with options that have no key. */
+	List<RunHandle> enqueueAll(Collection<?> payloads, RunOptions options);
 
 	/** Runs the job that takes this payload's type at the given time. */
-	RunHandle schedule(Object payload, Instant time);
+	default RunHandle schedule(Object payload, Instant time) {
+		return enqueue(payload, RunOptions.at(time));
+	}
 
 	/**
-	 * Like {@link #schedule(Object, Instant)}, unless the job has an unfinished run with
-	 * this key, which is returned instead and keeps its time.
+	 * Like {@link #schedule(Object, Instant)}, with a {@linkplain RunOptions#key unique
+	 * key}. A run that has the key keeps its time.
 	 */
-	RunHandle schedule(Object payload, Instant time, String uniqueKey);
+	default RunHandle schedule(Object payload, Instant time, String uniqueKey) {
+		return enqueue(payload, RunOptions.at(time).key(uniqueKey));
+	}
 
 	/**
 	 * Runs a job that takes no payload, as soon as possible.
@@ -56,7 +71,8 @@ public interface Jobs {
 	/**
 	 * Starts a run that ended without success again, with its id and payload and a fresh
 	 * allowance of retries.
-	 * @throws IllegalStateException if the run is unknown, unfinished or has succeeded
+	 * @throws IllegalStateException if the run is unknown, unfinished or has succeeded,
+	 * or if another run has its key
 	 */
 	RunHandle retry(String runId);
 

@@ -52,7 +52,7 @@ public @interface QuartzJob {
 	/** The time from one start to the next, such as {@code 15m}. */
 	String every() default "";
 
-	/** Among runs that are due at the same time, higher priorities start first. */
+	/** Among runs that are due, higher priorities start first. */
 	int priority() default Trigger.DEFAULT_PRIORITY;
 
 	/** What to do about scheduled times that were missed. */

@@ -59,11 +59,13 @@ class QuartetCluster implements Cluster {
 	}
 
 	/**
-	 * A run's row of fired triggers goes in the transaction that stores its completion.
+	 * An attempt's row goes in the transaction that stores its completion.
 	 */
 	@Override
 	public long completed(int enqueued) {
-		return arena.ledger().total() - arena.number("SELECT count(*) FROM qrtz_fired_triggers");
+		return arena.ledger().total() - arena
+			.number("""
+					SELECT (SELECT count(*) FROM qrtz_fired_triggers) + (SELECT count(*) FROM qrtz_runs WHERE state = 'RUNNING')""");
 	}
 
 	@Override

@@ -114,7 +114,7 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 		Set<String> identities = members.stream()
 			.map((member) -> member.id() + "/" + member.token())
 			.collect(Collectors.toSet());
-		listener.accept(new Roster(!identities.equals(known), silent, rows.get(0).hasCancels()));
+		listener.accept(new Roster(members, !identities.equals(known), silent, rows.get(0).hasCancels()));
 		known = identities;
 		return Duration.ofMillis(Math.max(waitMillis, 0));
 	}
@@ -187,7 +187,7 @@ public final class Heartbeat implements BackgroundLoop.Duty, AutoCloseable {
 	 * @param silent those that may be evicted
 	 * @param hasCancels whether any running run has been asked to stop
 	 */
-	public record Roster(boolean changed, List<Member> silent, boolean hasCancels) {
+	public record Roster(List<Member> members, boolean changed, List<Member> silent, boolean hasCancels) {
 
 	}
 

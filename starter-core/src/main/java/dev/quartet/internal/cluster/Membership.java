@@ -188,7 +188,7 @@ public final class Membership {
 		String former = lastToken;
 		database.transaction(Timeouts.MEDIUM,
 				SqlWork.of((session) -> NodeRepository.delete(session, node.id(), former)));
-		String token = UUID.randomUUID().toString();
+		String token = NodeRepository.TOKEN_PREFIX + UUID.randomUUID().toString().replace("-", "");
 		lastToken = token;
 		long asked = System.nanoTime();
 		boolean joined = database.transaction(Timeouts.MEDIUM, (session) -> insert(session, token));

@@ -22,9 +22,15 @@ public final class NodeRepository {
 
 	private static final Table<String> NODES = Table.byText("QRTZ_NODES", "instance_name").withKeepIndex("PRIMARY");
 
+	/** The start of a token. It names the format in which the node stores runs. */
+	public static final String TOKEN_PREFIX = "v2:";
+
+	/** Whether a node of Quartet 0.1 is a member. Its token is a plain UUID. */
+	public static final String HAS_OLDER_NODES = "EXISTS (SELECT 1 FROM QRTZ_NODES o WHERE o.sched_name = :sched AND o.token NOT LIKE 'v%')";
+
 	/** Stock Quartz counts a node as alive for 7.5 s beyond its interval. */
 	private static final String MEMBERS = """
-			SELECT s.instance_name, n.token, s.last_checkin_time, {now} AS now,
+			SELECT s.instance_name, n.token, s.last_checkin_time, {now} AS now, coalesce(n.threads, 0) AS threads,
 			  coalesce(n.timeout, s.checkin_interval + 7500) AS timeout,
 			  EXISTS (SELECT 1 FROM QRTZ_RUN_NOTES WHERE sched_name = :sched AND is_cancelled) AS has_cancels
 			FROM QRTZ_SCHEDULER_STATE s LEFT JOIN QRTZ_NODES n ON n.sched_name = s.sched_name AND n.instance_name = s.instance_name
@@ -72,12 +78,17 @@ public final class NodeRepository {
 		return session
 			.sql("""
 					SELECT {now} AS now, EXISTS (SELECT 1 FROM QRTZ_SCHEDULER_STATE s WHERE s.sched_name = :sched AND NOT EXISTS (
-					  SELECT 1 FROM QRTZ_NODES q WHERE q.sched_name = s.sched_name AND q.instance_name = s.instance_name)) AS has_others
-					FROM QRTZ_NODES n WHERE n.sched_name = :sched AND n.instance_name = :node AND n.token = :token
-					  AND (SELECT count(*) FROM QRTZ_SCHEDULER_STATE WHERE sched_name = :sched AND instance_name = :node) > 0 {keep}""")
+					  SELECT 1 FROM QRTZ_NODES q WHERE q.sched_name = s.sched_name AND q.instance_name = s.instance_name)) AS has_stock,
+					"""
+					+ HAS_OLDER_NODES
+					+ """
+							 AS has_older
+							FROM QRTZ_NODES n WHERE n.sched_name = :sched AND n.instance_name = :node AND n.token = :token
+							  AND (SELECT count(*) FROM QRTZ_SCHEDULER_STATE WHERE sched_name = :sched AND instance_name = :node) > 0 {keep}""")
 			.with("node", node)
 			.with("token", token)
-			.first((row) -> new ClusterState(row.getLong("now"), row.getBoolean("has_others")));
+			.first((row) -> new ClusterState(row.getLong("now"), row.getBoolean("has_stock"),
+					row.getBoolean("has_older")));
 	}
 
 	/** Adds a member, unless its id is taken. */
@@ -113,6 +124,16 @@ public final class NodeRepository {
 				WHERE sched_name = :sched AND entry_id = :id""")
 			.with("mark", Member.DISOWNED)
 			.forEach(ids, (query, id) -> query.with("id", id));
+		List<String> runs = session.sql(
+				"SELECT run_id FROM QRTZ_RUNS WHERE state = 'RUNNING' AND sched_name = :sched AND instance_name = :node")
+			.with("node", node)
+			.strings();
+		session.sql("""
+				UPDATE QRTZ_RUNS {index PRIMARY} SET instance_name = concat(left(instance_name, 190), :mark)
+				WHERE run_id = :id{uuid} AND instance_name = :node""")
+			.with("mark", Member.DISOWNED)
+			.with("node", node)
+			.forEach(runs, (query, id) -> query.with("id", id));
 	}
 
 	/** Deletes the check-in unless it has been renewed, and returns whether it did. */

@@ -7,7 +7,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Session;
@@ -26,19 +27,25 @@ public final class Notifier {
 
 	private static final long GAP_MILLIS = 10;
 
+	/** The sender, the worker that looks first, and the notification. */
+	private static final Pattern MESSAGE = Pattern.compile("(\\w+) (\\d{1,9}) (.*)");
+
 	private final Database database;
 
 	private final String channel;
 
-	private final String sender = Long.toHexString(new SecureRandom().nextLong()) + " ";
+	private final WakeOrder order;
+
+	private final String sender = Long.toHexString(new SecureRandom().nextLong());
 
 	private final AtomicReference<Notification> unsent = new AtomicReference<>(Notification.NONE);
 
-	private final List<Consumer<Notification>> subscribers = new CopyOnWriteArrayList<>();
+	private final List<Subscriber> subscribers = new CopyOnWriteArrayList<>();
 
 	private final BackgroundLoop loop;
 
-	public Notifier(Database database, BackgroundLoops loops) {
+	public Notifier(Database database, WakeOrder order, BackgroundLoops loops) {
+		this.order = order;
 		this.database = database;
 		this.channel = database.channel();
 		this.loop = loops.add("notifier", () -> {
@@ -49,7 +56,7 @@ public final class Notifier {
 		});
 	}
 
-	public void subscribe(Consumer<Notification> subscriber) {
+	public void subscribe(Subscriber subscriber) {
 		subscribers.add(subscriber);
 	}
 
@@ -74,7 +81,7 @@ public final class Notifier {
 			session.unlessCommitted(() -> unsent.accumulateAndGet(notification, Notification::and));
 			session.sql("SELECT pg_notify(:channel, :message)")
 				.with("channel", channel)
-				.with("message", sender + notification.encode())
+				.with("message", sender + " " + order.first() + " " + notification.encode())
 				.strings();
 		}));
 	}
@@ -84,13 +91,30 @@ public final class Notifier {
 	}
 
 	void receive(String message) {
-		if (!message.startsWith(sender)) {
-			deliver(Notification.decode(message.substring(message.indexOf(' ') + 1)));
+		Matcher parts = MESSAGE.matcher(message);
+		if (!parts.matches()) {
+			deliver(Notification.ANYTHING);
+		}
+		else if (!parts.group(1).equals(sender)) {
+			deliver(Notification.decode(parts.group(3)), order.delayMillis(Integer.parseInt(parts.group(2))));
 		}
 	}
 
 	void deliver(Notification notification) {
-		subscribers.forEach((subscriber) -> subscriber.accept(notification));
+		deliver(notification, 0);
+	}
+
+	private void deliver(Notification notification, long delayMillis) {
+		subscribers.forEach((subscriber) -> subscriber.accept(notification, delayMillis));
+	}
+
+	/** Receives this node's notifications and its peers'. */
+	@FunctionalInterface
+	public interface Subscriber {
+
+		/** The delay is this node's in the {@link WakeOrder}. */
+		void accept(Notification notification, long delayMillis);
+
 	}
 
 }

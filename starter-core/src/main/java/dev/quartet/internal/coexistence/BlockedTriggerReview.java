@@ -28,8 +28,7 @@ import org.quartz.TriggerKey;
 
 /**
  * Blocks and frees the triggers of the jobs that it is given, after the transactions that
- * could not; see {@link StockQuartz}. It takes locks only if there is something to
- * change.
+ * could not; see {@link OtherNodes}. It takes locks only if there is something to change.
  */
 final class BlockedTriggerReview {
 
@@ -45,7 +44,7 @@ final class BlockedTriggerReview {
 
 	private final Membership membership;
 
-	private final StockQuartz stock;
+	private final OtherNodes others;
 
 	private final Notifier notifier;
 
@@ -53,15 +52,15 @@ final class BlockedTriggerReview {
 
 	private final Set<JobKey> pending = ConcurrentHashMap.newKeySet();
 
-	BlockedTriggerReview(Database database, Membership membership, StockQuartz stock, Notifier notifier,
+	BlockedTriggerReview(Database database, Membership membership, OtherNodes others, Notifier notifier,
 			BackgroundLoops loops) {
 		this.database = database;
 		this.membership = membership;
-		this.stock = stock;
+		this.others = others;
 		this.notifier = notifier;
 
 		this.loop = loops.add("blocked-triggers", () -> step(false));
-		stock.reviewedBy(this::add);
+		others.reviewedBy(this::add);
 	}
 
 	void add(Collection<JobKey> jobs) {
@@ -108,7 +107,7 @@ final class BlockedTriggerReview {
 	}
 
 	private int review(Session session, List<JobKey> jobs, boolean leaving) throws SQLException, LeaseLostException {
-		boolean present = membership.fence(session).hasOtherKinds();
+		boolean present = membership.fence(session).hasStockNodes();
 		List<JobState> wrong = new ArrayList<>();
 		for (JobState job : StockRepository.statesOf(session, jobs, present)) {
 			if (!toMove(session, job, present || leaving, 1).isEmpty()) {
@@ -120,7 +119,7 @@ final class BlockedTriggerReview {
 		}
 		List<JobKey> keys = wrong.stream().map(JobState::key).toList();
 		pending.addAll(keys);
-		stock.beforeChange(session);
+		others.beforeChange(session);
 		// As in a claim, a no-overlap job's row is locked so that the job stays idle.
 		List<JobKey> locked = QuartzTables.JOBS
 			.rows(session, wrong.stream().filter((job) -> job.exclusive() && !job.held()).map(JobState::key).toList())

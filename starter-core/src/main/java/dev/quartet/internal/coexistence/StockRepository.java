@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
+import dev.quartet.internal.cluster.NodeRepository;
 import dev.quartet.internal.definition.MethodJob;
 import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.Keys;
@@ -56,12 +57,11 @@ final class StockRepository {
 	}
 
 	static Traces look(Session session) throws SQLException {
-		List<Map.Entry<String, Boolean>> rows = session
-			.sql("SELECT lock_name, " + STOCK_NODES + " FROM QRTZ_LOCKS WHERE sched_name = :sched")
-			.list((row) -> Map.entry(row.getString(1), row.getInt(2) > 0));
-		List<String> locks = rows.stream().map(Map.Entry::getKey).toList();
-		return new Traces(!locks.contains(STATE_ACCESS) ? Presence.NEVER
-				: rows.get(0).getValue() ? Presence.PRESENT : Presence.GONE, locks);
+		List<String> locks = session.sql("SELECT lock_name FROM QRTZ_LOCKS WHERE sched_name = :sched").strings();
+		return session.sql("SELECT " + STOCK_NODES + ", " + NodeRepository.HAS_OLDER_NODES)
+			.list((row) -> new Traces(!locks.contains(STATE_ACCESS) ? Presence.NEVER
+					: (row.getInt(1) > 0) ? Presence.PRESENT : Presence.GONE, row.getBoolean(2), locks))
+			.get(0);
 	}
 
 	/**
@@ -193,8 +193,8 @@ final class StockRepository {
 	}
 
 	/**
-	 * Returns the runs that were running when stock deleted their node's rows of
-	 * {@code FIRED_TRIGGERS}.
+	 * Returns the runs that were running on Quartet 0.1 when stock deleted their node's
+	 * rows of {@code FIRED_TRIGGERS}.
 	 */
 	static List<TriggerKey> droppedRuns(Session session) throws SQLException {
 		return session
@@ -221,11 +221,12 @@ final class StockRepository {
 	}
 
 	/**
-	 * What a look for stock nodes found.
+	 * What a look for other nodes found.
 	 *
+	 * @param olderNodes whether a node of Quartet 0.1 is a member
 	 * @param locks the scheduler's rows in {@code LOCKS}
 	 */
-	record Traces(Presence presence, List<String> locks) {
+	record Traces(Presence presence, boolean olderNodes, List<String> locks) {
 
 	}
 

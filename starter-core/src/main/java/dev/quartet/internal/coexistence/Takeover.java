@@ -28,15 +28,15 @@ public final class Takeover {
 
 	private final Membership membership;
 
-	private final StockQuartz stock;
+	private final OtherNodes others;
 
 	private final TriggerRepository triggers;
 
 	private final Pauses pauses;
 
-	public Takeover(Membership membership, StockQuartz stock, TriggerRepository triggers, Pauses pauses) {
+	public Takeover(Membership membership, OtherNodes others, TriggerRepository triggers, Pauses pauses) {
 		this.membership = membership;
-		this.stock = stock;
+		this.others = others;
 		this.triggers = triggers;
 		this.pauses = pauses;
 	}
@@ -46,7 +46,7 @@ public final class Takeover {
 	 * @param stockSeen whether any node has seen stock since the last takeover
 	 */
 	boolean takeBack(Session session, boolean stockSeen) throws SQLException, JobPersistenceException {
-		stock.beforeChange(session);
+		others.beforeChange(session);
 		if (membership.fence(session).hasOtherKinds()) {
 			return false;
 		}

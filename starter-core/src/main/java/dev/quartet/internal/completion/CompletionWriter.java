@@ -2,10 +2,14 @@ package dev.quartet.internal.completion;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -17,18 +21,22 @@ import dev.quartet.internal.history.HistoryRepository;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.AttemptResult;
 import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.store.AttemptRepository;
 import dev.quartet.internal.store.Coexistence;
 import dev.quartet.internal.store.FiredTriggerRepository;
-import dev.quartet.internal.store.RunKeyRepository;
+import dev.quartet.internal.store.RunKeys;
+import dev.quartet.internal.store.RunRepository;
 import dev.quartet.internal.store.RunWriter;
+import org.jspecify.annotations.Nullable;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
 
 /**
  * Stores the results of some attempts, with their history and any further attempts, in
- * one transaction. Deleting an attempt's row of {@code FIRED_TRIGGERS} is the proof of
- * ownership: whoever finds it gone changes nothing.
+ * one transaction. Deleting an attempt's row is the proof of ownership: whoever finds it
+ * gone changes nothing.
  */
 public final class CompletionWriter {
 
@@ -38,18 +46,24 @@ public final class CompletionWriter {
 
 	private final ScheduleEffects effects;
 
+	private final RunRepository rows;
+
 	private final RunWriter runs;
+
+	private final RunKeys keys;
 
 	private final HistoryRepository history;
 
 	private final Notifier notifier;
 
-	public CompletionWriter(Membership membership, Coexistence coexistence, ScheduleEffects effects, RunWriter runs,
-			HistoryRepository history, Notifier notifier) {
+	public CompletionWriter(Membership membership, Coexistence coexistence, ScheduleEffects effects, RunRepository rows,
+			RunWriter runs, RunKeys keys, HistoryRepository history, Notifier notifier) {
 		this.membership = membership;
 		this.coexistence = coexistence;
 		this.effects = effects;
+		this.rows = rows;
 		this.runs = runs;
+		this.keys = keys;
 		this.history = history;
 		this.notifier = notifier;
 	}
@@ -61,33 +75,53 @@ public final class CompletionWriter {
 			coexistence.beforeChange(session);
 		}
 		membership.fence(session, lease);
-		List<AttemptResult> results = release(session, offered);
+		Map<String, Optional<String>> followers = release(session, offered.stream().map(AttemptResult::claim).toList());
+		Set<String> cancelled = new HashSet<>(AttemptRepository.deleteNotes(session, followers.keySet()));
+		List<AttemptResult> results = cancel(
+				offered.stream().filter((result) -> followers.containsKey(result.claim().id())).toList(),
+				(run) -> cancelled.contains(run.id()));
+		Function<ClaimedRun, @Nullable String> follower = (run) -> Objects.requireNonNull(followers.get(run.id()))
+			.orElse(null);
 		List<JobKey> nonDurable = effects.apply(session, results);
-		results = queueFurtherAttempts(session, results);
-		effects.removeJobsLeftWithoutTriggers(session, nonDurable);
+		results = queueFurtherAttempts(session, results, follower);
+		keys.release(session,
+				results.stream()
+					.filter((result) -> result.next() == null && result.claim().run().uniqueKey() != null)
+					.map((result) -> result.claim().queued().followedBy(follower.apply(result.claim())))
+					.toList());
+		effects.removeUnusedJobs(session, nonDurable);
 		coexistence.afterCompletion(session, results);
 		record(session, results);
 		return results;
 	}
 
 	/**
-	 * Deletes the attempts' rows. Returns the results of those that this node still
-	 * owned, marked as cancelled where that was requested.
+	 * Deletes the attempts' rows. Returns the ids of those that this node still owned,
+	 * each with its run's follower.
 	 */
-	private List<AttemptResult> release(Session session, List<AttemptResult> offered) throws SQLException {
-		Set<String> owned = new HashSet<>(
-				FiredTriggerRepository.delete(session, offered.stream().map((result) -> result.claim().id()).toList()));
-		Set<String> cancelled = new HashSet<>(FiredTriggerRepository.deleteNotes(session, owned));
-		return cancel(offered.stream().filter((result) -> owned.contains(result.claim().id())).toList(),
-				(run) -> cancelled.contains(run.id()));
+	private Map<String, Optional<String>> release(Session session, List<ClaimedRun> attempts) throws SQLException {
+		Map<String, Optional<String>> owned = new HashMap<>(
+				rows.deleteClaimed(session, attempts.stream().filter((run) -> run.traits().inRuns()).toList()));
+		Set<String> fired = new HashSet<>(FiredTriggerRepository.delete(session, attempts));
+		for (ClaimedRun run : attempts) {
+			if (!run.traits().inRuns() && fired.contains(run.id())) {
+				owned.put(run.id(), Optional.empty());
+			}
+		}
+		return owned;
 	}
 
 	/** A run whose job has been deleted meanwhile ends here, as cancelled. */
-	private List<AttemptResult> queueFurtherAttempts(Session session, List<AttemptResult> results)
-			throws SQLException, JobPersistenceException {
-		List<QueuedRun> further = results.stream().map(AttemptResult::next).filter(Objects::nonNull).toList();
+	private List<AttemptResult> queueFurtherAttempts(Session session, List<AttemptResult> results,
+			Function<ClaimedRun, @Nullable String> follower) throws SQLException, JobPersistenceException {
+		List<QueuedRun> further = new ArrayList<>();
+		for (AttemptResult result : results) {
+			if (result.next() != null) {
+				further.add(result.next().followedBy(follower.apply(result.claim())));
+			}
+		}
 		Set<String> jobless = runs.insert(session, further).stream().map(QueuedRun::id).collect(Collectors.toSet());
-		return jobless.isEmpty() ? results : cancel(results, (run) -> jobless.contains(run.runId()));
+		return cancel(results, (run) -> jobless.contains(run.runId()));
 	}
 
 	private List<AttemptResult> cancel(List<AttemptResult> results, Predicate<ClaimedRun> which) {
@@ -97,23 +131,18 @@ public final class CompletionWriter {
 	}
 
 	private void record(Session session, List<AttemptResult> results) throws SQLException, JobPersistenceException {
-		List<RunKeyRepository.RunKey> keys = new ArrayList<>();
-		Notification notification = Notification.NONE;
+		List<HistoryEntry> entries = new ArrayList<>();
+		boolean finishes = false;
+		boolean frees = false;
 		for (AttemptResult result : results) {
 			ClaimedRun run = result.claim();
-			if (result.next() == null && run.run().uniqueKey() != null) {
-				keys.add(new RunKeyRepository.RunKey(run.job().getName(), run.run().uniqueKey(), run.runId()));
-			}
-			if (result.next() == null && QueuedRun.GROUP.equals(run.trigger().getGroup())) {
-				notification = notification.and(Notification.FINISHES);
-			}
-			if (run.traits().exclusive() || result.effects().nextFireTime() != null) {
-				notification = notification.and(Notification.DUE_NOW);
-			}
+			result.entry().ifPresent(entries::add);
+			finishes |= result.next() == null && (run.firing() == null || QueuedRun.isRun(run.trigger()));
+			frees |= run.traits().exclusive() || result.effects().nextFireTime() != null;
 		}
-		RunKeyRepository.release(session, keys);
-		history.record(session, results.stream().flatMap((result) -> result.entry().stream()).toList());
-		notifier.announce(session, notification);
+		history.record(session, entries);
+		notifier.announce(session, (finishes ? Notification.FINISHES : Notification.NONE)
+			.and(frees ? Notification.DUE_NOW : Notification.NONE));
 	}
 
 	private static boolean changesOnlyItsRun(AttemptResult result) {

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.jdbc.Session;
@@ -60,8 +61,8 @@ public final class ScheduleEffects {
 		return nonDurable;
 	}
 
-	void removeJobsLeftWithoutTriggers(Session session, List<JobKey> locked) throws SQLException {
-		removals.removeJobsLeftWithoutTriggers(session, locked);
+	void removeUnusedJobs(Session session, List<JobKey> locked) throws SQLException {
+		removals.removeUnusedJobs(session, locked);
 	}
 
 	/**
@@ -70,16 +71,21 @@ public final class ScheduleEffects {
 	 */
 	private List<JobKey> lockNonDurableJobs(Session session, List<AttemptResult> results) throws SQLException {
 		Map<TriggerKey, JobKey> owners = new HashMap<>();
+		Set<JobKey> ofQueue = new HashSet<>();
 		for (AttemptResult result : results) {
 			ClaimedRun run = result.claim();
-			if (endsTrigger(result) && !(run.traits().durable() && QueuedRun.isRun(run.trigger()))) {
+			if (run.firing() == null && !run.traits().durable()) {
+				ofQueue.add(run.job());
+			}
+			else if (endsTrigger(result) && !(run.traits().durable() && QueuedRun.isRun(run.trigger()))) {
 				owners.put(run.trigger(), run.job());
 			}
 		}
-		List<JobKey> locked = jobs.lockNonDurable(session, owners.values());
+		List<JobKey> locked = jobs.lockNonDurable(session,
+				Stream.concat(owners.values().stream(), ofQueue.stream()).toList());
 		Set<JobKey> stillOwners = locked.isEmpty() ? Set.of()
 				: new HashSet<>(triggers.jobsOf(session, owners.keySet()));
-		return locked.stream().filter(stillOwners::contains).toList();
+		return locked.stream().filter((job) -> stillOwners.contains(job) || ofQueue.contains(job)).toList();
 	}
 
 	private void deleteTriggers(Session session, List<AttemptResult> results)
@@ -88,15 +94,18 @@ public final class ScheduleEffects {
 		List<TriggerKey> unwanted = new ArrayList<>();
 		List<TriggerKey> superseded = new ArrayList<>();
 		for (AttemptResult result : results) {
-			ClaimedRun run = result.claim();
-			if (result.next() != null && QueuedRun.isRun(run.trigger())) {
-				superseded.add(run.trigger());
+			ClaimedRun.Firing firing = result.claim().firing();
+			if (firing == null) {
+				continue;
 			}
-			else if (run.traits().spent()) {
-				spent.put(run.trigger(), run.source().previousTime());
+			if (result.next() != null && QueuedRun.isRun(firing.trigger())) {
+				superseded.add(firing.trigger());
+			}
+			else if (firing.spent()) {
+				spent.put(firing.trigger(), firing.previousTime());
 			}
 			else if (endsTrigger(result)) {
-				unwanted.add(run.trigger());
+				unwanted.add(firing.trigger());
 			}
 		}
 		triggers.deleteSpent(session, spent);
@@ -136,8 +145,9 @@ public final class ScheduleEffects {
 	}
 
 	private static boolean endsTrigger(AttemptResult result) {
-		return result.claim().traits().spent()
-				|| result.effects().instruction() == CompletedExecutionInstruction.DELETE_TRIGGER;
+		ClaimedRun.Firing firing = result.claim().firing();
+		return firing != null
+				&& (firing.spent() || result.effects().instruction() == CompletedExecutionInstruction.DELETE_TRIGGER);
 	}
 
 }

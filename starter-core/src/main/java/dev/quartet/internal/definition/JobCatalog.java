@@ -2,15 +2,18 @@ package dev.quartet.internal.definition;
 
 import java.lang.reflect.Type;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 import dev.quartet.ConfigurationException;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
+import org.quartz.Trigger;
 
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
@@ -25,6 +28,8 @@ public final class JobCatalog {
 	private final Map<Class<?>, JobDefinition> byPayload = new ConcurrentHashMap<>();
 
 	private final Map<JobKey, JobDetail> details = new ConcurrentHashMap<>();
+
+	private final Set<JobKey> scheduled = ConcurrentHashMap.newKeySet();
 
 	public void add(JobDefinition job) {
 		Type payload = job.payloadType();
@@ -46,6 +51,20 @@ public final class JobCatalog {
 
 	public @Nullable JobDefinition definition(JobKey job) {
 		return definitions.get(job);
+	}
+
+	public int priorityOf(JobKey job) {
+		JobDefinition definition = definition(job);
+		return (definition != null) ? definition.priority() : Trigger.DEFAULT_PRIORITY;
+	}
+
+	/** Returns the annotated jobs that have a schedule. */
+	public Set<JobKey> scheduled() {
+		return Collections.unmodifiableSet(scheduled);
+	}
+
+	void addSchedule(JobKey job) {
+		scheduled.add(job);
 	}
 
 	/** Returns the job as this node declares it, by annotation or as a bean. */

@@ -120,7 +120,10 @@ public final class Registry {
 	void add(AnnotatedJob job) {
 		add(job.definition().detail(), job.definition().source());
 		catalog.add(job.definition());
-		job.triggers().forEach((trigger) -> add(trigger, job.definition().source()));
+		for (Trigger trigger : job.triggers()) {
+			add(trigger, job.definition().source());
+			catalog.addSchedule(trigger.getJobKey());
+		}
 	}
 
 	private void add(JobDetail job, String source) {

@@ -8,10 +8,13 @@ import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.cluster.Notifier;
 import dev.quartet.internal.definition.MethodJob;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.Lane;
 import dev.quartet.internal.store.Calendars;
 import dev.quartet.internal.store.JobRepository;
+import dev.quartet.internal.store.LaneRepository;
 import dev.quartet.internal.store.LockedTrigger;
 import dev.quartet.internal.store.Removals;
+import dev.quartet.internal.store.RunState;
 import dev.quartet.internal.store.TriggerRepository;
 import dev.quartet.internal.support.Text;
 import org.quartz.JobKey;
@@ -78,7 +81,7 @@ public final class Orphans {
 		Item item = applied.item();
 		if (applied.next() != null && hasNoNextTime(session, item.triggerKey())) {
 			triggers.setNextFireTime(session, item.triggerKey(), applied.next());
-			notifier.announce(session, Notification.due(applied.next()));
+			notifier.announce(session, Notification.triggerDue(applied.next()));
 		}
 		DeclarationRepository.setOrphaned(session, item, null, null);
 	}
@@ -91,7 +94,11 @@ public final class Orphans {
 		boolean isMethod = jobs.row(session, job)
 			.filter((row) -> MethodJob.STORED_NAME.equals(row.className()))
 			.isPresent();
-		long queued = isMethod ? triggers.countQueuedRuns(session, job) : 0;
+		long count = 0;
+		for (Lane lane : isMethod ? LaneRepository.lanesOf(session, job, RunState.QUEUED) : List.<Lane>of()) {
+			count += LaneRepository.count(session, lane, Lane.Position.START, Long.MAX_VALUE, Integer.MAX_VALUE);
+		}
+		long queued = count;
 		if (queued > 0) {
 			String name = Text.oneLine(job.getName());
 			session.afterCommit(() -> logger

@@ -3,28 +3,42 @@ package dev.quartet.internal.dispatch;
 import java.time.Duration;
 
 import dev.quartet.internal.execution.JobDurations;
+import dev.quartet.internal.execution.Load;
+import dev.quartet.internal.execution.Placement;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDetail;
 
 /**
- * How much one claim takes: a run for each free thread, and beyond that only quick runs
- * that can start within 25 ms.
+ * How much one claim of triggers takes: a run for each free thread, and beyond that only
+ * quick runs that can start within 25 ms.
  */
 final class ClaimBudget {
 
-	private static final long PREFETCH_NANOS = Duration.ofMillis(25).toNanos();
+	static final long PREFETCH_NANOS = Duration.ofMillis(25).toNanos();
 
-	private static final int MAX_PREFETCH = 250;
+	/** How many runs may wait for a thread. */
+	static final int MAX_PREFETCH = 500;
 
-	private static final int MAX_BATCH = 500;
+	/** How many threads one claim fills. */
+	static final int MAX_THREADS = 500;
 
 	private final JobDurations durations;
 
 	private final int free;
 
-	private final long budgetNanos;
+	private final int freeForOneShots;
+
+	private final int quickThreads;
+
+	private final int room;
+
+	private final int limit;
 
 	private int taken;
+
+	private int prefetched;
+
+	private int oneShots;
 
 	private long spentNanos;
 
@@ -32,12 +46,16 @@ final class ClaimBudget {
 
 	/**
 	 * Creates the budget of one claim.
-	 * @param onlyPrefetch whether the free threads have just been given other runs
+	 * @param freeForOneShots how many of the free threads one-shot triggers may take
+	 * @param limit see {@link Placement#limit}
 	 */
-	ClaimBudget(JobDurations durations, int free, boolean onlyPrefetch) {
+	ClaimBudget(JobDurations durations, Load load, int freeForOneShots, int limit) {
 		this.durations = durations;
-		this.free = onlyPrefetch ? 0 : Math.min(free, MAX_BATCH);
-		this.budgetNanos = Math.min(free, MAX_BATCH) * PREFETCH_NANOS;
+		this.free = Math.min(load.free(), MAX_THREADS);
+		this.freeForOneShots = Math.min(freeForOneShots, free);
+		this.quickThreads = load.mayPrefetch() ? load.quickThreads() : 0;
+		this.room = MAX_PREFETCH - load.waiting();
+		this.limit = limit;
 	}
 
 	/** Returns whether it took runs, and only quick ones. */
@@ -46,32 +64,34 @@ final class ClaimBudget {
 	}
 
 	/** Returns how many rows to lock, given the previous claim if that left some. */
-	int limit(@Nullable ClaimBudget before) {
+	int rows(@Nullable ClaimBudget before) {
 		if (before == null || !before.tookOnlyQuickRuns()) {
 			return Math.max(free, 1);
 		}
-		long affordable = budgetNanos / before.averageNanos();
-		return (int) Math.max(Math.max(free, 1), Math.min(affordable, free + Math.min(2 * before.taken, MAX_PREFETCH)));
+		long affordable = (free + quickThreads) * PREFETCH_NANOS / Math.max(before.spentNanos / before.taken, 1);
+		return (int) Math.max(Math.max(free, 1), Math.min(affordable, free + Math.min(2 * before.taken, room)));
 	}
 
-	/** Returns how many runs like the ones taken make a batch for this many threads. */
-	long batchOf(int threads) {
-		return threads * PREFETCH_NANOS / averageNanos();
+	boolean allows(JobDetail job, boolean oneShot) {
+		long threads = (oneShot ? freeForOneShots : free) + quickThreads;
+		return hasThread(oneShot)
+				|| (allQuick && isQuick(job) && prefetched < room && spentNanos < threads * PREFETCH_NANOS);
 	}
 
-	boolean allows(JobDetail job) {
-		return taken < free || (allQuick && isQuick(job) && spentNanos < budgetNanos);
-	}
-
-	/** Counts a run, and returns whether it has a thread to itself. */
-	boolean take(JobDetail job) {
-		allQuick &= isQuick(job);
+	/** Counts a run that it allows. */
+	Placement take(JobDetail job, boolean oneShot) {
+		boolean waits = !hasThread(oneShot);
+		boolean quick = isQuick(job);
+		allQuick &= quick;
 		spentNanos += durations.expectedNanos(job).orElse(0);
-		return ++taken <= free;
+		taken++;
+		prefetched += waits ? 1 : 0;
+		oneShots += (oneShot && !waits) ? 1 : 0;
+		return new Placement(oneShot ? FairShares.ONE_SHOTS : null, limit, quick, waits);
 	}
 
-	private long averageNanos() {
-		return Math.max(spentNanos / taken, 1);
+	private boolean hasThread(boolean oneShot) {
+		return taken - prefetched < free && (!oneShot || oneShots < freeForOneShots);
 	}
 
 	private boolean isQuick(JobDetail job) {

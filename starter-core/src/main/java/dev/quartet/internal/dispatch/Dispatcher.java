@@ -1,18 +1,22 @@
 package dev.quartet.internal.dispatch;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 
 import dev.quartet.internal.cluster.NodeSettings;
+import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.execution.ActiveRun;
+import dev.quartet.internal.execution.Load;
+import dev.quartet.internal.execution.Placement;
 import dev.quartet.internal.execution.WorkerPool;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
 
 /**
- * The one thread that claims due runs and gives them to the workers. It sleeps until a
- * worker is free and the next run is due, or a notification arrives.
+ * The one thread that claims due runs and gives them to the workers: first those of
+ * triggers, then those of the queue. It sleeps until a worker is free and the next run is
+ * due, or a notification arrives.
  */
 public final class Dispatcher implements BackgroundLoop.Duty {
 
@@ -20,31 +24,43 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 
 	private final Claimer claimer;
 
-	private final PrefetchBuffer prefetched;
+	private final TriggerClaimer triggers;
+
+	private final QueueClaimer queue;
+
+	private final ReservedRuns reserved;
 
 	private final WorkerPool workers;
 
-	private final DueTime due;
-
-	private final Duration longestStep;
+	private final NodeSettings node;
 
 	private final BackgroundLoop loop;
 
 	private volatile boolean running;
 
-	public Dispatcher(Claimer claimer, PrefetchBuffer prefetched, WorkerPool workers, DueTime due, NodeSettings node,
-			BackgroundLoops loops) {
+	private volatile boolean idle;
+
+	public Dispatcher(Claimer claimer, TriggerClaimer triggers, QueueClaimer queue, ReservedRuns reserved,
+			WorkerPool workers, NodeSettings node, BackgroundLoops loops) {
 		this.claimer = claimer;
-		this.prefetched = prefetched;
+		this.triggers = triggers;
+		this.queue = queue;
+		this.reserved = reserved;
 		this.workers = workers;
-		this.due = due;
-		this.longestStep = node.timeout();
+		this.node = node;
 		this.loop = loops.add("dispatcher", this);
-		due.onEarlier(loop::wake);
-		workers.onFree(loop::wake);
+		triggers.onDue(loop::wake);
+		queue.onDue(loop::wake);
+		workers.onRoom(loop::wake);
 	}
 
-	/** Begins or goes on dispatching, once the claimer has resumed. */
+	/** Lets claims go ahead. */
+	public void activate() {
+		claimer.resume();
+		lookNow();
+	}
+
+	/** Begins or goes on dispatching, once it is activated. */
 	public void resume() {
 		running = true;
 		loop.wake();
@@ -56,26 +72,88 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 		claimer.standBy();
 	}
 
+	/** Has both sources look for work. */
+	public void lookNow() {
+		announce(Notification.DUE_NOW, 0);
+	}
+
+	public void announce(Notification notification, long delayMillis) {
+		triggers.announce(notification.triggerDueAt());
+		queue.announce(notification.runDueAt(), delayMillis);
+	}
+
+	/** Returns whether this node had a thread for a queued run when it last looked. */
+	public boolean isIdle() {
+		return running && idle;
+	}
+
 	@Override
 	public Duration step() throws InterruptedException {
-		int free = running ? workers.awaitFree() : 0;
-		return (free == 0) ? IDLE : dispatch(free, workers::start) ? Duration.ZERO : due.timeLeft(IDLE);
+		if (!running) {
+			return IDLE;
+		}
+		Load load = workers.load();
+		queue.charge(workers.takeUsedNanos());
+		if (dispatch(load, workers::start)) {
+			return Duration.ZERO;
+		}
+		idle = queue.hasThread(load);
+		Duration pause = claimer.pause();
+		return !pause.isZero() ? pause : (load.free() == 0) ? IDLE
+				: queue.timeLeft(load, (node.threads() > 0) ? triggers.timeLeft(load, IDLE) : IDLE);
 	}
 
 	@Override
 	public Duration longestStep() {
-		return longestStep;
+		return node.timeout();
 	}
 
-	/** Starts runs for this many free threads, and returns whether there were any. */
-	public boolean dispatch(int free, Consumer<List<ActiveRun>> starter) {
-		List<ActiveRun> buffered = prefetched.take(free);
-		List<ActiveRun> runs = buffered.isEmpty() ? claimer.claim(free) : buffered;
-		if (!runs.isEmpty()) {
-			starter.accept(runs);
-			claimer.prefetch(free);
+	/** Starts what fits the load, and returns whether there was anything. */
+	public boolean dispatch(Load before, Starter starter) {
+		List<ActiveRun> marked = reserved.take(before);
+		starter.start(marked, List.of(), 0);
+		Load load = before.plus(placements(marked), reserved.size());
+		if (reserved.size() > 0) {
+			load = load.withPrefetch(reserved.size() < load.size());
 		}
-		return !runs.isEmpty();
+		List<ActiveRun> fired = (node.threads() > 0) ? claimer.claim(triggers, load) : List.of();
+		load = start(fired, load, starter);
+		// Prefetched runs would keep the threads that a trigger is waiting for.
+		List<ActiveRun> queued = claimer.claim(queue, load.withPrefetch(load.mayPrefetch() && !triggers.isWaiting()));
+		start(queued, load, starter);
+		return !marked.isEmpty() || !fired.isEmpty() || !queued.isEmpty();
+	}
+
+	private Load start(List<ActiveRun> claimed, Load load, Starter starter) {
+		List<ActiveRun> now = new ArrayList<>();
+		List<ActiveRun> later = new ArrayList<>();
+		for (ActiveRun run : claimed) {
+			if (!run.placement().prefetched()) {
+				now.add(run);
+			}
+			else if (run.claim().traits().recoverable()) {
+				later.add(run);
+			}
+			else {
+				reserved.add(run);
+			}
+		}
+		if (!claimed.isEmpty()) {
+			starter.start(now, later, now.isEmpty() ? load.quickThreads() : 0);
+		}
+		return load.plus(placements(now), claimed.size() - now.size());
+	}
+
+	private static List<Placement> placements(List<ActiveRun> runs) {
+		return runs.stream().map(ActiveRun::placement).toList();
+	}
+
+	/** What gives runs their threads; see {@link WorkerPool#start}. */
+	@FunctionalInterface
+	public interface Starter {
+
+		void start(List<ActiveRun> now, List<ActiveRun> later, int quickThreads);
+
 	}
 
 }

@@ -10,7 +10,7 @@ import dev.quartet.internal.cluster.Notification;
 /**
  * The next moment at which a claim may find something.
  */
-public final class DueTime {
+final class DueTime {
 
 	private final DatabaseClock clock;
 
@@ -19,11 +19,11 @@ public final class DueTime {
 	private volatile Runnable onEarlier = () -> {
 	};
 
-	public DueTime(DatabaseClock clock) {
+	DueTime(DatabaseClock clock) {
 		this.clock = clock;
 	}
 
-	public void noLaterThan(long databaseTime) {
+	void noLaterThan(long databaseTime) {
 		if (databaseTime < time.getAndAccumulate(databaseTime, Math::min)) {
 			onEarlier.run();
 		}
@@ -31,6 +31,16 @@ public final class DueTime {
 
 	void after(long millis) {
 		noLaterThan(clock.now() + millis);
+	}
+
+	/** Like {@link #after}, but also drops a time that has come. */
+	void postpone(long millis) {
+		take();
+		after(millis);
+	}
+
+	boolean hasCome() {
+		return time.get() <= clock.now();
 	}
 
 	void onEarlier(Runnable listener) {
@@ -43,7 +53,7 @@ public final class DueTime {
 
 	/** If the time has come, returns and clears it. The claim then sets the next one. */
 	OptionalLong take() {
-		return (time.get() <= clock.now()) ? OptionalLong.of(time.getAndSet(Notification.NEVER)) : OptionalLong.empty();
+		return hasCome() ? OptionalLong.of(time.getAndSet(Notification.NEVER)) : OptionalLong.empty();
 	}
 
 }

@@ -9,13 +9,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.store.DueTriggerRepository;
 import dev.quartet.internal.store.JobRepository;
 import dev.quartet.internal.store.JobRow;
-import dev.quartet.internal.store.RunRepository;
 import dev.quartet.internal.support.Text;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
@@ -45,6 +47,8 @@ public final class JobFilter {
 
 	private final Set<JobKey> foreign = new HashSet<>();
 
+	private final Set<JobKey> ofMissingClasses = new HashSet<>();
+
 	private final Set<JobKey> contended = new HashSet<>();
 
 	private long foreignSince = System.nanoTime();
@@ -55,13 +59,23 @@ public final class JobFilter {
 		this.onlyJobs = onlyJobs;
 	}
 
-	RunRepository.JobSelection selection() {
-		if (System.nanoTime() - foreignSince > FOREIGN_TIME.toNanos()) {
-			foreign.clear();
-			foreignSince = System.nanoTime();
-		}
-		return new RunRepository.JobSelection(onlyJobs, Stream.concat(foreign.stream(), contended.stream()).toList(),
-				missingClasses);
+	DueTriggerRepository.JobSelection selection() {
+		expire();
+		return new DueTriggerRepository.JobSelection(onlyJobs,
+				Stream.concat(foreign.stream(), contended.stream()).toList(), missingClasses);
+	}
+
+	/** Returns false if it is known that this node does not run the job. */
+	boolean mayServe(JobKey job) {
+		expire();
+		JobDefinition definition = catalog.definition(job);
+		return (onlyJobs.isEmpty() || onlyJobs.contains(job.getName()) || onlyJobs.contains(job.toString()))
+				&& ((definition != null) ? definition.enabled()
+						: !foreign.contains(job) && !ofMissingClasses.contains(job));
+	}
+
+	boolean servesAnnotatedSchedules() {
+		return catalog.scheduled().stream().anyMatch(this::mayServe);
 	}
 
 	/** Lets the no-overlap jobs whose rows were locked take part again. */
@@ -71,6 +85,25 @@ public final class JobFilter {
 
 	/** Returns the jobs that may start, and locks those of them that must not overlap. */
 	Map<JobKey, JobRow> admit(Session session, Collection<JobRow> rows) throws SQLException {
+		return admit(session, rows, (job) -> {
+		});
+	}
+
+	/** Like {@link #admit}, and leaves the busy jobs out of the next selection. */
+	Map<JobKey, JobRow> admitTriggers(Session session, Collection<JobRow> rows) throws SQLException {
+		return admit(session, rows, contended::add);
+	}
+
+	private void expire() {
+		if (System.nanoTime() - foreignSince > FOREIGN_TIME.toNanos()) {
+			foreign.clear();
+			ofMissingClasses.clear();
+			foreignSince = System.nanoTime();
+		}
+	}
+
+	private Map<JobKey, JobRow> admit(Session session, Collection<JobRow> rows, Consumer<JobKey> onBusy)
+			throws SQLException {
 		Map<JobKey, JobRow> admitted = new HashMap<>();
 		List<JobKey> exclusive = new ArrayList<>();
 		Set<JobKey> seen = new HashSet<>();
@@ -85,7 +118,7 @@ public final class JobFilter {
 			}
 		}
 		jobs.tryLockIdle(session, exclusive).forEach((row) -> admitted.put(row.key(), row));
-		exclusive.stream().filter((key) -> !admitted.containsKey(key)).forEach(contended::add);
+		exclusive.stream().filter((key) -> !admitted.containsKey(key)).forEach(onBusy);
 		return admitted;
 	}
 
@@ -103,6 +136,7 @@ public final class JobFilter {
 			return job.isConcurrentExecutionDisallowed() ? Kind.EXCLUSIVE : Kind.SHARED;
 		}
 		catch (ClassNotFoundException | LinkageError ex) {
+			ofMissingClasses.add(row.key());
 			if (missingClasses.add(className)) {
 				logger.warn("This node can't load {} and leaves its jobs to other nodes: {}", Text.oneLine(className),
 						Text.oneLine(ex));

@@ -2,22 +2,32 @@ package dev.quartet.internal.dispatch;
 
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.Set;
 
 import dev.quartet.internal.cluster.Membership;
 import dev.quartet.internal.completion.BatchCompleter;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.execution.ActiveRuns;
 import dev.quartet.internal.execution.JobDurations;
+import dev.quartet.internal.execution.Load;
+import dev.quartet.internal.execution.Placement;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.store.RunRepository;
-import dev.quartet.internal.store.RunRepository.DueTrigger;
-import dev.quartet.internal.store.TriggerRow;
+import dev.quartet.internal.run.Lane;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.store.DueTriggerRepository.DueTrigger;
+import dev.quartet.internal.store.JobRow;
+import dev.quartet.internal.store.LaneRepository;
+import dev.quartet.internal.store.RunState;
+import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
+import org.quartz.TriggerKey;
 
 /**
  * Claims and completes one run at a time for the test kit, which chooses what is due. It
@@ -31,44 +41,43 @@ public final class ManualClaimer {
 
 	private final Membership membership;
 
-	private final RunRepository runs;
+	private final DueTriggers triggers;
 
 	private final JobFilter filter;
 
-	private final ClaimBatch batch;
+	private final TriggerBatch triggerBatch;
+
+	private final LaneBatch laneBatch;
 
 	private final ActiveRuns active;
 
 	private final BatchCompleter completer;
 
-	public ManualClaimer(Database database, Membership membership, RunRepository runs, JobFilter filter,
-			ClaimBatch batch, ActiveRuns active, BatchCompleter completer) {
+	public ManualClaimer(Database database, Membership membership, DueTriggers triggers, JobFilter filter,
+			TriggerBatch triggerBatch, LaneBatch laneBatch, ActiveRuns active, BatchCompleter completer) {
 		this.database = database;
 		this.membership = membership;
-		this.runs = runs;
+		this.triggers = triggers;
 		this.filter = filter;
-		this.batch = batch;
+		this.triggerBatch = triggerBatch;
+		this.laneBatch = laneBatch;
 		this.active = active;
 		this.completer = completer;
 	}
 
 	/**
-	 * Fires the triggers up to the horizon that pass the test, in order, until a run
-	 * comes of one. The run has ended already if its time was skipped.
+	 * Claims the next run that is due by the given time. Of those that are due together,
+	 * a trigger goes first, and then the highest priority. The run has ended already if
+	 * its time was skipped.
 	 */
-	public synchronized Optional<ActiveRun> claim(long horizon, Predicate<TriggerRow> isDue)
+	public synchronized Optional<ActiveRun> claim(long noLaterThan, Timeline timeline)
 			throws SQLException, JobPersistenceException {
 		if (membership.node().threads() == 0) {
 			return Optional.empty();
 		}
 		filter.forgetContention();
-		try {
-			return database.transaction(Timeouts.LONG, (session) -> fireFirst(session, horizon, isDue))
-				.map(this::register);
-		}
-		finally {
-			active.claimEnded();
-		}
+		return database.transaction(Timeouts.LONG, (session) -> claimFirst(session, noLaterThan, timeline))
+			.map(this::register);
 	}
 
 	/** Stores the result of a run that has ended. */
@@ -80,37 +89,113 @@ public final class ManualClaimer {
 		}
 	}
 
-	private Optional<ClaimBatch.Claimed> fireFirst(Session session, long horizon, Predicate<TriggerRow> isDue)
+	private Optional<Claimed> claimFirst(Session session, long limit, Timeline timeline)
 			throws SQLException, JobPersistenceException {
-		for (int limit = 1;;) {
-			List<DueTrigger> rows = runs.lockDue(session, filter.selection(), Long.MIN_VALUE, horizon, limit);
-			DueTrigger due = rows.stream().filter((row) -> isDue.test(row.trigger())).findFirst().orElse(null);
-			if (due != null) {
-				ClaimBatch.Result result = batch.fire(session, membership.clock().now(), List.of(due),
-						filter.admit(session, List.of(due.job())), new ClaimBudget(new JobDurations(), 1, false));
-				if (result.leftSome()) {
-					throw new JobPersistenceException("The claim was interrupted");
-				}
-				if (!result.claimed().isEmpty()) {
-					return Optional.of(result.claimed().get(0));
-				}
+		Set<JobKey> refused = new HashSet<>();
+		while (true) {
+			DueTrigger trigger = firstTrigger(session, limit, timeline).orElse(null);
+			long triggerTime = (trigger != null) ? timeline.dueAt(trigger.trigger().key(), trigger.trigger().next())
+					: Long.MAX_VALUE;
+			DueRun run = firstRun(session, limit, timeline, refused).orElse(null);
+			List<Claimed> claimed;
+			if (run != null && run.time() < triggerTime) {
+				timeline.advanceTo(QueuedRun.keyOf(run.position().runId()), run.position().dueAt());
+				claimed = take(session, run);
+				refused.add(run.lane().job());
 			}
-			else if (rows.size() < limit) {
-				return Optional.empty();
+			else if (trigger != null) {
+				timeline.advanceTo(trigger.trigger().key(), trigger.trigger().next());
+				claimed = fire(session, trigger);
 			}
 			else {
-				limit *= 2;
+				return Optional.empty();
+			}
+			if (!claimed.isEmpty()) {
+				return Optional.of(claimed.get(0));
 			}
 		}
 	}
 
-	private ActiveRun register(ClaimBatch.Claimed claimed) {
-		ActiveRun run = new ActiveRun(claimed.run(), claimed.bundle(), membership.lease(), completer, THREAD_WAIT);
+	private Optional<DueTrigger> firstTrigger(Session session, long time, Timeline timeline) throws SQLException {
+		for (int limit = 1;; limit *= 2) {
+			List<DueTrigger> rows = triggers.lockFirst(session, Long.MIN_VALUE, timeline.horizonOf(time), limit);
+			Optional<DueTrigger> due = rows.stream()
+				.filter((row) -> timeline.dueAt(row.trigger().key(), row.trigger().next()) <= Math.max(time,
+						membership.clock().now()))
+				.findFirst();
+			if (due.isPresent() || rows.size() < limit) {
+				return due;
+			}
+		}
+	}
+
+	private Optional<DueRun> firstRun(Session session, long time, Timeline timeline, Set<JobKey> refused)
+			throws SQLException {
+		List<DueRun> due = new ArrayList<>();
+		for (Lane.Head head : LaneRepository.heads(session)) {
+			Lane lane = head.lane();
+			Lane.Position next = (head.paused() || head.blocked() || !filter.mayServe(lane.job())
+					|| refused.contains(lane.job())) ? null : head.position();
+			while (next != null && next.dueAt() <= timeline.horizonOf(time)) {
+				long dueAt = timeline.dueAt(QueuedRun.keyOf(next.runId()), next.dueAt());
+				if (dueAt <= Math.max(time, membership.clock().now())) {
+					due.add(new DueRun(lane, next, dueAt));
+					break;
+				}
+				next = LaneRepository.head(session, lane, next).map(Lane.Head::position).orElse(null);
+			}
+		}
+		return due.stream().min(DueRun.ORDER);
+	}
+
+	private List<Claimed> fire(Session session, DueTrigger due) throws SQLException, JobPersistenceException {
+		TriggerBatch.Result result = triggerBatch.fire(session, membership.clock().now(), List.of(due),
+				filter.admitTriggers(session, List.of(due.job())),
+				new ClaimBudget(new JobDurations(), Load.idle(1), 1, 1));
+		if (result.stopped()) {
+			throw new JobPersistenceException("The claim was interrupted");
+		}
+		return result.claimed();
+	}
+
+	private List<Claimed> take(Session session, DueRun due) throws SQLException {
+		JobKey job = due.lane().job();
+		JobRow row = filter.admit(session, laneBatch.rowsOf(session, List.of(job))).get(job);
+		return (row == null) ? List.of()
+				: laneBatch.claim(session, row,
+						new LaneRepository.Range(RunState.QUEUED, due.lane(), due.position().justBefore(),
+								due.position().dueAt(), 1, false),
+						membership.clock().now(), (index) -> Placement.ALONE, List.of());
+	}
+
+	private ActiveRun register(Claimed claimed) {
+		ActiveRun run = claimed.activate(membership.lease(), completer, THREAD_WAIT);
 		active.add(run);
 		if (claimed.result() != null) {
 			run.end(claimed.result());
 		}
 		return run;
+	}
+
+	/** The test kit's time, by which a stored time may be due a little sooner. */
+	public interface Timeline {
+
+		/** Returns the latest stored time that can be due by the given one. */
+		long horizonOf(long time);
+
+		/** Returns when a trigger or run is due, or the present if that is later. */
+		long dueAt(TriggerKey key, long storedTime);
+
+		void advanceTo(TriggerKey key, long storedTime);
+
+	}
+
+	private record DueRun(Lane lane, Lane.Position position, long time) {
+
+		static final Comparator<DueRun> ORDER = Comparator.comparingLong(DueRun::time)
+			.thenComparing((run) -> run.lane().priority(), Comparator.reverseOrder())
+			.thenComparing(DueRun::position);
+
 	}
 
 }

@@ -14,6 +14,7 @@ import dev.quartet.Outcome;
 import dev.quartet.internal.cluster.NodeSettings;
 import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.definition.MethodJob;
 import dev.quartet.internal.history.HistoryRepository;
 import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.jdbc.Session;
@@ -24,10 +25,9 @@ import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunIds;
 import dev.quartet.internal.store.CalendarRepository;
-import dev.quartet.internal.store.Coexistence;
+import dev.quartet.internal.store.DueTriggerRepository;
+import dev.quartet.internal.store.DueTriggerRepository.DueTrigger;
 import dev.quartet.internal.store.RunKeyRepository;
-import dev.quartet.internal.store.RunRepository;
-import dev.quartet.internal.store.RunRepository.DueTrigger;
 import dev.quartet.internal.store.TriggerDetails;
 import dev.quartet.internal.store.TriggerRow;
 import dev.quartet.internal.store.TriggerStates;
@@ -58,22 +58,18 @@ public final class TriggerFirer {
 
 	private final Notifier notifier;
 
-	private final Coexistence coexistence;
-
 	private final SchedulerEvents events;
 
 	private final NodeSettings node;
 
 	public TriggerFirer(Blobs blobs, CalendarRepository calendars, TriggerAdvancer advancer, CrashSuspects suspects,
-			HistoryRepository history, Notifier notifier, Coexistence coexistence, SchedulerEvents events,
-			NodeSettings node) {
+			HistoryRepository history, Notifier notifier, SchedulerEvents events, NodeSettings node) {
 		this.blobs = blobs;
 		this.calendars = calendars;
 		this.advancer = advancer;
 		this.suspects = suspects;
 		this.history = history;
 		this.notifier = notifier;
-		this.coexistence = coexistence;
 		this.events = events;
 		this.node = node;
 	}
@@ -85,19 +81,21 @@ public final class TriggerFirer {
 	/** What one claim has to write. */
 	final class Pass {
 
-		final List<RunRepository.Advance> advances = new ArrayList<>();
+		final List<DueTriggerRepository.Advance> advances = new ArrayList<>();
 
 		final Map<TriggerKey, TriggerDetails> details = new LinkedHashMap<>();
 
 		final List<HistoryEntry> entries = new ArrayList<>();
 
-		final List<ClaimBatch.Claimed> claimed = new ArrayList<>();
+		final List<Claimed> claimed = new ArrayList<>();
 
 		private final Map<String, Calendar> knownCalendars = new HashMap<>();
 
 		private final Session session;
 
 		private final long now;
+
+		private final long claimId = ClaimedRun.newClaimId();
 
 		private Pass(Session session, long now) {
 			this.session = session;
@@ -113,7 +111,8 @@ public final class TriggerFirer {
 				advance(row, trigger);
 				return false;
 			}
-			if (suspects.mustWait(trigger, claimed.stream().map(ClaimBatch.Claimed::run))) {
+			if (QueuedRun.isRun(trigger.getKey())
+					&& suspects.mustWait(runOf(trigger, now).run(), () -> claimed.stream().map(Claimed::run))) {
 				trigger.setNextFireTime(new Date(now + CrashSuspects.WAIT_MILLIS));
 				advance(row, trigger);
 				return false;
@@ -131,20 +130,20 @@ public final class TriggerFirer {
 				skip(row, job, trigger, dueAt, missed != null);
 				return false;
 			}
-			ClaimedRun run = ClaimedRun.of(trigger, dueAt, node.id(),
-					new ClaimedRun.Traits(job.isConcurrentExecutionDisallowed(),
-							job.requestsRecovery() && !node.oneShot(), job.isDurable(),
-							trigger.getNextFireTime() == null));
+			boolean inRuns = job.getJobClass() == MethodJob.class && job.requestsRecovery()
+					&& !QueuedRun.isRun(trigger.getKey());
+			ClaimedRun run = claim(trigger, dueAt, new ClaimedRun.Traits(job.isConcurrentExecutionDisallowed(),
+					job.requestsRecovery(), job.isDurable(), inRuns));
 			advance(row, trigger);
-			claimed.add(new ClaimBatch.Claimed(run, run.bundle(job, trigger, calendar, now, decision.previous()),
-					!budget.take(job), null));
+			claimed.add(new Claimed(run, run.bundle(job, trigger, calendar, now, decision.previous()),
+					budget.take(job, row.trigger().isOneShot()), null));
 			return true;
 		}
 
 		/** Sets a trigger that can't fire to ERROR, and ends its run as failed. */
 		void markError(DueTrigger row, Throwable cause) throws SQLException {
 			TriggerRow trigger = row.trigger();
-			advances.add(new RunRepository.Advance(row, TriggerStates.ERROR, trigger.next(), trigger.previous(),
+			advances.add(new DueTriggerRepository.Advance(row, TriggerStates.ERROR, trigger.next(), trigger.previous(),
 					trigger.start()));
 			boolean run = QueuedRun.isRun(trigger.key());
 			String runId = run ? trigger.key().getName() : RunIds.next();
@@ -162,23 +161,32 @@ public final class TriggerFirer {
 
 		private void skip(DueTrigger row, JobDetail job, OperableTrigger trigger, long dueAt, boolean misfired)
 				throws JobPersistenceException {
-			boolean spent = trigger.getNextFireTime() == null;
-			ClaimedRun run = ClaimedRun.of(trigger, dueAt, node.id(),
-					new ClaimedRun.Traits(false, false, job.isDurable(), spent));
+			ClaimedRun run = claim(trigger, dueAt, new ClaimedRun.Traits(false, false, job.isDurable(), false));
 			advance(row, trigger);
 			AttemptResult skipped = AttemptResult.of(run, Outcome.SKIPPED, null, now,
 					misfired ? "The scheduled time was missed, with any others up to now"
 							: "The trigger's calendar excludes the time",
 					null);
-			if (spent) {
+			if (run.isSpent()) {
 				// The completer deletes the trigger, because a claim must not wait for
 				// the lock on its job.
-				claimed.add(new ClaimBatch.Claimed(run, run.bundle(job, trigger, null, now, null), false, skipped));
+				claimed.add(Claimed.ended(run.bundle(job, trigger, null, now, null), skipped));
 				session.afterCommit(() -> events.finalized(trigger, () -> true));
 			}
 			else if (misfired) {
 				skipped.entry().ifPresent(entries::add);
 			}
+		}
+
+		/** Describes a trigger that has just moved on from the time {@code dueAt}. */
+		private ClaimedRun claim(Trigger fired, long dueAt, ClaimedRun.Traits traits) {
+			return ClaimedRun.of(runOf(fired, dueAt), claimId, new ClaimedRun.Firing(fired.getKey(),
+					TriggerRow.previousOf(fired), fired.getNextFireTime() == null), node.id(), traits);
+		}
+
+		private static QueuedRun runOf(Trigger trigger, long dueAt) {
+			return QueuedRun.of(trigger.getKey(), RunIds::next, trigger.getJobKey(), dueAt, trigger.getPriority(),
+					trigger.getJobDataMap());
 		}
 
 		private void advance(DueTrigger row, OperableTrigger trigger) throws JobPersistenceException {
@@ -187,9 +195,8 @@ public final class TriggerFirer {
 				details.put(trigger.getKey(), TriggerDetails.of(trigger, blobs));
 			}
 			Long next = TriggerRow.nextOf(trigger);
-			String state = (next != null) ? TriggerStates.WAITING
-					: coexistence.stateOfSpent(trigger.getKey(), trigger.getJobKey());
-			advances.add(new RunRepository.Advance(row, state, next, TriggerRow.previousOf(trigger),
+			String state = (next != null) ? TriggerStates.WAITING : TriggerStates.COMPLETE;
+			advances.add(new DueTriggerRepository.Advance(row, state, next, TriggerRow.previousOf(trigger),
 					trigger.getStartTime().getTime()));
 		}
 

@@ -15,9 +15,11 @@ import dev.quartet.internal.cluster.Membership;
 import dev.quartet.internal.cluster.NodeSettings;
 import dev.quartet.internal.cluster.NotificationListener;
 import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.cluster.WakeOrder;
 import dev.quartet.internal.coexistence.AdoptedIndexes;
-import dev.quartet.internal.coexistence.StockQuartz;
-import dev.quartet.internal.coexistence.StockWatch;
+import dev.quartet.internal.coexistence.OtherNodes;
+import dev.quartet.internal.coexistence.OtherNodesWatch;
+import dev.quartet.internal.coexistence.RunMover;
 import dev.quartet.internal.coexistence.Takeover;
 import dev.quartet.internal.completion.BatchCompleter;
 import dev.quartet.internal.completion.CompletionWriter;
@@ -27,22 +29,28 @@ import dev.quartet.internal.deploy.Fingerprints;
 import dev.quartet.internal.deploy.Orphans;
 import dev.quartet.internal.deploy.Reconciler;
 import dev.quartet.internal.deploy.Updates;
-import dev.quartet.internal.dispatch.ClaimBatch;
+import dev.quartet.internal.dispatch.ClaimFence;
 import dev.quartet.internal.dispatch.Claimer;
-import dev.quartet.internal.dispatch.ClaimTransaction;
 import dev.quartet.internal.dispatch.Dispatcher;
-import dev.quartet.internal.dispatch.DueTime;
+import dev.quartet.internal.dispatch.DueTriggers;
 import dev.quartet.internal.dispatch.JobFilter;
+import dev.quartet.internal.dispatch.LaneBatch;
+import dev.quartet.internal.dispatch.Lanes;
 import dev.quartet.internal.dispatch.ManualClaimer;
-import dev.quartet.internal.dispatch.PrefetchBuffer;
+import dev.quartet.internal.dispatch.QueueClaimer;
+import dev.quartet.internal.dispatch.ReservedRuns;
 import dev.quartet.internal.dispatch.SpringCrons;
+import dev.quartet.internal.dispatch.ThreadReserve;
 import dev.quartet.internal.dispatch.TriggerAdvancer;
+import dev.quartet.internal.dispatch.TriggerBatch;
+import dev.quartet.internal.dispatch.TriggerClaimer;
 import dev.quartet.internal.dispatch.TriggerFirer;
 import dev.quartet.internal.enqueue.JobQueue;
 import dev.quartet.internal.enqueue.ResultWaiters;
 import dev.quartet.internal.enqueue.RunChanges;
-import dev.quartet.internal.enqueue.RunLookup;
 import dev.quartet.internal.enqueue.RunCommands;
+import dev.quartet.internal.enqueue.RunFactory;
+import dev.quartet.internal.enqueue.RunLookup;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.execution.ActiveRuns;
 import dev.quartet.internal.execution.JobDurations;
@@ -55,13 +63,9 @@ import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.jdbc.Database;
-import dev.quartet.internal.jdbc.SerializedBlobs;
 import dev.quartet.internal.manual.ManualDatabase;
 import dev.quartet.internal.manual.ManualNode;
 import dev.quartet.internal.manual.ManualStore;
-import dev.quartet.internal.memory.BoundedHistory;
-import dev.quartet.internal.memory.MemoryBlobs;
-import dev.quartet.internal.memory.MemoryCleaner;
 import dev.quartet.internal.migration.FormerTables;
 import dev.quartet.internal.migration.Schema;
 import dev.quartet.internal.operations.ActivityWriter;
@@ -73,18 +77,12 @@ import dev.quartet.internal.recovery.RecoveryLoop;
 import dev.quartet.internal.recovery.RunRescuer;
 import dev.quartet.internal.recovery.ScheduleRewinder;
 import dev.quartet.internal.recovery.SpentTriggerCleaner;
-import dev.quartet.internal.store.CalendarRepository;
-import dev.quartet.internal.store.Calendars;
-import dev.quartet.internal.store.CancelledRuns;
+import dev.quartet.internal.recovery.UnattendedAttempts;
 import dev.quartet.internal.store.JobRepository;
-import dev.quartet.internal.store.MemoryRunRepository;
-import dev.quartet.internal.store.Pauses;
 import dev.quartet.internal.store.Removals;
 import dev.quartet.internal.store.RunRepository;
-import dev.quartet.internal.store.RunWriter;
 import dev.quartet.internal.store.StoredSchedule;
 import dev.quartet.internal.store.TriggerRepository;
-import dev.quartet.internal.store.TriggerWriter;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
 import dev.quartet.internal.support.SchedulerEvents;
@@ -128,8 +126,6 @@ final class Assembly {
 
 	final JobQueue queue;
 
-	final Claimer claimer;
-
 	final Dispatcher dispatcher;
 
 	final JobRunner runner;
@@ -154,11 +150,10 @@ final class Assembly {
 		Database database = new Database((settings.driver != null) ? ManualDatabase.over(connections) : connections,
 				settings.schedulerName, settings.tablePrefix);
 		database.keepInterruptsWith(active::keepInterrupt);
-		Schema schema = new Schema(database);
 		if (settings.lookForFormerTables) {
 			new FormerTables(database, catalog).refuseToLeaveBehind();
 		}
-		schema.prepare(settings.migrate);
+		new Schema(database).prepare(settings.migrate);
 		if (settings.application != null) {
 			settings.application.register(database);
 		}
@@ -166,46 +161,31 @@ final class Assembly {
 		// The cluster
 		Membership membership = new Membership(database, node);
 		DatabaseClock clock = membership.clock();
-		Notifier notifier = new Notifier(database, loops);
+		WakeOrder wakeOrder = new WakeOrder(node.id());
+		Notifier notifier = new Notifier(database, wakeOrder, loops);
 		NotificationListener listener = new NotificationListener(database, notifier);
 		loops.add("listener", listener);
 		Supplier<Duration> pollInterval = () -> listener.isListening() ? settings.pollInterval
 				: Collections.min(List.of(settings.pollInterval, POLL_WITHOUT_LISTENING));
-		StockQuartz stock = new StockQuartz(catalog);
+		OtherNodes others = new OtherNodes(catalog);
 
 		// The store
-		Blobs blobs;
-		RunRepository runs;
-		if (database.isInMemory()) {
-			MemoryBlobs shared = new MemoryBlobs(settings.classLoader);
-			loops.add("memory-cleaner", new MemoryCleaner(database, shared));
-			blobs = shared;
-			runs = new MemoryRunRepository(blobs);
-			this.history = (settings.driver != null) ? new HistoryRepository(shared) : new BoundedHistory(shared);
-		}
-		else {
-			blobs = new SerializedBlobs(settings.useProperties, settings.classLoader);
-			runs = RunRepository.of(database.dialect(), blobs, schema.hasAscendingPriorities());
-			this.history = new HistoryRepository(blobs);
-		}
-		JobRepository jobs = new JobRepository(blobs, catalog);
-		TriggerRepository triggers = TriggerRepository.of(database.dialect(), blobs);
-		CalendarRepository calendarRows = new CalendarRepository(blobs);
-		TriggerWriter triggerWriter = new TriggerWriter(blobs, jobs, triggers, calendarRows, stock, notifier);
-		RunWriter runWriter = new RunWriter(runs, stock, notifier);
-		Calendars calendars = new Calendars(calendarRows, triggers, triggerWriter, clock, settings.misfireThreshold);
-		Pauses pauses = new Pauses(jobs, triggers, stock, notifier, clock);
-		Removals removals = new Removals(jobs, triggers, new CancelledRuns(blobs, history, notifier, clock),
-				events::jobDeleted);
+		StoreAssembly store = new StoreAssembly(database, settings, catalog, others, notifier, clock, events, loops);
+		JobRepository jobs = store.jobs;
+		TriggerRepository triggers = store.triggers;
+		RunRepository runs = store.runs;
+		Removals removals = store.removals;
+		Blobs blobs = store.blobs;
+		this.history = store.history;
 		CallerTransactions transactions = new CallerTransactions(database, () -> guardOf(active.current(), membership));
-		this.schedule = new StoredSchedule(transactions, jobs, triggers, triggerWriter, calendars, pauses, removals,
-				stock);
+		this.schedule = new StoredSchedule(transactions, jobs, triggers, store.triggerWriter, store.calendars,
+				store.pauses, removals, others);
 
 		// Deploys
 		Fingerprints fingerprints = new Fingerprints(blobs);
-		this.reconciler = new Reconciler(database, membership, stock, fingerprints,
-				new Updates(jobs, triggers, triggerWriter, calendars, removals, catalog, blobs),
-				new Orphans(jobs, triggers, calendars, removals, fingerprints, notifier, settings.keepOrphans),
+		this.reconciler = new Reconciler(database, membership, others, fingerprints,
+				new Updates(jobs, triggers, store.triggerWriter, store.calendars, removals, catalog, blobs),
+				new Orphans(jobs, triggers, store.calendars, removals, fingerprints, notifier, settings.keepOrphans),
 				settings.overwrite);
 
 		// Execution and completion
@@ -213,51 +193,60 @@ final class Assembly {
 		this.runner = new JobRunner(events, catalog, active, durations, json, blobs, settings.hooks, node.oneShot());
 		RunStatusSync status = new RunStatusSync(database, membership, active, loops);
 		loops.add("watchdog", active::supervise);
-		BatchCompleter completer = new BatchCompleter(
-				database, membership, new CompletionWriter(membership, stock,
-						new ScheduleEffects(jobs, triggers, removals), runWriter, history, notifier),
-				stock, active, loops);
+		CompletionWriter completions = new CompletionWriter(membership, others,
+				new ScheduleEffects(jobs, triggers, removals), runs, store.runWriter, store.keys, history, notifier);
+		BatchCompleter completer = new BatchCompleter(database, membership, completions, others, active, loops);
 
 		// Dispatch
 		CrashSuspects suspects = new CrashSuspects(active, clock, node.maxRecoveries());
-		TriggerFirer firer = new TriggerFirer(blobs, calendarRows,
-				new TriggerAdvancer(settings.misfireThreshold, new SpringCrons(catalog, membership)), suspects, history,
-				notifier, stock, events, node);
-		DueTime due = new DueTime(clock);
 		JobFilter filter = new JobFilter(jobs, catalog, node.onlyJobs());
-		ClaimBatch batch = new ClaimBatch(jobs, firer, runs, history, stock, active);
-		ClaimTransaction claims = new ClaimTransaction(database, membership, runs, filter, batch, stock, due,
-				pollInterval);
-		PrefetchBuffer prefetched = new PrefetchBuffer(database, loops.failures());
-		this.claimer = new Claimer(claims, due, prefetched, active, durations, completer, membership, loops.failures());
-		this.dispatcher = new Dispatcher(claimer, prefetched, new WorkerPool(threads, executor, runner::run), due, node,
-				loops);
-		notifier.subscribe((notification) -> {
-			due.noLaterThan(notification.dueAt());
+		ClaimFence fence = new ClaimFence(database, membership, others, active);
+		ThreadReserve reserve = new ThreadReserve(database, store.dueTriggers, filter);
+		LaneBatch laneBatch = new LaneBatch(jobs, runs, suspects, others, events, node);
+		QueueClaimer queueClaimer = new QueueClaimer(fence, membership,
+				new Lanes(database, clock, filter, pollInterval, loops), laneBatch, filter, catalog, durations,
+				reserve);
+		TriggerFirer firer = new TriggerFirer(blobs, store.calendarRows,
+				new TriggerAdvancer(settings.misfireThreshold, new SpringCrons(catalog, membership)), suspects, history,
+				notifier, events, node);
+		TriggerBatch triggerBatch = new TriggerBatch(jobs, firer, store.dueTriggers, runs, history, others);
+		DueTriggers dueTriggers = new DueTriggers(store.dueTriggers, store.runTriggers, filter, others);
+		Claimer claimer = new Claimer(fence, active, completer, membership, loops.failures());
+		this.dispatcher = new Dispatcher(claimer,
+				new TriggerClaimer(fence, clock, dueTriggers, filter, triggerBatch, queueClaimer, durations, reserve,
+						pollInterval),
+				queueClaimer, new ReservedRuns(database, loops.failures()),
+				new WorkerPool(threads, executor, runner::run), node, loops);
+		wakeOrder.idleWhen(dispatcher::isIdle);
+		notifier.subscribe((notification, delayMillis) -> {
+			dispatcher.announce(notification, delayMillis);
 			if (notification.cancels()) {
 				status.lookForCancels();
 			}
 		});
 
 		// Enqueueing
-		this.lookup = new RunLookup(transactions, triggers, runs, history, clock);
-		this.runStore = new RunCommands(transactions, runWriter, jobs, catalog, lookup,
-				new RunChanges(triggers, removals, pauses, history, stock, notifier));
+		RunFactory factory = new RunFactory(catalog, json, settings.hooks, clock);
+		this.lookup = new RunLookup(transactions, runs, store.runTriggers, history, clock);
+		this.runStore = new RunCommands(transactions, store.runWriter, store.keys, jobs, catalog,
+				new RunChanges(runs, triggers, removals, store.pauses, history, catalog, others, notifier, clock),
+				active);
 		this.waiters = new ResultWaiters(lookup, history, notifier, pollInterval, json, loops);
-		this.queue = new JobQueue(runStore, lookup, catalog, json, settings.hooks, waiters, claimer::runOnly);
+		this.queue = new JobQueue(factory, runStore, lookup, catalog, waiters, queueClaimer::runOnly);
 
 		// Recovery
-		RunRescuer rescuer = new RunRescuer(membership, active, completer, suspects, stock, blobs, events);
-		RecoveryLoop recovery = new RecoveryLoop(database, membership, rescuer, stock, notifier, loops);
+		RunRescuer rescuer = new RunRescuer(membership, active, completer, suspects, others,
+				new UnattendedAttempts(runs, jobs, triggers, blobs, events));
+		RecoveryLoop recovery = new RecoveryLoop(database, membership, rescuer, others, notifier, loops);
 		SpentTriggerCleaner cleaner = new SpentTriggerCleaner(database, membership, jobs, triggers, removals, loops);
 		completer.onUnattended(() -> {
 			recovery.wake();
-			due.noLaterThan(0);
+			dispatcher.lookNow();
 		});
 		BackgroundLoop rewinder = loops.add("schedule-rewinder",
-				new ScheduleRewinder(database, membership, triggers, triggerWriter, stock));
+				new ScheduleRewinder(database, membership, triggers, store.triggerWriter, others));
 		clock.onJumps(node.timeout().multipliedBy(TIMEOUTS_PER_CLOCK_JUMP), () -> {
-			due.noLaterThan(0);
+			dispatcher.lookNow();
 			rewinder.wake();
 		});
 
@@ -266,17 +255,19 @@ final class Assembly {
 			loops.add("history", new HistoryPruner(database, membership, history, settings.retention));
 		}
 		ActivityWriter activity = new ActivityWriter(database, membership, history, catalog, loops);
-		this.cluster = new JdbcClusterReader(transactions, schedule, lookup, triggers, history, blobs);
-		this.actions = new JdbcManualActions(transactions, schedule, queue, runWriter, clock);
+		this.cluster = new JdbcClusterReader(transactions, schedule, lookup, runs, triggers, history, blobs);
+		this.actions = new JdbcManualActions(transactions, schedule, queue, factory, store.runWriter, clock);
 		this.nodeStatus = () -> new LocalNode.Status(membership.isClustered(), membership.lease().isValid(),
-				claims.isHeldByOtherKinds(), loops.stopped(), loops.stalled());
+				fence.isHeldByOtherKinds(), loops.stopped(), loops.stalled());
 
 		// What follows the cluster's members
-		StockWatch stockWatch = new StockWatch(database, membership, stock,
-				new Takeover(membership, stock, triggers, pauses), notifier, loops);
-		stockWatch.start();
-		List<Runnable> onNewMembers = new ArrayList<>(List.of(recovery::wake, () -> due.noLaterThan(0),
-				loops.add("declarations", reconciler)::wake, loops.add("stock-quartz", stockWatch)::wake));
+		BackgroundLoop mover = loops.add("run-mover",
+				new RunMover(database, membership, others, store.runTriggers, jobs));
+		OtherNodesWatch watch = new OtherNodesWatch(database, membership, others,
+				new Takeover(membership, others, triggers, store.pauses), mover::wake, notifier, loops);
+		watch.start();
+		List<Runnable> onNewMembers = new ArrayList<>(List.of(recovery::wake, dispatcher::lookNow,
+				loops.add("declarations", reconciler)::wake, loops.add("other-nodes", watch)::wake));
 		if (settings.migrate && !node.oneShot()) {
 			onNewMembers.add(loops.add("indexes", new AdoptedIndexes(database))::wake);
 		}
@@ -289,25 +280,28 @@ final class Assembly {
 				status.lookForCancels();
 			}
 			if (roster.changed()) {
+				wakeOrder.update(roster.members());
 				onNewMembers.forEach(Runnable::run);
 			}
 		}));
+
 		this.lifecycle = new NodeLifecycle(membership, notifier, reconciler, dispatcher, claimer, active, rescuer,
 				loops);
 		lifecycle.onActivation(recovery::activate, cleaner::activate);
-		lifecycle.beforeLeaving(stockWatch::finish, activity::finish);
+		lifecycle.beforeLeaving(watch::finish, activity::finish);
 		schedule.setLifecycle(lifecycle);
 
 		// The test kit
 		SchedulerDriver driver = settings.driver;
 		if (driver != null) {
 			ManualNode manual = new ManualNode(driver, database,
-					new ManualStore(jobs, triggers, calendarRows, triggerWriter, removals),
-					new ManualClaimer(database, membership, runs, filter, batch, active, completer), runner, lookup,
-					catalog, json);
+					new ManualStore(jobs, runs, triggers, store.calendarRows, store.triggerWriter, removals),
+					new ManualClaimer(database, membership, dueTriggers, filter, triggerBatch, laneBatch, active,
+							completer),
+					runner, lookup, catalog, json);
 			loops.keepOnly(ManualNode.LOOPS);
 			clock.replaceWith(driver::now);
-			queue.beforeScheduling(manual::beforeScheduling);
+			factory.beforeScheduling(manual::beforeScheduling);
 			this.beforeScheduling = manual::beforeScheduling;
 			driver.connect(manual);
 		}

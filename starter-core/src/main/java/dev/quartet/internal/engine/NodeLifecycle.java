@@ -102,10 +102,10 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 		}
 	}
 
-	/** Starts all but the dispatcher. */
+	/** Starts all but the dispatcher's loop. */
 	void activate() {
 		activations.forEach(Runnable::run);
-		claimer.resume();
+		dispatcher.activate();
 	}
 
 	@Override

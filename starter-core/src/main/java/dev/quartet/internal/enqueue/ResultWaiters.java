@@ -67,7 +67,7 @@ public final class ResultWaiters {
 		this.callbacks = Executors.newFixedThreadPool(CALLBACK_THREADS, threads);
 		this.loop = loops.add("waiters", this::poll);
 		history.onRecorded((entries) -> entries.stream().filter(HistoryEntry::last).forEach(this::deliver));
-		notifier.subscribe((notification) -> {
+		notifier.subscribe((notification, delayMillis) -> {
 			if (notification.finishes() && !waiters.isEmpty()) {
 				loop.wake();
 			}
@@ -83,14 +83,16 @@ public final class ResultWaiters {
 
 	/** Returns a future of the run's end, at the given attempt or a later one. */
 	@SuppressWarnings("FutureReturnValueIgnored")
-	CompletableFuture<RunResult> await(String runId, int firstAttempt) {
-		Waiter waiter = new Waiter(firstAttempt, new CompletableFuture<>());
+	CompletableFuture<RunResult> await(String runId, int firstAttempt, PendingCommit commit) {
+		Waiter waiter = new Waiter(firstAttempt, commit, new CompletableFuture<>());
 		waiters.compute(runId, (id, present) -> {
 			Set<Waiter> all = (present != null) ? present : ConcurrentHashMap.newKeySet();
 			all.add(waiter);
 			return all;
 		});
 		waiter.future().whenComplete((result, failure) -> forget(runId, waiter));
+		commit.onRollback(() -> waiter.future()
+			.completeExceptionally(new SchedulingException("The transaction that enqueued the run did not commit")));
 		if (closed) {
 			failClosed(runId);
 		}
@@ -98,7 +100,7 @@ public final class ResultWaiters {
 		return waiter.future();
 	}
 
-	void fail(String runId, RuntimeException failure) {
+	private void fail(String runId, RuntimeException failure) {
 		waiters.getOrDefault(runId, Set.of()).forEach((waiter) -> waiter.future().completeExceptionally(failure));
 	}
 
@@ -120,7 +122,11 @@ public final class ResultWaiters {
 	}
 
 	private void failForgotten() throws JobPersistenceException {
-		List<String> runIds = List.copyOf(waiters.keySet());
+		List<String> runIds = waiters.entrySet()
+			.stream()
+			.filter((entry) -> entry.getValue().stream().noneMatch((waiter) -> waiter.commit().isOpen()))
+			.map(Map.Entry::getKey)
+			.toList();
 		for (String runId : runIds.isEmpty() ? runIds : runs.forgotten(runIds)) {
 			SchedulingException failure = new SchedulingException(
 					"Run " + runId + " was rolled back, or is no longer in the history");
@@ -159,7 +165,7 @@ public final class ResultWaiters {
 		fail(runId, new SchedulingException("This node shut down while waiting for run " + runId + ", which goes on"));
 	}
 
-	private record Waiter(int firstAttempt, CompletableFuture<RunResult> future) {
+	private record Waiter(int firstAttempt, PendingCommit commit, CompletableFuture<RunResult> future) {
 
 	}
 

@@ -4,16 +4,19 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
+import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.history.HistoryRepository;
 import dev.quartet.internal.jdbc.Session;
-import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.store.AttemptRepository;
 import dev.quartet.internal.store.Coexistence;
 import dev.quartet.internal.store.FiredTriggerRepository;
 import dev.quartet.internal.store.Pauses;
 import dev.quartet.internal.store.Removals;
+import dev.quartet.internal.store.RunRepository;
 import dev.quartet.internal.store.TriggerRepository;
 import org.quartz.JobPersistenceException;
 import org.quartz.Trigger;
@@ -24,6 +27,11 @@ import org.quartz.TriggerKey;
  */
 public final class RunChanges {
 
+	/** A run may start, return to the queue or change its form during a try. */
+	private static final int CANCEL_TRIES = 3;
+
+	private final RunRepository runs;
+
 	private final TriggerRepository triggers;
 
 	private final Removals removals;
@@ -32,39 +40,43 @@ public final class RunChanges {
 
 	private final HistoryRepository history;
 
+	private final JobCatalog catalog;
+
 	private final Coexistence coexistence;
 
 	private final Notifier notifier;
 
-	public RunChanges(TriggerRepository triggers, Removals removals, Pauses pauses, HistoryRepository history,
-			Coexistence coexistence, Notifier notifier) {
+	private final DatabaseClock clock;
+
+	public RunChanges(RunRepository runs, TriggerRepository triggers, Removals removals, Pauses pauses,
+			HistoryRepository history, JobCatalog catalog, Coexistence coexistence, Notifier notifier,
+			DatabaseClock clock) {
+		this.runs = runs;
 		this.triggers = triggers;
 		this.removals = removals;
 		this.pauses = pauses;
 		this.history = history;
+		this.catalog = catalog;
 		this.coexistence = coexistence;
 		this.notifier = notifier;
+		this.clock = clock;
 	}
 
-	/**
-	 * Tries twice, since the run may start or return to the queue during the first try.
-	 */
 	boolean cancel(Session session, String runId) throws SQLException, JobPersistenceException {
-		for (int tries = 0; tries < 2; tries++) {
-			if (FiredTriggerRepository.requestCancel(session, runId)) {
-				notifier.announce(session, Notification.CANCELS);
-				return true;
-			}
-			coexistence.beforeChange(session);
-			if (removals.removeQueuedRun(session, runId)) {
+		for (int tries = 0; tries < CANCEL_TRIES; tries++) {
+			RunRepository.Row row = runs.findLatest(session, runId).orElse(null);
+			if ((row != null) ? cancel(session, row) : cancelTrigger(session, runId)) {
 				return true;
 			}
 		}
 		return false;
 	}
 
-	Optional<HistoryEntry> reopen(Session session, String runId) throws SQLException {
-		return history.reopen(session, runId);
+	/**
+	 * Marks a run that ended without success as unfinished, and returns its next attempt.
+	 */
+	Optional<QueuedRun> reopen(Session session, String runId) throws SQLException {
+		return history.reopen(session, runId).map((last) -> last.reopen(clock.now(), catalog.priorityOf(last.job())));
 	}
 
 	/**
@@ -79,6 +91,34 @@ public final class RunChanges {
 			pauses.resetErrors(session, List.of(key));
 		}
 		return inError;
+	}
+
+	private boolean cancel(Session session, RunRepository.Row row) throws SQLException, JobPersistenceException {
+		if (row.claim() == null) {
+			coexistence.beforeChange(session);
+			return removals.removeQueuedRun(session, row.run());
+		}
+		for (RunRepository.Row kept : runs.lock(session, List.of(row.run().id()),
+				AttemptRepository.keepLock(session))) {
+			return kept.claim() != null && stop(session, kept.attemptId());
+		}
+		return false;
+	}
+
+	/** Cancels the firing of a plain job, or a run that is stored as a trigger. */
+	private boolean cancelTrigger(Session session, String runId) throws SQLException, JobPersistenceException {
+		FiredTriggerRepository.Fired fired = FiredTriggerRepository.find(session, runId).orElse(null);
+		if (fired != null && FiredTriggerRepository.keep(session, fired.id())) {
+			return stop(session, fired.id());
+		}
+		coexistence.beforeChange(session);
+		return removals.removeRunTrigger(session, runId);
+	}
+
+	private boolean stop(Session session, String attemptId) throws SQLException {
+		AttemptRepository.requestCancel(session, attemptId);
+		notifier.announce(session, Notification.CANCELS);
+		return true;
 	}
 
 }

@@ -2,25 +2,26 @@ package dev.quartet.internal.enqueue;
 
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
 
 import dev.quartet.internal.definition.JobCatalog;
-import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.definition.JobNames;
+import dev.quartet.internal.execution.ActiveRun;
+import dev.quartet.internal.execution.ActiveRuns;
 import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.SqlWork;
-import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
-import dev.quartet.internal.run.RunData;
 import dev.quartet.internal.store.JobRepository;
-import dev.quartet.internal.store.RunKeyRepository;
+import dev.quartet.internal.store.RunKeys;
 import dev.quartet.internal.store.RunWriter;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
-import org.quartz.Trigger;
 
 /**
  * Queues, cancels and retries runs, in the caller's transaction if it has one.
@@ -31,73 +32,117 @@ public final class RunCommands {
 
 	private final RunWriter runs;
 
+	private final RunKeys keys;
+
 	private final JobRepository jobs;
 
 	private final JobCatalog catalog;
 
-	private final RunLookup lookup;
-
 	private final RunChanges changes;
 
-	public RunCommands(CallerTransactions transactions, RunWriter runs, JobRepository jobs, JobCatalog catalog,
-			RunLookup lookup, RunChanges changes) {
+	private final ActiveRuns active;
+
+	/** The keyed runs of callers' open transactions, which may enqueue the key again. */
+	private final Map<String, PendingCommit> openCommits = new ConcurrentHashMap<>();
+
+	public RunCommands(CallerTransactions transactions, RunWriter runs, RunKeys keys, JobRepository jobs,
+			JobCatalog catalog, RunChanges changes, ActiveRuns active) {
 		this.transactions = transactions;
 		this.runs = runs;
+		this.keys = keys;
 		this.jobs = jobs;
 		this.catalog = catalog;
-		this.lookup = lookup;
 		this.changes = changes;
+		this.active = active;
 	}
 
 	/**
 	 * Stores all of the runs or none.
-	 * @param unlessCommitted is called if the caller's transaction does not commit
 	 * @throws IllegalArgumentException if a job does not exist
 	 */
-	public void enqueue(List<QueuedRun> queued, Runnable unlessCommitted) throws JobPersistenceException {
-		SqlWork<Boolean> work = SqlWork.of((session) -> insert(session, queued, unlessCommitted));
-		if (queued.size() == 1) {
-			transactions.writeDirectly(work);
-		}
-		else {
-			transactions.write(work);
-		}
+	public boolean enqueue(List<QueuedRun> queued, PendingCommit commit) throws JobPersistenceException {
+		SqlWork<Boolean> work = SqlWork.of((session) -> {
+			commit.follow(session);
+			insert(session, queued);
+		});
+		return (queued.size() == 1 && !runs.needsTransaction(queued.get(0).job())) ? transactions.writeDirectly(work)
+				: transactions.write(work);
 	}
 
-	/** Stores a run unless its key is taken, and returns the id of the key's run. */
-	public String enqueueUnique(QueuedRun run, String key, Runnable unlessCommitted) throws JobPersistenceException {
-		return transactions.write((session) -> {
-			String holder = takeKey(session, run, key);
-			if (holder.equals(run.id())) {
-				insert(session, List.of(run), unlessCommitted);
+	/** The same for runs that are made a chunk at a time, from the given index on. */
+	boolean enqueueAll(IntFunction<List<QueuedRun>> chunks, int count, PendingCommit commit)
+			throws JobPersistenceException {
+		List<QueuedRun> first = chunks.apply(0);
+		if (first.size() == count) {
+			return enqueue(first, commit);
+		}
+		return transactions.writeOrUndo(SqlWork.of((session) -> {
+			commit.follow(session);
+			for (int from = 0; from < count;) {
+				List<QueuedRun> chunk = (from == 0) ? first : chunks.apply(from);
+				insert(session, chunk);
+				from += chunk.size();
 			}
-			return holder;
+		}));
+	}
+
+	/** Stores a run unless another stands for its key, and returns the id of that run. */
+	public String enqueueUnique(QueuedRun run, PendingCommit commit) throws JobPersistenceException {
+		ActiveRun caller = active.current();
+		return transactions.write((session) -> {
+			String id = null;
+			keepJob(session, run.job());
+			while (id == null) {
+				String holder = keys.take(session, run);
+				if (holder.equals(run.id())) {
+					insert(session, List.of(run));
+					id = holder;
+				}
+				else {
+					id = keys.joinOrFollow(session, run, holder, (caller != null) ? caller.runId() : null).orElse(null);
+				}
+			}
+			if (id.equals(run.id()) && session.belongsToCaller()) {
+				commit.follow(session);
+				openCommits.put(id, commit);
+				session.afterCommit(() -> openCommits.remove(run.id()));
+				session.unlessCommitted(() -> openCommits.remove(run.id()));
+			}
+			return id;
 		});
+	}
+
+	/** Returns the commit that a keyed run is still waiting for, if it is. */
+	PendingCommit openCommitOf(String runId) {
+		return openCommits.getOrDefault(runId, new PendingCommit());
 	}
 
 	public boolean cancel(String runId) throws JobPersistenceException {
 		return transactions.write((session) -> changes.cancel(session, runId));
 	}
 
-	/** Queues a run that ended without success, and returns the new attempt's number. */
-	public OptionalInt retry(String runId, Runnable unlessCommitted) throws JobPersistenceException {
+	/**
+	 * Queues a run that ended without success, and returns the new attempt's number.
+	 * @throws IllegalStateException if another run has its key
+	 */
+	public OptionalInt retry(String runId, PendingCommit commit) throws JobPersistenceException {
 		return transactions.writeOrUndo((session) -> {
-			HistoryEntry last = changes.reopen(session, runId).orElse(null);
-			if (last == null) {
+			QueuedRun run = changes.reopen(session, runId).orElse(null);
+			if (run == null) {
 				return OptionalInt.empty();
 			}
-			JobDefinition definition = catalog.definition(last.job());
-			QueuedRun run = last.reopen(lookup.now(),
-					(definition != null) ? definition.priority() : Trigger.DEFAULT_PRIORITY);
-			if (run.data().get(RunData.UNIQUE_KEY) instanceof String key) {
-				takeKey(session, run, key);
-			}
+			commit.follow(session);
 			if (changes.resetError(session, runId)) {
-				session.unlessCallerCommits(unlessCommitted);
 				return OptionalInt.of(1);
 			}
-			insert(session, List.of(run), unlessCommitted);
-			return OptionalInt.of(last.attempt().number() + 1);
+			keepJob(session, run.job());
+			String holder = (run.run().uniqueKey() != null) ? keys.take(session, run) : runId;
+			if (!holder.equals(runId)) {
+				throw new IllegalStateException("Run " + runId + " can't be retried: run " + holder
+						+ " has its key now. Wait for that run, or cancel it");
+			}
+			insert(session, List.of(run));
+			return OptionalInt.of(run.run().attempt());
 		});
 	}
 
@@ -114,25 +159,27 @@ public final class RunCommands {
 			.isPresent();
 	}
 
-	/** A declared job that someone has deleted is stored again. */
-	private void insert(Session session, List<QueuedRun> queued, Runnable unlessCommitted)
-			throws SQLException, JobPersistenceException {
-		session.unlessCallerCommits(unlessCommitted);
-		lookup.expectUntilCommit(session, queued);
-		List<QueuedRun> jobless = runs.insert(session, queued);
-		while (!jobless.isEmpty()) {
-			JobKey key = jobless.get(0).job();
-			JobDetail declared = catalog.detail(key);
-			if (declared == null) {
-				throw new IllegalArgumentException("The job '" + JobNames.of(key) + "' no longer exists");
-			}
-			jobs.storeIfAbsent(session, declared);
-			jobless = runs.insert(session, jobless);
+	private void insert(Session session, List<QueuedRun> queued) throws SQLException, JobPersistenceException {
+		for (List<QueuedRun> jobless = runs.insert(session, queued); !jobless.isEmpty(); jobless = runs.insert(session,
+				jobless)) {
+			restore(session, jobless.get(0).job());
 		}
 	}
 
-	private static String takeKey(Session session, QueuedRun run, String key) throws SQLException {
-		return RunKeyRepository.take(session, new RunKeyRepository.RunKey(run.job().getName(), key, run.id()));
+	/** The job is locked before the key, as its deletion locks them. */
+	private void keepJob(Session session, JobKey job) throws SQLException, JobPersistenceException {
+		while (jobs.keep(session, List.of(job)).isEmpty()) {
+			restore(session, job);
+		}
+	}
+
+	/** A declared job that someone has deleted is stored again. */
+	private void restore(Session session, JobKey job) throws SQLException, JobPersistenceException {
+		JobDetail declared = catalog.detail(job);
+		if (declared == null) {
+			throw new IllegalArgumentException("The job '" + JobNames.of(job) + "' no longer exists");
+		}
+		jobs.storeIfAbsent(session, declared);
 	}
 
 }

@@ -4,11 +4,10 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 
 import dev.quartet.Attempt;
 import dev.quartet.Run;
@@ -19,10 +18,13 @@ import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.store.AttemptRepository;
 import dev.quartet.internal.store.FiredTriggerRepository;
 import dev.quartet.internal.store.RunRepository;
-import dev.quartet.internal.store.TriggerRepository;
+import dev.quartet.internal.store.RunTriggers;
 import dev.quartet.internal.store.TriggerRow;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
 
 /**
@@ -32,22 +34,19 @@ public final class RunLookup {
 
 	private final CallerTransactions transactions;
 
-	private final TriggerRepository triggers;
-
 	private final RunRepository runs;
+
+	private final RunTriggers triggers;
 
 	private final HistoryRepository history;
 
 	private final DatabaseClock clock;
 
-	/** Runs that no other connection can find yet, such as those of open transactions. */
-	private final Set<String> expected = ConcurrentHashMap.newKeySet();
-
-	public RunLookup(CallerTransactions transactions, TriggerRepository triggers, RunRepository runs,
+	public RunLookup(CallerTransactions transactions, RunRepository runs, RunTriggers triggers,
 			HistoryRepository history, DatabaseClock clock) {
 		this.transactions = transactions;
-		this.triggers = triggers;
 		this.runs = runs;
+		this.triggers = triggers;
 		this.history = history;
 		this.clock = clock;
 	}
@@ -58,7 +57,18 @@ public final class RunLookup {
 	}
 
 	public Optional<Run> find(String runId) throws JobPersistenceException {
-		return transactions.read((session) -> find(session, runId, 0));
+		return transactions.read((session) -> find(session, runId, -1));
+	}
+
+	/**
+	 * Returns a run's job and data, unless it has finished or is a plain job's firing.
+	 */
+	public Optional<QueuedRun> unfinished(String runId) throws JobPersistenceException {
+		return transactions.read((session) -> {
+			Optional<QueuedRun> run = runs.find(session, runId).map(RunRepository.Row::run);
+			Optional<TriggerRow> trigger = run.isPresent() ? Optional.empty() : triggers.find(session, runId);
+			return trigger.isPresent() ? Optional.of(triggers.decode(trigger.get())) : run;
+		});
 	}
 
 	/** Returns the last attempts of those runs that have finished. */
@@ -76,12 +86,13 @@ public final class RunLookup {
 
 	/** Returns those of the runs that were rolled back or have been pruned. */
 	List<String> forgotten(Collection<String> runIds) throws JobPersistenceException {
-		Set<String> missing = runIds.stream().filter((id) -> !expected.contains(id)).collect(Collectors.toSet());
+		Set<String> missing = new HashSet<>(runIds);
 		return transactions.read((session) -> {
 			runs.existing(session, missing).forEach(missing::remove);
+			triggers.existing(session, missing).forEach(missing::remove);
 			List<String> forgotten = new ArrayList<>();
 			for (String runId : missing) {
-				if (find(session, runId, 0).isEmpty()) {
+				if (find(session, runId, -1).isEmpty()) {
 					forgotten.add(runId);
 				}
 			}
@@ -89,45 +100,45 @@ public final class RunLookup {
 		});
 	}
 
-	/** Notes a run that will be stored later. */
-	void expect(String runId) {
-		expected.add(runId);
-	}
-
-	void expectUntilCommit(Session session, List<QueuedRun> queued) {
-		if (session.belongsToCaller()) {
-			Runnable ended = () -> queued.forEach((run) -> expected.remove(run.id()));
-			queued.forEach((run) -> expect(run.id()));
-			session.afterCommit(ended);
-			session.unlessCommitted(ended);
-		}
-	}
-
 	/**
-	 * Reads the queue, the running attempts and the history, in the order in which a run
-	 * moves. A run that has just failed an attempt can be missed; its history has then
-	 * grown, and the read is repeated.
+	 * Reads the tables one after another, so a run that moves meanwhile can be missed.
+	 * The read is repeated once, and again for as long as the run's history grows.
 	 */
 	private Optional<Run> find(Session session, String runId, int attemptsBefore) throws SQLException {
-		List<TriggerRow> queued = triggers.rows(session, List.of(QueuedRun.keyOf(runId)));
-		FiredTriggerRepository.RunningAttempt running = FiredTriggerRepository.running(session, runId).orElse(null);
+		Unfinished unfinished = findUnfinished(session, runId).orElse(null);
 		List<HistoryEntry> entries = history.attempts(session, runId);
 		List<Attempt> attempts = entries.stream().map(HistoryEntry::attempt).toList();
 		HistoryEntry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
-		if (running != null) {
-			return Optional.of(new Run(runId, JobNames.of(running.job()), Run.State.RUNNING, null, running.node(),
-					running.progress(), attempts));
+		if (unfinished != null && unfinished.attempt() != null) {
+			return Optional.of(new Run(runId, JobNames.of(unfinished.job()), Run.State.RUNNING, null, unfinished.node(),
+					AttemptRepository.progress(session, unfinished.attempt()), attempts));
 		}
 		if (last != null && last.last()) {
 			return Optional.of(new Run(runId, JobNames.of(last.job()), Run.State.FINISHED, null, null, null, attempts));
 		}
-		if (queued.isEmpty()) {
+		if (unfinished == null) {
 			// A success is pruned sooner than the failed attempts that led up to it.
 			return (attempts.size() > attemptsBefore) ? find(session, runId, attempts.size()) : Optional.empty();
 		}
-		TriggerRow trigger = queued.get(0);
-		Instant dueAt = (trigger.next() > 0) ? Instant.ofEpochMilli(trigger.next()) : null;
-		return Optional.of(new Run(runId, JobNames.of(trigger.job()), Run.State.QUEUED, dueAt, null, null, attempts));
+		Instant dueAt = (unfinished.dueAt() > 0) ? Instant.ofEpochMilli(unfinished.dueAt()) : null;
+		return Optional
+			.of(new Run(runId, JobNames.of(unfinished.job()), Run.State.QUEUED, dueAt, null, null, attempts));
+	}
+
+	private Optional<Unfinished> findUnfinished(Session session, String runId) throws SQLException {
+		RunRepository.Row row = runs.find(session, runId).orElse(null);
+		if (row != null) {
+			return Optional
+				.of((row.claim() != null) ? new Unfinished(row.run().job(), 0, row.attemptId(), row.claim().node())
+						: new Unfinished(row.run().job(), row.run().dueAt(), null, null));
+		}
+		Optional<TriggerRow> trigger = triggers.find(session, runId);
+		return FiredTriggerRepository.find(session, runId)
+			.map((fired) -> new Unfinished(fired.job(), 0, fired.id(), fired.node()))
+			.or(() -> trigger.map((queued) -> new Unfinished(queued.job(), queued.next(), null, null)));
+	}
+
+	private record Unfinished(JobKey job, long dueAt, @Nullable String attempt, @Nullable String node) {
 	}
 
 }

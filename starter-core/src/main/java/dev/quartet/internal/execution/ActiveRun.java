@@ -29,6 +29,8 @@ public final class ActiveRun implements JobContext {
 
 	private final TriggerFiredBundle bundle;
 
+	private final Placement placement;
+
 	private final Lease lease;
 
 	private final Completions completions;
@@ -57,10 +59,11 @@ public final class ActiveRun implements JobContext {
 	 * Creates a claimed attempt.
 	 * @param threadWait how long it may wait for a thread before it is handed back
 	 */
-	public ActiveRun(ClaimedRun claim, TriggerFiredBundle bundle, Lease lease, Completions completions,
-			Duration threadWait) {
+	public ActiveRun(ClaimedRun claim, TriggerFiredBundle bundle, Placement placement, Lease lease,
+			Completions completions, Duration threadWait) {
 		this.claim = claim;
 		this.bundle = bundle;
+		this.placement = placement;
 		this.lease = lease;
 		this.completions = completions;
 		this.startByNanos = System.nanoTime() + threadWait.toNanos();
@@ -72,6 +75,10 @@ public final class ActiveRun implements JobContext {
 
 	public TriggerFiredBundle bundle() {
 		return bundle;
+	}
+
+	public Placement placement() {
+		return placement;
 	}
 
 	public Lease lease() {

@@ -1,11 +1,13 @@
 package dev.quartet.internal.execution;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 import dev.quartet.ContextPropagator;
+import dev.quartet.internal.run.RunData;
 import dev.quartet.internal.support.Text;
 import dev.quartet.internal.support.UserCode;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +20,6 @@ import tools.jackson.databind.json.JsonMapper;
  * back on the run's thread.
  */
 public final class CarriedContext {
-
-	private static final String KEY = "QUARTET_CONTEXT";
 
 	private static final int MAX_LENGTH = 65_536;
 
@@ -43,17 +43,18 @@ public final class CarriedContext {
 			});
 		}
 		if (!all.isEmpty()) {
-			String json = JsonMapper.shared().writeValueAsString(all);
+			// By way of bytes, which escapes half of a surrogate pair.
+			String json = new String(JsonMapper.shared().writeValueAsBytes(all), StandardCharsets.UTF_8);
 			if (json.length() > MAX_LENGTH) {
 				throw new IllegalArgumentException("The context that ContextPropagator beans captured is over "
 						+ MAX_LENGTH + " characters as JSON; capture ids in place of data");
 			}
-			data.put(KEY, json);
+			data.put(RunData.CONTEXT, json);
 		}
 	}
 
 	static Map<String, String> read(JobDataMap data) {
-		return (data.get(KEY) instanceof String json)
+		return (data.get(RunData.CONTEXT) instanceof String json)
 				? Collections.unmodifiableMap(JsonMapper.shared().readValue(json, TYPE)) : Map.of();
 	}
 

@@ -183,7 +183,7 @@ public final class JobRunner {
 		private void end() {
 			AttemptResult result = report.toResult(run, definition, oneShot);
 			try {
-				if (result.next() == null && run.claim().traits().spent()) {
+				if (result.next() == null && run.claim().isSpent()) {
 					events.finalized(run.bundle().getTrigger(), this::isFinal);
 				}
 			}

@@ -11,7 +11,7 @@ import dev.quartet.internal.cluster.Membership;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.store.FiredTriggerRepository;
+import dev.quartet.internal.store.AttemptRepository;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
 import org.quartz.JobPersistenceException;
@@ -50,7 +50,7 @@ public final class RunStatusSync implements BackgroundLoop.Duty {
 	@Override
 	public Duration step() throws SQLException, JobPersistenceException {
 		if (cancelRequested.getAndSet(false)) {
-			for (String id : database.statement(Timeouts.MEDIUM, FiredTriggerRepository::cancelled)) {
+			for (String id : database.statement(Timeouts.MEDIUM, AttemptRepository::cancelled)) {
 				ActiveRun run = runs.get(id);
 				if (run != null) {
 					run.stop(StopReason.CANCELLED);
@@ -67,7 +67,7 @@ public final class RunStatusSync implements BackgroundLoop.Duty {
 		if (!progress.isEmpty()) {
 			database.transaction(Timeouts.MEDIUM, SqlWork.of((session) -> {
 				membership.fence(session);
-				FiredTriggerRepository.storeProgress(session, progress);
+				AttemptRepository.storeProgress(session, progress);
 			}));
 		}
 		return INTERVAL;

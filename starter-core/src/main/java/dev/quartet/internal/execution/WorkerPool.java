@@ -1,8 +1,13 @@
 package dev.quartet.internal.execution;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
@@ -10,12 +15,14 @@ import java.util.function.Consumer;
 
 import dev.quartet.internal.support.UserCode;
 import org.jspecify.annotations.Nullable;
+import org.quartz.JobKey;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Lets at most a fixed number of jobs run at once on any executor. Prefetched runs wait
- * here for a thread.
+ * here for the threads that have quick runs, so a slow job does not lose its thread to
+ * them.
  */
 public final class WorkerPool {
 
@@ -36,12 +43,23 @@ public final class WorkerPool {
 
 	private final Condition idle = lock.newCondition();
 
-	private final Queue<ActiveRun> waiting = new ArrayDeque<>();
+	private final Set<Worker> workers = new HashSet<>();
 
-	private Runnable onFree = () -> {
+	/** Runs that take the next thread that ends a run. */
+	private final Queue<ActiveRun> first = new ArrayDeque<>();
+
+	private final Queue<ActiveRun> prefetched = new ArrayDeque<>();
+
+	private Map<JobKey, Long> usedNanos = new HashMap<>();
+
+	private Runnable onRoom = () -> {
 	};
 
-	private int workers;
+	private int lowWater;
+
+	private int sharing;
+
+	private int quick;
 
 	public WorkerPool(int size, Executor executor, Consumer<ActiveRun> runner) {
 		this.size = size;
@@ -49,79 +67,147 @@ public final class WorkerPool {
 		this.runner = runner;
 	}
 
-	/** Tells the listener when a thread becomes free while all were busy. */
-	public void onFree(Runnable listener) {
-		onFree = listener;
+	/**
+	 * Tells the listener when a thread becomes free, or prefetched runs are running out.
+	 */
+	public void onRoom(Runnable listener) {
+		onRoom = listener;
 	}
 
-	/**
-	 * Returns the number of free threads. If some are, it gives the others a moment to
-	 * finish too.
-	 */
-	public int awaitFree() throws InterruptedException {
+	/** If some threads are free, it first gives the others a moment to finish too. */
+	public Load load() throws InterruptedException {
 		lock.lock();
 		try {
 			long nanos = GATHER_NANOS;
-			while (workers > 0 && workers < size && nanos > 0) {
+			while (!workers.isEmpty() && workers.size() < size && waiting() == 0 && nanos > 0) {
 				nanos = idle.awaitNanos(nanos);
 			}
-			return size - workers;
+			return new Load(size, workers.stream().map((worker) -> worker.run.placement()).toList(), waiting(),
+					quick > 0 && waiting() <= lowWater);
 		}
 		finally {
 			lock.unlock();
 		}
 	}
 
-	public void start(List<ActiveRun> runs) {
-		int direct;
+	/** Returns the thread time that each share has used since the last call. */
+	public Map<JobKey, Long> takeUsedNanos() {
 		lock.lock();
 		try {
-			direct = Math.min(runs.size(), size - workers);
-			workers += direct;
-			waiting.addAll(runs.subList(direct, runs.size()));
+			Map<JobKey, Long> used = usedNanos;
+			usedNanos = new HashMap<>();
+			return used;
 		}
 		finally {
 			lock.unlock();
 		}
-		runs.subList(0, direct).forEach(this::startWorker);
 	}
 
-	private void startWorker(ActiveRun first) {
-		try {
-			executor.execute(() -> forEachFrom(first, runner));
-		}
-		catch (RuntimeException | OutOfMemoryError ex) {
-			logger.warn("No thread could be started for a run, which returns to the queue: {}", ex.toString());
-			forEachFrom(first, ActiveRun::handBack);
-		}
-	}
-
-	private void forEachFrom(ActiveRun first, Consumer<ActiveRun> action) {
-		for (ActiveRun run = first; run != null; run = next()) {
-			ActiveRun current = run;
-			UserCode.call("A run could not be ended", () -> action.accept(current));
-		}
-	}
-
-	/** Returns a waiting run, or else counts the worker as free. */
-	private @Nullable ActiveRun next() {
+	/**
+	 * Starts runs, and has others wait.
+	 * @param quickThreads how many threads the waiting ones were claimed for
+	 */
+	public void start(List<ActiveRun> now, List<ActiveRun> later, int quickThreads) {
+		List<Worker> started = new ArrayList<>();
 		lock.lock();
 		try {
-			ActiveRun run = waiting.poll();
-			if (run == null) {
-				workers--;
-				if (workers == size - 1) {
-					onFree.run();
+			for (ActiveRun run : now) {
+				if (workers.size() < size) {
+					started.add(new Worker(run));
 				}
-				if (workers == 0) {
-					idle.signal();
+				else {
+					first.add(run);
 				}
 			}
-			return run;
+			later.forEach((run) -> ((run.placement().share() == null) ? first : prefetched).add(run));
+			lowWater = later.isEmpty() ? lowWater : later.size() / 2;
+			// Threads that ran out of runs during the claim come back.
+			while (workers.size() < size && quick < Math.max(quickThreads, 1) && waiting() > 0) {
+				ActiveRun run = poll(true);
+				if (run == null) {
+					break;
+				}
+				started.add(new Worker(run));
+			}
 		}
 		finally {
 			lock.unlock();
 		}
+		started.forEach(Worker::start);
+	}
+
+	private int waiting() {
+		return first.size() + prefetched.size();
+	}
+
+	private @Nullable ActiveRun poll(boolean forQuickThread) {
+		ActiveRun next = prefetched.peek();
+		return !first.isEmpty() ? first.remove()
+				: (next != null && forQuickThread && sharing < next.placement().limit()) ? prefetched.remove() : null;
+	}
+
+	/** A busy thread. It is created and changed only under the pool's lock. */
+	private final class Worker {
+
+		private ActiveRun run;
+
+		Worker(ActiveRun run) {
+			this.run = run;
+			workers.add(this);
+			count(1);
+		}
+
+		void start() {
+			try {
+				executor.execute(() -> forEachRun(runner));
+			}
+			catch (RuntimeException | OutOfMemoryError ex) {
+				logger.warn("No thread could be started for a run, which returns to the queue: {}", ex.toString());
+				forEachRun(ActiveRun::handBack);
+			}
+		}
+
+		private void forEachRun(Consumer<ActiveRun> action) {
+			long began;
+			do {
+				began = System.nanoTime();
+				UserCode.call("A run could not be ended", () -> action.accept(run));
+			}
+			while (advance(System.nanoTime() - began));
+		}
+
+		/** Takes a waiting run, or else counts the thread as free. */
+		private boolean advance(long tookNanos) {
+			lock.lock();
+			try {
+				count(-1);
+				JobKey share = run.placement().share();
+				if (share != null) {
+					usedNanos.merge(share, tookNanos, Long::sum);
+				}
+				ActiveRun next = poll(run.placement().quick() || quick == 0);
+				if (next != null) {
+					run = next;
+					count(1);
+				}
+				else if (workers.remove(this) && workers.isEmpty()) {
+					idle.signal();
+				}
+				if (next == null || waiting() == lowWater) {
+					onRoom.run();
+				}
+				return next != null;
+			}
+			finally {
+				lock.unlock();
+			}
+		}
+
+		private void count(int change) {
+			sharing += (run.placement().share() != null) ? change : 0;
+			quick += run.placement().quick() ? change : 0;
+		}
+
 	}
 
 }

@@ -5,12 +5,14 @@ import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 import dev.quartet.Attempt;
 import dev.quartet.Outcome;
@@ -56,9 +58,28 @@ public class HistoryRepository {
 	}
 
 	public void record(Session session, List<HistoryEntry> entries) throws SQLException, JobPersistenceException {
-		if (entries.isEmpty()) {
-			return;
+		if (!entries.isEmpty()) {
+			insert(session, entries);
+			tellListeners(session, entries);
 		}
+	}
+
+	/**
+	 * Records runs that were removed together. Listeners hear of each job's first entry
+	 * as often as the job has entries, so that a transaction need not hold millions.
+	 */
+	public void recordAlike(Session session, List<HistoryEntry> entries) throws SQLException, JobPersistenceException {
+		insert(session, entries);
+		for (List<HistoryEntry> ofJob : entries.stream().collect(Collectors.groupingBy(HistoryEntry::job)).values()) {
+			tellListeners(session, Collections.nCopies(ofJob.size(), ofJob.get(0).withoutData()));
+		}
+	}
+
+	private void tellListeners(Session session, List<HistoryEntry> entries) {
+		session.afterCommit(() -> listeners.forEach((listener) -> listener.accept(entries)));
+	}
+
+	protected void insert(Session session, List<HistoryEntry> entries) throws SQLException, JobPersistenceException {
 		IdentityHashMap<HistoryEntry, byte @Nullable []> data = new IdentityHashMap<>();
 		for (HistoryEntry entry : entries) {
 			if (entry.data() != null) {
@@ -82,7 +103,6 @@ public class HistoryRepository {
 			.text("result", (entry) -> session.encodable(entry.result()))
 			.blob("job_data", data::get)
 			.insert();
-		session.afterCommit(() -> listeners.forEach((listener) -> listener.accept(entries)));
 	}
 
 	/** The {@code concat} call keeps the planner on the index of run ids. */

@@ -185,6 +185,13 @@ public final class Database {
 				: transaction(timeouts, work);
 	}
 
+	/** Runs queries that lock nothing, each in a transaction of its own. */
+	public <T extends @Nullable Object> T read(Timeouts timeouts, SqlWork<T> work)
+			throws SQLException, JobPersistenceException {
+		// On H2 a statement's timeout would stay in the connection.
+		return complete(borrow(timeouts, true, (dialect == Dialect.H2) ? 0 : timeouts.statementMillis / 1_000), work);
+	}
+
 	/** Borrows a connection in auto-commit mode, for a duty that keeps it. */
 	public BorrowedConnection hold(Duration socketWait) throws SQLException {
 		return open(true, (int) socketWait.toMillis(), 0, () -> {

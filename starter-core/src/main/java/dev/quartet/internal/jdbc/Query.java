@@ -18,6 +18,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
 import org.quartz.utils.Key;
 
 import org.springframework.jdbc.support.JdbcUtils;
@@ -33,6 +34,8 @@ public final class Query {
 	private final String sql;
 
 	private final Map<String, @Nullable Object> values = new HashMap<>();
+
+	private boolean replanned;
 
 	Query(Session session, String sql) {
 		this.session = session;
@@ -55,6 +58,15 @@ public final class Query {
 	/** Binds {@code :group} and {@code :name}. */
 	public Query key(Key<?> key) {
 		return with("group", key.getGroup()).with("name", key.getName());
+	}
+
+	/**
+	 * Has PostgreSQL plan the statement each time, for use outside a transaction. A plan
+	 * that it kept from when a table was empty would read the whole table.
+	 */
+	public Query replanned() {
+		replanned = true;
+		return this;
 	}
 
 	/** Binds an array of text, which only PostgreSQL takes. */
@@ -158,6 +170,9 @@ public final class Query {
 		ParsedSql parsed = source.parse(sql);
 		PreparedStatement statement = source.prepare(parsed.text(values));
 		try {
+			if (replanned && source.dialect() == Dialect.POSTGRESQL) {
+				statement.unwrap(PGStatement.class).setPrepareThreshold(0);
+			}
 			parsed.bind(statement, values);
 			return statement;
 		}

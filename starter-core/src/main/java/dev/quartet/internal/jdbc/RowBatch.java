@@ -88,6 +88,14 @@ public final class RowBatch<K, T> {
 		execute(insertInto("INSERT INTO"), items, SqlList::values);
 	}
 
+	/**
+	 * Inserts the rows if a query finds a row, and returns whether it did. Only
+	 * PostgreSQL takes this. The query may use the constants as parameters.
+	 */
+	public boolean insertIf(String query) throws SQLException {
+		return arrays(insertInto("INSERT INTO") + " WHERE EXISTS (" + query + ")", items).update() > 0;
+	}
+
 	/** Inserts the rows, or changes the given columns of those that exist. */
 	public void upsert() throws SQLException {
 		upsert("sched_name, " + String.join(", ", table.columns()));

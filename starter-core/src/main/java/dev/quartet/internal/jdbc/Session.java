@@ -97,16 +97,6 @@ public final class Session {
 		});
 	}
 
-	/**
-	 * Runs the action if the caller's transaction does not commit the work so far. A call
-	 * with a transaction of its own is either retried or reports its failure itself.
-	 */
-	public void unlessCallerCommits(Runnable action) {
-		if (belongsToCaller()) {
-			unlessCommitted(action);
-		}
-	}
-
 	public Connection connection() {
 		return connection;
 	}

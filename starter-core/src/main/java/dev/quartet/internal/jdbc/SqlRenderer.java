@@ -12,10 +12,11 @@ import java.util.regex.Pattern;
 /**
  * Turns the repositories' SQL into that of one database and table prefix.
  * <p>
- * The SQL may use four placeholders: {@code {now}} for the time in milliseconds,
- * {@code {true}} for a flag, {@code {keep}} for a lock that keeps rows from being
- * deleted, and {@code {index name}} for the index that MySQL must use. InnoDB locks every
- * row that a locking statement reads, so each such statement names its index.
+ * The SQL may use these placeholders: {@code {now}} for the time in milliseconds,
+ * {@code {true}} for a flag, {@code {uuid}} after a text that is compared with a run's
+ * id, {@code {keep}} for a lock that keeps rows from being deleted, and {@code {index
+ * name}} for the index that MySQL must use. InnoDB locks every row that a locking
+ * statement reads, so each such statement names its index.
  */
 final class SqlRenderer {
 
@@ -56,7 +57,8 @@ final class SqlRenderer {
 				: text;
 	}
 
-	private String translate(String sql, Mode mode) {
+	private String translate(String text, Mode mode) {
+		String sql = text.replace("{uuid}", (dialect == Dialect.POSTGRESQL) ? "::uuid" : "");
 		return switch (dialect) {
 			case POSTGRESQL ->
 				fill(IN_LIST.matcher(sql).replaceAll((in) -> (in.group(1) != null) ? "<> ALL ($2)" : "= ANY ($2)"),

@@ -25,6 +25,9 @@ import org.quartz.TriggerKey;
 public record Table<K>(String name, List<String> columns, Function<K, List<String>> values, RowReader<K> reader,
 		String index, @Nullable String keepIndex) {
 
+	/** The one key column that is a UUID on PostgreSQL. */
+	static final String RUN_ID = "run_id";
+
 	public static <K> Table<K> of(String name, List<String> columns, Function<K, List<String>> values,
 			RowReader<K> reader) {
 		return new Table<>(name, columns, values, reader, "PRIMARY", null);
@@ -86,7 +89,8 @@ public record Table<K>(String name, List<String> columns, Function<K, List<Strin
 	 */
 	String match(IntFunction<String> value) {
 		return IntStream.range(0, columns.size())
-			.mapToObj((i) -> " AND t." + columns.get(i) + " = " + value.apply(i))
+			.mapToObj((i) -> " AND t." + columns.get(i) + " = " + value.apply(i)
+					+ (RUN_ID.equals(columns.get(i)) ? "{uuid}" : ""))
 			.collect(Collectors.joining("", "t.sched_name = :sched", ""));
 	}
 

@@ -22,7 +22,7 @@ final class IndirectChanges {
 		.formatted(KEY);
 
 	private static final String DELETE_JOBLESS = """
-			DELETE FROM QRTZ_TRIGGERS t WHERE NOT EXISTS (SELECT 1 FROM QRTZ_JOB_DETAILS j
+			DELETE FROM %s t WHERE NOT EXISTS (SELECT 1 FROM QRTZ_JOB_DETAILS j
 			  WHERE j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name)""";
 
 	private IndirectChanges() {
@@ -31,14 +31,17 @@ final class IndirectChanges {
 	/** Returns what must follow the undoing of an insert into this table. */
 	static UndoLog.Step afterUndoOfInsert(Connection connection, String table) throws SQLException {
 		return switch (table) {
-			case "QRTZ_JOB_DETAILS" -> () -> StoreTable.update(connection, DELETE_JOBLESS, List.of());
+			case "QRTZ_JOB_DETAILS" -> () -> {
+				StoreTable.update(connection, DELETE_JOBLESS.formatted("QRTZ_TRIGGERS"), List.of());
+				StoreTable.update(connection, DELETE_JOBLESS.formatted("QRTZ_RUNS"), List.of());
+			};
 			case "QRTZ_PAUSED_JOBS", "QRTZ_PAUSED_TRIGGER_GRPS" -> resumeOfLaterTriggers(connection);
 			default -> () -> {
 			};
 		};
 	}
 
-	/** Triggers and runs that are added during a pause are stored as paused. */
+	/** Triggers that are added during a pause are stored as paused. */
 	private static UndoLog.Step resumeOfLaterTriggers(Connection connection) throws SQLException {
 		try (PreparedStatement query = connection
 			.prepareStatement("SELECT " + KEY + " AS id FROM QRTZ_TRIGGERS t WHERE trigger_state = 'PAUSED'")) {

@@ -3,15 +3,16 @@ package dev.quartet.internal.manual;
 import java.util.HashMap;
 import java.util.Map;
 
+import dev.quartet.internal.dispatch.ManualClaimer;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.spi.SchedulerDriver;
 import org.quartz.TriggerKey;
 
 /**
- * How much sooner than their stored times triggers are due. See
+ * How much sooner than their stored times triggers and runs are due. See
  * {@link SchedulerDriver#leadOf}.
  */
-final class Leads {
+final class Leads implements ManualClaimer.Timeline {
 
 	private final SchedulerDriver driver;
 
@@ -30,22 +31,23 @@ final class Leads {
 		longest = Math.max(longest, lead);
 	}
 
-	synchronized long longest() {
-		return longest;
+	@Override
+	public synchronized long horizonOf(long time) {
+		return time + longest;
 	}
 
-	/** Advances the driver to a trigger's time if that is due by the limit. */
-	synchronized boolean advanceTo(TriggerKey trigger, long storedTime, long limit) {
-		long time = storedTime - leads.getOrDefault(trigger, 0L);
-		if (time > limit) {
-			return false;
-		}
-		if (QueuedRun.isRun(trigger)) {
+	@Override
+	public synchronized long dueAt(TriggerKey key, long storedTime) {
+		return Math.max(storedTime - leads.getOrDefault(key, 0L), driver.now());
+	}
+
+	@Override
+	public synchronized void advanceTo(TriggerKey key, long storedTime) {
+		driver.advanceTo(dueAt(key, storedTime));
+		if (QueuedRun.isRun(key)) {
 			// The time of a further attempt comes from the driver.
-			leads.remove(trigger);
+			leads.remove(key);
 		}
-		driver.advanceTo(time);
-		return true;
 	}
 
 	synchronized void clear() {

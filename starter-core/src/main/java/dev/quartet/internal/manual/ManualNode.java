@@ -84,8 +84,7 @@ public final class ManualNode implements ManualScheduler {
 	@Override
 	public Optional<ClaimedAttempt> claimNext(long noLaterThan) {
 		while (true) {
-			Optional<ActiveRun> next = call(() -> claimer.claim(noLaterThan + leads.longest(),
-					(trigger) -> leads.advanceTo(trigger.key(), trigger.next(), noLaterThan)));
+			Optional<ActiveRun> next = call(() -> claimer.claim(noLaterThan, leads));
 			if (next.filter(ActiveRun::hasEnded).isEmpty()) {
 				return next.map((run) -> new ClaimedAttempt(run.runId(), run.job(), () -> run(run)));
 			}

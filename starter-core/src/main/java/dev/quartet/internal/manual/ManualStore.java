@@ -11,13 +11,13 @@ import dev.quartet.internal.store.CalendarRepository;
 import dev.quartet.internal.store.JobRepository;
 import dev.quartet.internal.store.LockedTrigger;
 import dev.quartet.internal.store.Removals;
+import dev.quartet.internal.store.RunRepository;
 import dev.quartet.internal.store.TriggerRepository;
 import dev.quartet.internal.store.TriggerWriter;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
-import org.quartz.Trigger;
 import org.quartz.TriggerKey;
 import org.quartz.impl.matchers.GroupMatcher;
 import org.quartz.spi.OperableTrigger;
@@ -29,6 +29,8 @@ public final class ManualStore {
 
 	private final JobRepository jobs;
 
+	private final RunRepository runs;
+
 	private final TriggerRepository triggers;
 
 	private final CalendarRepository calendars;
@@ -37,9 +39,10 @@ public final class ManualStore {
 
 	private final Removals removals;
 
-	public ManualStore(JobRepository jobs, TriggerRepository triggers, CalendarRepository calendars,
+	public ManualStore(JobRepository jobs, RunRepository runs, TriggerRepository triggers, CalendarRepository calendars,
 			TriggerWriter writer, Removals removals) {
 		this.jobs = jobs;
+		this.runs = runs;
 		this.triggers = triggers;
 		this.calendars = calendars;
 		this.writer = writer;
@@ -50,19 +53,20 @@ public final class ManualStore {
 		return jobs.keys(session, GroupMatcher.anyJobGroup());
 	}
 
-	List<QueuedRun> queued(Session session) throws SQLException, JobPersistenceException {
-		return triggers.find(session, triggers.keysInGroups(session, List.of(QueuedRun.GROUP)))
-			.stream()
-			.filter((trigger) -> QueuedRun.isRun(trigger.getKey()) && trigger.getNextFireTime() != null)
-			.sorted(new Trigger.TriggerTimeComparator())
-			.map(QueuedRun::of)
-			.toList();
+	/** Returns the runs that wait, the earliest first. */
+	List<QueuedRun> queued(Session session) throws SQLException {
+		List<QueuedRun> queued = new ArrayList<>();
+		for (String id : session
+			.sql("SELECT run_id FROM QRTZ_RUNS WHERE state <> 'RUNNING' ORDER BY due_at, priority DESC, run_id")
+			.strings()) {
+			runs.find(session, id).map(RunRepository.Row::run).ifPresent(queued::add);
+		}
+		return queued;
 	}
 
 	void moveSchedules(Session session, BiPredicate<OperableTrigger, @Nullable Calendar> move)
 			throws SQLException, JobPersistenceException {
-		List<String> groups = new ArrayList<>(triggers.groups(session, GroupMatcher.anyTriggerGroup()));
-		groups.remove(QueuedRun.GROUP);
+		List<String> groups = triggers.groups(session, GroupMatcher.anyTriggerGroup());
 		List<TriggerKey> finished = new ArrayList<>();
 		for (LockedTrigger locked : triggers.lock(session, triggers.keysInGroups(session, groups))) {
 			OperableTrigger trigger = triggers.find(session, List.of(locked.key())).get(0);

@@ -41,8 +41,8 @@ public final class BoundedHistory extends HistoryRepository {
 	}
 
 	@Override
-	public void record(Session session, List<HistoryEntry> entries) throws SQLException, JobPersistenceException {
-		super.record(session, entries);
+	protected void insert(Session session, List<HistoryEntry> entries) throws SQLException, JobPersistenceException {
+		super.insert(session, entries);
 		for (HistoryEntry entry : entries) {
 			Outcome outcome = entry.attempt().outcome();
 			Part part = (outcome == Outcome.SUCCEEDED || outcome == Outcome.SKIPPED) ? successes : failures;
@@ -51,10 +51,8 @@ public final class BoundedHistory extends HistoryRepository {
 			part.characters.addAndGet(lengthOf(entry.result()) + lengthOf(entry.attempt().error())
 					+ ((data != null) ? data.length / Character.BYTES : 0));
 		}
-		if (!entries.isEmpty()) {
-			successes.trimIfFull(session);
-			failures.trimIfFull(session);
-		}
+		successes.trimIfFull(session);
+		failures.trimIfFull(session);
 	}
 
 	private static long lengthOf(@Nullable String text) {

@@ -12,7 +12,6 @@ import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.PrivateDatabase;
 import dev.quartet.internal.migration.Schema;
-import dev.quartet.internal.store.MemoryRunRepository;
 import dev.quartet.internal.support.Resources;
 import org.quartz.SchedulerConfigException;
 
@@ -46,7 +45,7 @@ public final class MemoryDatabase implements PrivateDatabase, AutoCloseable {
 				for (String script : Schema.SCRIPTS) {
 					statement.execute(Resources.read(Dialect.H2.script(script)));
 				}
-				statement.execute(MemoryRunRepository.INDEX);
+
 				// Or each statement that the pool keeps would hold on to its last result.
 				statement.execute("SET OPTIMIZE_REUSE_RESULTS 0");
 			}

@@ -26,7 +26,7 @@ public final class Schema {
 
 	/** The migrations of every dialect, in order. The position is the version. */
 	public static final List<String> SCRIPTS = List.of("V1__quartz_tables.sql", "V2__quartet_tables.sql",
-			"V3__operations.sql");
+			"V3__operations.sql", "V4__runs.sql");
 
 	private static final Duration MIGRATION_WAIT = Duration.ofMinutes(11);
 
@@ -53,6 +53,9 @@ public final class Schema {
 	/** Checks the tables' version and, if allowed, applies the missing migrations. */
 	public void prepare(boolean migrate) throws SQLException, JobPersistenceException {
 		int version = (int) (long) database.statement(Timeouts.MEDIUM, this::version);
+		if (version > SCRIPTS.size() && toleratesThisCode(version)) {
+			return;
+		}
 		if (version > SCRIPTS.size()) {
 			throw new ConfigurationException(
 					"The scheduler's tables are at version " + version + ", but this Quartet knows only versions up to "
@@ -94,6 +97,14 @@ public final class Schema {
 
 	boolean exists() throws SQLException, JobPersistenceException {
 		return database.statement(Timeouts.MEDIUM, this::version) > 0;
+	}
+
+	/** Returns whether every later script has declared that this code can still run. */
+	private boolean toleratesThisCode(int version) throws SQLException, JobPersistenceException {
+		return version - SCRIPTS.size() == database.statement(Timeouts.MEDIUM, (session) -> session
+			.sql("SELECT count(*) FROM QRTZ_SCHEMA_COMPATIBILITY WHERE version > :own AND oldest_version <= :own")
+			.with("own", SCRIPTS.size())
+			.number());
 	}
 
 	/** Takes a lock first, since Flyway's does not cover its decision to baseline. */

@@ -17,6 +17,7 @@ import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunData;
+import dev.quartet.internal.store.RunRepository;
 import dev.quartet.internal.store.TriggerRepository;
 import dev.quartet.spi.AttemptCounts;
 import dev.quartet.spi.Backlog;
@@ -56,15 +57,18 @@ public final class JdbcClusterReader implements ClusterReader {
 
 	private final RunLookup lookup;
 
+	private final RunRepository rows;
+
 	private final HistoryRepository history;
 
-	public JdbcClusterReader(CallerTransactions transactions, JobStore store, RunLookup lookup,
+	public JdbcClusterReader(CallerTransactions transactions, JobStore store, RunLookup lookup, RunRepository rows,
 			TriggerRepository triggerRows, HistoryRepository history, Blobs blobs) {
 		this.triggers = new TriggerSummaryRepository(triggerRows, blobs);
 		this.jobs = new JobSummaryRepository(triggers, runs);
 		this.transactions = transactions;
 		this.store = store;
 		this.lookup = lookup;
+		this.rows = rows;
 		this.history = history;
 	}
 
@@ -82,7 +86,8 @@ public final class JdbcClusterReader implements ClusterReader {
 	@Override
 	public Backlog backlog() throws JobPersistenceException {
 		long now = lookup.now();
-		return transactions.read((session) -> triggers.backlog(session, now));
+		return transactions
+			.read((session) -> QueueSummaryRepository.addTo(triggers.backlog(session, now), session, now));
 	}
 
 	@Override
@@ -143,7 +148,7 @@ public final class JdbcClusterReader implements ClusterReader {
 
 	@Override
 	public List<RunSummary> queued(@Nullable JobKey job, String afterId, int limit) throws JobPersistenceException {
-		return transactions.read((session) -> runs.queued(session, job, afterId, limit));
+		return transactions.read((session) -> QueueSummaryRepository.page(session, job, afterId, limit));
 	}
 
 	@Override
@@ -160,6 +165,7 @@ public final class JdbcClusterReader implements ClusterReader {
 		}
 		return Stream
 			.of(triggers(List.of(QueuedRun.keyOf(run.id()))).stream().map(TriggerSummary::job),
+					transactions.read((session) -> rows.find(session, run.id())).stream().map((row) -> row.run().job()),
 					running().stream().filter((running) -> running.id().equals(run.id())).map(RunSummary::job),
 					lookup.finished(List.of(run.id())).stream().map(HistoryEntry::job))
 			.flatMap((found) -> found)
@@ -169,10 +175,9 @@ public final class JdbcClusterReader implements ClusterReader {
 
 	@Override
 	public RunInput inputOf(String runId) throws JobPersistenceException {
-		JobDataMap data = transactions.read((session) -> {
-			JobDataMap queued = triggers.data(session, QueuedRun.keyOf(runId));
-			return (queued != null) ? queued : history.keptData(session, runId);
-		});
+		QueuedRun unfinished = lookup.unfinished(runId).orElse(null);
+		JobDataMap data = (unfinished != null) ? unfinished.data()
+				: transactions.read((session) -> history.keptData(session, runId));
 		return new RunInput((data.get(RunData.PAYLOAD) instanceof String payload) ? payload : null, data);
 	}
 

@@ -6,6 +6,7 @@ import java.util.Objects;
 
 import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.enqueue.JobQueue;
+import dev.quartet.internal.enqueue.RunFactory;
 import dev.quartet.internal.jdbc.CallerTransactions;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunIds;
@@ -34,15 +35,18 @@ public final class JdbcManualActions implements ManualActions {
 
 	private final JobQueue queue;
 
+	private final RunFactory factory;
+
 	private final RunWriter runs;
 
 	private final DatabaseClock clock;
 
-	public JdbcManualActions(CallerTransactions transactions, JobStore store, JobQueue queue, RunWriter runs,
-			DatabaseClock clock) {
+	public JdbcManualActions(CallerTransactions transactions, JobStore store, JobQueue queue, RunFactory factory,
+			RunWriter runs, DatabaseClock clock) {
 		this.transactions = transactions;
 		this.store = store;
 		this.queue = queue;
+		this.factory = factory;
 		this.runs = runs;
 		this.clock = clock;
 	}
@@ -50,7 +54,7 @@ public final class JdbcManualActions implements ManualActions {
 	@Override
 	public Started start(String actor, JobKey job, @Nullable String payload, @Nullable String requestId,
 			@Nullable String fingerprint) throws JobPersistenceException {
-		QueuedRun run = queue.newRun(job, payload);
+		QueuedRun run = factory.manualRun(job, payload);
 		Action action = actionOf(run.dueAt(), actor, Action.Kind.START, run.id());
 		ActionRepository.Row asked = new ActionRepository.Row(Objects.requireNonNullElse(requestId, run.id()), job,
 				action, fingerprint);

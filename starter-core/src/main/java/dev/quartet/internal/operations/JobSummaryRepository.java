@@ -77,6 +77,7 @@ final class JobSummaryRepository {
 		List<TriggerSummary> schedules = triggers.find(session,
 				scheduleKeys(session, key, sample).stream().sorted().limit(MAX_SCHEDULES).toList());
 		RunSummary last = runs.latest(session, key);
+		JobSummary.Queued queue = QueueSummaryRepository.addTo(queueOf(sample), session, key, MAX_RUNS);
 		return session
 			.sql("""
 					SELECT j.job_group, j.job_name, j.description, j.job_class_name, j.is_nonconcurrent,
@@ -88,13 +89,13 @@ final class JobSummaryRepository {
 					FROM QRTZ_JOB_DETAILS j WHERE j.sched_name = :sched AND j.job_group = :group AND j.job_name = :name""")
 			.key(key)
 			.first((row) -> new JobSummary(key, detailsOf(row), row.getLong("pauses") > 0,
-					row.getObject("orphaned_at") != null, schedules, queueOf(sample), last));
+					row.getObject("orphaned_at") != null, schedules, queue, last));
 	}
 
 	/**
-	 * Queued runs can fill the sample, so a second query then reads the other trigger
-	 * groups. Its concat() calls keep the planner off the job's index, which holds the
-	 * runs too.
+	 * Runs that are stored as triggers can fill the sample, so a second query then reads
+	 * the other trigger groups. Its concat() calls keep the planner off the job's index,
+	 * which holds the runs too.
 	 */
 	private static List<TriggerKey> scheduleKeys(Session session, JobKey job, List<SampledTrigger> sample)
 			throws SQLException {

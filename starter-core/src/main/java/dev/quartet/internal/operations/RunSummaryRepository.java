@@ -16,27 +16,17 @@ import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Query;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.ClaimedRun;
-import dev.quartet.internal.store.FiredTriggerRepository;
+import dev.quartet.internal.store.AttemptRepository;
 import dev.quartet.spi.RunPosition;
 import dev.quartet.spi.RunSummary;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobKey;
 
 /**
- * Reads runs for display. The history has one index range for each outcome, so a page of
- * it is a merge of those ranges.
+ * Reads attempts for display. The history has one index range for each outcome, so a page
+ * of it is a merge of those ranges.
  */
 final class RunSummaryRepository {
-
-	/**
-	 * From this many queued runs on, walking the queue is cheaper than sorting a job's
-	 * runs.
-	 */
-	private static final int BUSY = 1_000;
-
-	private static final String QUEUED = """
-			SELECT trigger_name, job_group, job_name, next_fire_time FROM QRTZ_TRIGGERS WHERE trigger_name > :after AND next_fire_time IS NOT NULL AND
-			""";
 
 	private static final String ATTEMPTS = """
 			SELECT run_id, attempt, is_last, job_group, job_name, instance_name, scheduled_at, started_at, ended_at, outcome,
@@ -53,24 +43,9 @@ final class RunSummaryRepository {
 
 	List<RunSummary> running(Session session) throws SQLException {
 		return session
-			.sql("""
-					SELECT f.entry_id, f.job_group, f.job_name, f.instance_name, f.sched_time, f.fired_time, n.percent, n.message
-					FROM QRTZ_FIRED_TRIGGERS f LEFT JOIN QRTZ_RUN_NOTES n ON n.entry_id = f.entry_id
-					WHERE f.sched_name = :sched AND f.state = 'EXECUTING' AND f.job_name IS NOT NULL""")
+			.sql("SELECT f.*, n.percent, n.message FROM " + AttemptRepository.RUNNING
+					+ " f LEFT JOIN QRTZ_RUN_NOTES n ON n.entry_id = f.entry_id")
 			.list(RunSummaryRepository::readRunning);
-	}
-
-	List<RunSummary> queued(Session session, @Nullable JobKey job, String afterId, int limit) throws SQLException {
-		// A busy job's runs are found soonest by walking the queue in order. Any other
-		// job's are read by its index and sorted. concat() rules out the other index.
-		String which = (job == null) ? "sched_name = :sched AND trigger_group = 'QUARTET_RUNS'" : isBusy(session, job)
-				? "sched_name = :sched AND trigger_group = 'QUARTET_RUNS' AND concat(job_name, '') = :name AND concat(job_group, '') = :group"
-				: "job_name = :name AND job_group = :group AND concat(sched_name, '') = :sched AND concat(trigger_group, '') = 'QUARTET_RUNS'";
-		Query query = withJob(session, QUEUED + which + " ORDER BY trigger_name LIMIT :limit", job);
-		return query.with("after", afterId)
-			.with("limit", limit)
-			.list((row) -> RunSummary.queued(row.getString("trigger_name"), Keys.job(row),
-					Instant.ofEpochMilli(row.getLong("next_fire_time"))));
 	}
 
 	List<RunSummary> ended(Session session, Set<Outcome> outcomes, @Nullable JobKey job, RunPosition before, int limit)
@@ -109,17 +84,6 @@ final class RunSummaryRepository {
 		return session.sql(sql).key(job).list(RunSummaryRepository::readEnded).stream().min(NEWEST_FIRST).orElse(null);
 	}
 
-	private static boolean isBusy(Session session, JobKey job) throws SQLException {
-		return session
-			.sql("""
-					SELECT count(*) FROM (SELECT trigger_group, trigger_name, trigger_state, next_fire_time FROM QRTZ_TRIGGERS
-					WHERE job_name = :name AND job_group = :group AND concat(sched_name, '') = :sched
-					LIMIT :limit) t""")
-			.key(job)
-			.with("limit", BUSY)
-			.number() == BUSY;
-	}
-
 	private static Query withJob(Session session, String sql, @Nullable JobKey job) {
 		return (job != null) ? session.sql(sql).key(job) : session.sql(sql);
 	}
@@ -136,7 +100,7 @@ final class RunSummaryRepository {
 		RunSummary.Times times = new RunSummary.Times(Instant.ofEpochMilli(row.getLong("sched_time")),
 				Instant.ofEpochMilli(row.getLong("fired_time")), null);
 		return new RunSummary(ClaimedRun.runIdOf(claim), Keys.job(row), ClaimedRun.attemptOf(claim),
-				row.getString("instance_name"), times, FiredTriggerRepository.progressOf(row), null);
+				row.getString("instance_name"), times, AttemptRepository.progressOf(row), null);
 	}
 
 	private static RunSummary readEnded(ResultSet row) throws SQLException {

@@ -11,13 +11,13 @@ import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.store.AttemptRepository;
 import dev.quartet.internal.store.TriggerRepository;
 import dev.quartet.internal.store.TriggerRow;
 import dev.quartet.internal.store.TriggerStates;
 import dev.quartet.spi.Backlog;
 import dev.quartet.spi.TriggerSummary;
 import org.jspecify.annotations.Nullable;
-import org.quartz.JobDataMap;
 import org.quartz.JobPersistenceException;
 import org.quartz.Trigger;
 import org.quartz.TriggerKey;
@@ -48,15 +48,18 @@ final class TriggerSummaryRepository {
 					       (SELECT count(*) FROM (
 					           SELECT 1 AS one FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND trigger_state = 'ERROR' LIMIT :limit) e
 					       ) AS in_error,
-					       (SELECT count(*) FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND state = 'EXECUTING') AS running
-					FROM ((SELECT next_fire_time FROM QRTZ_TRIGGERS
-					       WHERE sched_name = :sched AND trigger_state = 'WAITING' AND next_fire_time <= :now
-					       ORDER BY next_fire_time LIMIT :limit)
-					      UNION ALL
-					      (SELECT next_fire_time FROM QRTZ_TRIGGERS
-					       WHERE sched_name = :sched AND trigger_state = 'BLOCKED' AND next_fire_time BETWEEN 1 AND :now
-					       ORDER BY next_fire_time LIMIT :limit)
-					      ORDER BY next_fire_time LIMIT :limit) d""")
+					       (SELECT count(*) FROM\s"""
+					+ AttemptRepository.RUNNING
+					+ """
+							 a) AS running
+							FROM ((SELECT next_fire_time FROM QRTZ_TRIGGERS
+							       WHERE sched_name = :sched AND trigger_state = 'WAITING' AND next_fire_time <= :now
+							       ORDER BY next_fire_time LIMIT :limit)
+							      UNION ALL
+							      (SELECT next_fire_time FROM QRTZ_TRIGGERS
+							       WHERE sched_name = :sched AND trigger_state = 'BLOCKED' AND next_fire_time BETWEEN 1 AND :now
+							       ORDER BY next_fire_time LIMIT :limit)
+							      ORDER BY next_fire_time LIMIT :limit) d""")
 			.with("now", now)
 			.with("late", now - Backlog.LATE.toMillis())
 			.with("limit", Backlog.LIMIT)
@@ -110,12 +113,6 @@ final class TriggerSummaryRepository {
 			.sorted(Comparator.comparingInt((row) -> keys.indexOf(row.key())))
 			.map(this::describe)
 			.toList();
-	}
-
-	/** Returns null if the trigger does not exist. */
-	@Nullable JobDataMap data(Session session, TriggerKey key) throws SQLException, JobPersistenceException {
-		List<TriggerRow> rows = stored.rows(session, List.of(key));
-		return rows.isEmpty() ? null : blobs.decodeData(rows.get(0).data());
 	}
 
 	private static List<TriggerKey> keys(Session session, String statement, TriggerKey key, int limit)

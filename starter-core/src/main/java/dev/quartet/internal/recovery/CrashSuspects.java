@@ -1,6 +1,7 @@
 package dev.quartet.internal.recovery;
 
 import java.sql.SQLException;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import dev.quartet.internal.cluster.DatabaseClock;
@@ -11,7 +12,6 @@ import dev.quartet.internal.run.ClaimedRun;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunData;
 import org.quartz.JobDataMap;
-import org.quartz.Trigger;
 
 /**
  * Tells a run that kills its node from those that only shared the node with it.
@@ -50,13 +50,12 @@ public final class CrashSuspects {
 	}
 
 	/**
-	 * Returns whether the trigger is a suspect that this node must not start yet.
+	 * Returns whether the run is a suspect that this node must not start yet.
 	 * @param claimed what the same claim has taken so far
 	 */
-	public boolean mustWait(Trigger trigger, Stream<ClaimedRun> claimed) {
-		return isSuspect(RunData.read(trigger.getKey(), trigger.getJobDataMap()))
-				&& (claimed.map(ClaimedRun::run).anyMatch(this::isSuspect)
-						|| active.all().stream().anyMatch(this::blocksOtherSuspects));
+	public boolean mustWait(RunData run, Supplier<Stream<ClaimedRun>> claimed) {
+		return isSuspect(run) && (claimed.get().map(ClaimedRun::run).anyMatch(this::isSuspect)
+				|| active.all().stream().anyMatch(this::blocksOtherSuspects));
 	}
 
 	/** Returns the attempt that follows one whose node has died. */

@@ -3,12 +3,14 @@ package dev.quartet.internal.recovery;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.RowReader;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.store.AttemptRepository;
 import dev.quartet.internal.store.QuartzTables;
 import org.quartz.JobKey;
 import org.quartz.TriggerKey;
@@ -54,17 +56,33 @@ final class RecoveryRepository {
 			.list(reader);
 	}
 
+	/** The same for {@code RUNS}. Returns the ids of the attempts. */
+	static List<String> unattendedRuns(Session session, String node, Predicate<String> isKnown, int limit)
+			throws SQLException {
+		return session.sql("""
+				SELECT run_id, attempt, claim_id FROM QRTZ_RUNS {index quartet_lanes}
+				WHERE state = 'RUNNING' AND sched_name = :sched AND (instance_name = :node
+				  OR instance_name NOT IN (SELECT instance_name FROM QRTZ_SCHEDULER_STATE WHERE sched_name = :sched))
+				ORDER BY claimed_at""")
+			.with("node", node)
+			.list((row) -> ClaimedRun.idOf(row.getString(1), row.getInt(2), row.getLong(3)))
+			.stream()
+			.filter(isKnown.negate())
+			.limit(limit)
+			.toList();
+	}
+
 	/** Returns the attempts that a node started after the given time. */
 	static List<LaterAttempt> startedAfter(Session session, String node, long time) throws SQLException {
 		return session
 			.sql("""
 					SELECT f.entry_id,
 					  (SELECT max(h.ended_at) FROM QRTZ_HISTORY h WHERE h.job_name = f.job_name AND h.job_group = f.job_group
-					   AND h.sched_name = f.sched_name AND h.outcome = 'ABANDONED' AND h.ended_at <= :time) AS abandoned_at,
+					   AND h.sched_name = :sched AND h.outcome = 'ABANDONED' AND h.ended_at <= :time) AS abandoned_at,
 					  (SELECT max(h.ended_at) FROM QRTZ_HISTORY h WHERE h.job_name = f.job_name AND h.job_group = f.job_group
-					   AND h.sched_name = f.sched_name AND h.outcome = 'SUCCEEDED') AS succeeded_at
-					FROM QRTZ_FIRED_TRIGGERS f
-					WHERE f.sched_name = :sched AND f.instance_name = :node AND f.state = 'EXECUTING' AND f.fired_time > :time""")
+					   AND h.sched_name = :sched AND h.outcome = 'SUCCEEDED') AS succeeded_at
+					FROM\s"""
+					+ AttemptRepository.RUNNING + " f WHERE f.instance_name = :node AND f.fired_time > :time")
 			.with("node", node)
 			.with("time", time)
 			.list((row) -> new LaterAttempt(ClaimedRun.attemptOf(row.getString("entry_id")),
@@ -84,10 +102,9 @@ final class RecoveryRepository {
 					  WHERE outcome IN ('SUCCEEDED', 'FAILED', 'TIMED_OUT', 'CANCELLED', 'ABANDONED', 'SKIPPED') AND sched_name = :sched
 					    AND ended_at > :time AND trigger_name IS NOT NULL
 					  UNION ALL
-					  SELECT trigger_group, trigger_name, sched_time FROM QRTZ_FIRED_TRIGGERS
-					  WHERE sched_name = :sched AND fired_time > :time
-					) f
-					GROUP BY trigger_group, trigger_name""")
+					  SELECT trigger_group, trigger_name, sched_time FROM\s"""
+					+ AttemptRepository.RUNNING
+					+ " a WHERE fired_time > :time AND trigger_name IS NOT NULL) f GROUP BY trigger_group, trigger_name")
 			.with("time", time)
 			.list((row) -> Map.entry(Keys.trigger(row), row.getLong("ran_for")));
 	}
@@ -115,7 +132,10 @@ final class RecoveryRepository {
 				SELECT trigger_group, trigger_name, job_group, job_name, prev_fire_time FROM QRTZ_TRIGGERS
 				WHERE sched_name = :sched AND trigger_state = 'COMPLETE' AND coalesce(next_fire_time, -1) = -1
 				  AND (trigger_group, trigger_name) NOT IN (
-				    SELECT trigger_group, trigger_name FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched)
+				    SELECT trigger_group, trigger_name FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched
+				    UNION ALL
+				    SELECT trigger_group, trigger_name FROM QRTZ_RUNS
+				    WHERE state = 'RUNNING' AND sched_name = :sched AND trigger_name IS NOT NULL)
 				LIMIT :limit""")
 			.with("limit", limit)
 			.list((row) -> new Leftover(Keys.trigger(row), Keys.job(row), row.getLong("prev_fire_time")));

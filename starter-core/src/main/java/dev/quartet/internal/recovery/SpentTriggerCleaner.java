@@ -75,7 +75,7 @@ public final class SpentTriggerCleaner implements BackgroundLoop.Duty {
 				leftovers.stream().map(RecoveryRepository.Leftover::job).toList());
 		triggers.deleteSpent(session, leftovers.stream()
 			.collect(Collectors.toMap(RecoveryRepository.Leftover::trigger, RecoveryRepository.Leftover::firedAt)));
-		removals.removeJobsLeftWithoutTriggers(session, nonDurable);
+		removals.removeUnusedJobs(session, nonDurable);
 		return leftovers.size() == BATCH;
 	}
 

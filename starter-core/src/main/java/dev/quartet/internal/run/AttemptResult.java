@@ -23,9 +23,14 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 
 	private static final int MAX_CAUSE = 1_000;
 
-	/** Returns the result that requeues an attempt which never began. */
+	/** Returns the result that requeues an attempt which never began, in its place. */
 	public static AttemptResult handedBack(ClaimedRun claim, long now) {
-		return new AttemptResult(claim, null, null, claim.again(Math.min(claim.scheduledAt(), now)), Effects.NONE);
+		return putOff(claim, Math.min(claim.queued().dueAt(), now));
+	}
+
+	/** Returns the result that requeues an attempt which never began. */
+	public static AttemptResult putOff(ClaimedRun claim, long dueAt) {
+		return new AttemptResult(claim, null, null, claim.again(dueAt), Effects.NONE);
 	}
 
 	/** Returns a result that changes nothing about the job or its triggers. */
@@ -48,7 +53,7 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 	/** Returns a copy without the next attempt if that would exceed the limit. */
 	public AttemptResult limitedTo(int maxRecoveries) {
 		if (next == null || attempt == null || attempt.outcome() != Outcome.ABANDONED
-				|| RunData.read(QueuedRun.keyOf(next.id()), next.data()).recoveries() <= maxRecoveries) {
+				|| next.run().recoveries() <= maxRecoveries) {
 			return this;
 		}
 		return last(claim, Outcome.ABANDONED, attempt.endedAt().toEpochMilli(),
@@ -76,8 +81,7 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 
 	/** Returns about how many characters of payload, result and error it holds. */
 	public long size() {
-		return (long) length(result) + length(claim.data().get(RunData.PAYLOAD))
-				+ length((attempt != null) ? attempt.error() : null);
+		return length(result) + claim.queued().size() + length((attempt != null) ? attempt.error() : null);
 	}
 
 	public AttemptResult with(@Nullable String result, Effects effects) {
@@ -89,12 +93,12 @@ public record AttemptResult(ClaimedRun claim, @Nullable Attempt attempt, @Nullab
 		return Optional.ofNullable(attempt).map((ended) -> {
 			boolean retryable = next == null && ended.outcome() != Outcome.SUCCEEDED;
 			return new HistoryEntry(claim.runId(), claim.job(), claim.origin(), ended, next == null, result,
-					retryable ? claim.data() : null);
+					retryable ? HistoryEntry.dataOf(claim.queued()) : null);
 		});
 	}
 
-	private static int length(@Nullable Object value) {
-		return (value instanceof String text) ? text.length() : 0;
+	private static int length(@Nullable String text) {
+		return (text != null) ? text.length() : 0;
 	}
 
 	private AttemptResult last(ClaimedRun ended, Outcome outcome, long now, @Nullable String error) {

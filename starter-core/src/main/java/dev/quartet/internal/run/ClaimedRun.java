@@ -13,56 +13,37 @@ import org.quartz.JobDataMap;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
 import org.quartz.Scheduler;
-import org.quartz.Trigger;
 import org.quartz.TriggerKey;
+import org.quartz.impl.triggers.SimpleTriggerImpl;
 import org.quartz.spi.OperableTrigger;
 import org.quartz.spi.TriggerFiredBundle;
 
 /**
  * An attempt that a node has claimed.
  *
- * @param id the run's id, the attempt's number and a random part, between slashes
- * @param source the stored trigger that fired
- * @param run the counters and origin of its run
- * @param scheduledAt when the run's first attempt was due
+ * @param id the run's id, the attempt's number and the claim's id, between slashes
+ * @param queued the run
+ * @param firing the stored trigger that has just fired it, unless it comes from the queue
  * @param node the node that claimed it
- * @param traits what its completion must know of the job and the trigger
+ * @param traits what its completion must know of the job
  */
-public record ClaimedRun(String id, JobKey job, Source source, RunData run, long scheduledAt, String node,
-		Traits traits) {
+public record ClaimedRun(String id, QueuedRun queued, @Nullable Firing firing, String node, Traits traits) {
 
 	private static final Pattern ID = Pattern.compile("[0-9a-f-]{36}/\\d{1,9}/\\w+");
 
 	private static final int RUN_ID_LENGTH = 36;
 
-	/** Describes a trigger that has just fired, for the time {@code dueAt}. */
-	public static ClaimedRun of(Trigger fired, long dueAt, String node, Traits traits) {
-		JobDataMap data = new JobDataMap(fired.getJobDataMap());
-		RunData run = RunData.read(fired.getKey(), data);
-		Date previous = fired.getPreviousFireTime();
-		Source source = new Source(fired.getKey(), data, fired.getPriority(),
-				(previous != null) ? previous.getTime() : -1);
-		String runId = QueuedRun.isRun(fired.getKey()) ? fired.getKey().getName() : RunIds.next();
-		String id = runId + "/" + run.attempt() + "/" + Long.toHexString(ThreadLocalRandom.current().nextLong());
-		return new ClaimedRun(id, fired.getJobKey(), source, run, Objects.requireNonNullElse(run.scheduledAt(), dueAt),
-				node, traits);
+	/** Returns an id for the attempts that one claim takes. */
+	public static long newClaimId() {
+		return ThreadLocalRandom.current().nextLong(Long.MAX_VALUE);
 	}
 
-	public TriggerKey trigger() {
-		return source.key();
+	public static String idOf(String runId, int attempt, long claimId) {
+		return runId + "/" + attempt + "/" + claimId;
 	}
 
-	public JobDataMap data() {
-		return source.data();
-	}
-
-	ClaimedRun withoutData() {
-		Source bare = new Source(source.key(), new JobDataMap(), source.priority(), source.previousTime());
-		return new ClaimedRun(id, job, bare, run, scheduledAt, node, traits);
-	}
-
-	public String runId() {
-		return runIdOf(id);
+	public static ClaimedRun of(QueuedRun run, long claimId, @Nullable Firing firing, String node, Traits traits) {
+		return new ClaimedRun(idOf(run.id(), run.run().attempt(), claimId), run, firing, node, traits);
 	}
 
 	/** Returns the run's id, or derives one from an entry id of stock Quartz. */
@@ -76,19 +57,60 @@ public record ClaimedRun(String id, JobKey job, Source source, RunData run, long
 		return ID.matcher(id).matches() ? Integer.parseInt(id, RUN_ID_LENGTH + 1, id.lastIndexOf('/'), 10) : 1;
 	}
 
+	/** Returns the claim's id, of an attempt that has a row of {@code RUNS}. */
+	public long claimId() {
+		return Long.parseLong(id, id.lastIndexOf('/') + 1, id.length(), 10);
+	}
+
+	public String runId() {
+		return queued.id();
+	}
+
+	public JobKey job() {
+		return queued.job();
+	}
+
+	public RunData run() {
+		return queued.run();
+	}
+
+	public JobDataMap data() {
+		return queued.data();
+	}
+
+	public long scheduledAt() {
+		return queued.scheduledAt();
+	}
+
+	/** Returns the trigger that has fired it, or the one that stands for a queued run. */
+	public TriggerKey trigger() {
+		return (firing != null) ? firing.trigger() : QueuedRun.keyOf(runId());
+	}
+
 	/** Returns the trigger that fired the first attempt, or null if it was enqueued. */
 	public @Nullable TriggerKey origin() {
-		return QueuedRun.GROUP.equals(trigger().getGroup()) ? run.origin() : trigger();
+		return (firing == null || QueuedRun.GROUP.equals(firing.trigger().getGroup())) ? run().origin()
+				: firing.trigger();
+	}
+
+	/** Returns whether its trigger, real or not, will not fire again. */
+	public boolean isSpent() {
+		return firing == null || firing.spent();
+	}
+
+	ClaimedRun withoutData() {
+		QueuedRun bare = new QueuedRun(runId(), job(), queued.dueAt(), queued.priority(), run(), new JobDataMap());
+		return new ClaimedRun(id, bare, firing, node, traits);
 	}
 
 	/** Returns this same attempt, for another node or a later moment. */
 	QueuedRun again(long dueAt) {
-		return nextAttempt(dueAt, run.attempt(), run.failures(), run.recoveries(), data());
+		return nextAttempt(dueAt, run().attempt(), run().failures(), run().recoveries(), data());
 	}
 
 	/** Returns the attempt that follows a failure. */
 	public QueuedRun retry(long dueAt) {
-		return nextAttempt(dueAt, run.attempt() + 1, run.failures() + 1, run.recoveries(), data());
+		return nextAttempt(dueAt, run().attempt() + 1, run().failures() + 1, run().recoveries(), data());
 	}
 
 	/** Returns the attempt that follows an abandoned one, marked as Quartz marks it. */
@@ -98,8 +120,15 @@ public record ClaimedRun(String id, JobKey job, Source source, RunData run, long
 		marked.put(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_NAME, original.getName());
 		marked.put(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_GROUP, original.getGroup());
 		marked.putAsString(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_FIRETIME_IN_MILLISECONDS, firedAt);
-		marked.putAsString(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_SCHEDULED_FIRETIME_IN_MILLISECONDS, scheduledAt);
-		return nextAttempt(dueAt, run.attempt() + 1, run.failures(), run.recoveries() + (counts ? 1 : 0), marked);
+		marked.putAsString(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_SCHEDULED_FIRETIME_IN_MILLISECONDS, scheduledAt());
+		return nextAttempt(dueAt, run().attempt() + 1, run().failures(), run().recoveries() + (counts ? 1 : 0), marked);
+	}
+
+	/** Returns what Quartz hands the job of a run from the queue. */
+	public TriggerFiredBundle bundle(JobDetail detail, long now) {
+		SimpleTriggerImpl fired = queued.toTrigger();
+		fired.triggered(null);
+		return bundle(detail, fired, null, now, null);
 	}
 
 	/**
@@ -108,43 +137,41 @@ public record ClaimedRun(String id, JobKey job, Source source, RunData run, long
 	 */
 	public TriggerFiredBundle bundle(JobDetail detail, OperableTrigger fired, @Nullable Calendar calendar, long now,
 			@Nullable Date previous) {
-		boolean recovering = Scheduler.DEFAULT_RECOVERY_GROUP.equals(trigger().getGroup())
-				|| (QueuedRun.GROUP.equals(trigger().getGroup())
-						&& data().containsKey(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_NAME));
-		if (run.origin() != null) {
-			fired.setKey(run.origin());
+		String group = fired.getKey().getGroup();
+		boolean recovering = Scheduler.DEFAULT_RECOVERY_GROUP.equals(group)
+				|| (QueuedRun.GROUP.equals(group) && data().containsKey(Scheduler.FAILED_JOB_ORIGINAL_TRIGGER_NAME));
+		if (run().origin() != null) {
+			fired.setKey(run().origin());
 		}
 		fired.setFireInstanceId(id);
-		return new TriggerFiredBundle(detail, fired, calendar, recovering, new Date(now), new Date(scheduledAt),
+		return new TriggerFiredBundle(detail, fired, calendar, recovering, new Date(now), new Date(scheduledAt()),
 				previous, fired.getNextFireTime());
 	}
 
-	private QueuedRun nextAttempt(long dueAt, int attempt, int failures, int recoveries, JobDataMap base) {
-		RunData next = new RunData(attempt, failures, recoveries, scheduledAt, origin(), run.uniqueKey());
-		return new QueuedRun(runId(), job, dueAt, source.priority(), next.into(base));
+	private QueuedRun nextAttempt(long dueAt, int attempt, int failures, int recoveries, JobDataMap data) {
+		RunData next = new RunData(attempt, failures, recoveries, scheduledAt(), origin(), run().uniqueKey(), null);
+		return new QueuedRun(runId(), job(), dueAt, queued.priority(), next, data);
 	}
 
 	/**
-	 * The trigger that an attempt comes from.
+	 * The stored trigger that an attempt comes from.
 	 *
-	 * @param key its key in the store
-	 * @param data its job data
-	 * @param priority its priority
 	 * @param previousTime its previous fire time, as the claim stored it
+	 * @param spent whether it will not fire again
 	 */
-	public record Source(TriggerKey key, JobDataMap data, int priority, long previousTime) {
+	public record Firing(TriggerKey trigger, long previousTime, boolean spent) {
 	}
 
 	/**
-	 * Facts about an attempt's job and trigger.
+	 * Facts about an attempt and its job.
 	 *
 	 * @param exclusive the job must not overlap itself
 	 * @param recoverable the job runs again after a crash
-	 * @param durable the job stays when its last trigger goes
-	 * @param spent the trigger will not fire again
+	 * @param durable the job stays when its last trigger and run have gone
+	 * @param inRuns the proof of ownership is a row of {@code RUNS}, and not of
+	 * {@code FIRED_TRIGGERS}
 	 */
-	public record Traits(boolean exclusive, boolean recoverable, boolean durable, boolean spent) {
-
+	public record Traits(boolean exclusive, boolean recoverable, boolean durable, boolean inRuns) {
 	}
 
 }

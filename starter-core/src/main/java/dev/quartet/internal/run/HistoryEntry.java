@@ -17,25 +17,41 @@ import org.quartz.TriggerKey;
  * @param attempt its times and outcome
  * @param last whether it ends the run
  * @param result the JSON of what the job returned; empty if it is long and was not read
- * @param data the trigger's job data, if the run can be retried and it was asked for
+ * @param data the run's data, if the run can be retried and it was asked for
  */
 public record HistoryEntry(String runId, JobKey job, @Nullable TriggerKey trigger, Attempt attempt, boolean last,
 		@Nullable String result, @Nullable JobDataMap data) {
 
+	private static final String PRIORITY = "QUARTET_PRIORITY";
+
 	/** Returns the entry of a queued run that was removed. */
 	public static HistoryEntry cancelled(QueuedRun queued, long now) {
-		RunData run = RunData.read(QueuedRun.keyOf(queued.id()), queued.data());
-		Instant scheduledAt = Instant.ofEpochMilli(Objects.requireNonNullElse(run.scheduledAt(), queued.dueAt()));
-		Attempt attempt = new Attempt(run.attempt(), null, scheduledAt, null, Instant.ofEpochMilli(now),
-				Outcome.CANCELLED, null);
-		return new HistoryEntry(queued.id(), queued.job(), run.origin(), attempt, true, null, queued.data());
+		Attempt attempt = new Attempt(queued.run().attempt(), null, Instant.ofEpochMilli(queued.scheduledAt()), null,
+				Instant.ofEpochMilli(now), Outcome.CANCELLED, null);
+		return new HistoryEntry(queued.id(), queued.job(), queued.run().origin(), attempt, true, null, dataOf(queued));
 	}
 
-	/** Returns the attempt that starts this run over. */
+	/** Returns what the history keeps of a run that can be retried. */
+	static JobDataMap dataOf(QueuedRun run) {
+		JobDataMap data = run.run().into(run.data());
+		data.putAsString(PRIORITY, run.priority());
+		return data;
+	}
+
+	public HistoryEntry withoutData() {
+		return new HistoryEntry(runId, job, trigger, attempt, last, result, null);
+	}
+
+	/**
+	 * Returns the attempt that starts this run over.
+	 * @param priority for an entry that has kept none
+	 */
 	public QueuedRun reopen(long now, int priority) {
-		JobDataMap kept = Objects.requireNonNull(data);
-		RunData run = new RunData(attempt.number() + 1, 0, 0, attempt.scheduledAt().toEpochMilli(), trigger, null);
-		return new QueuedRun(runId, job, now, priority, run.into(kept));
+		JobDataMap kept = new JobDataMap(Objects.requireNonNull(data));
+		RunData run = new RunData(attempt.number() + 1, 0, 0, attempt.scheduledAt().toEpochMilli(), trigger,
+				RunData.takeFrom(kept).uniqueKey(), null);
+		return new QueuedRun(runId, job, now,
+				(kept.remove(PRIORITY) instanceof String own) ? Integer.parseInt(own) : priority, run, kept);
 	}
 
 }

@@ -1,26 +1,44 @@
 package dev.quartet.internal.run;
 
+import java.util.Date;
+import java.util.Objects;
+import java.util.function.Supplier;
+
+import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobKey;
 import org.quartz.Trigger;
 import org.quartz.TriggerKey;
+import org.quartz.impl.triggers.SimpleTriggerImpl;
 
 /**
- * An attempt that waits for its time. It is stored as a one-shot trigger that is named by
- * the run's id.
+ * A run, as its next attempt finds it.
  *
  * @param dueAt when the attempt is due
- * @param data the trigger's job data
+ * @param run its counters, origin and key
+ * @param data its payload and context, and the data of the trigger that fired it
  */
-public record QueuedRun(String id, JobKey job, long dueAt, int priority, JobDataMap data) {
+public record QueuedRun(String id, JobKey job, long dueAt, int priority, RunData run, JobDataMap data) {
 
-	/** The trigger group of enqueued, retried and recovered runs. */
+	/**
+	 * The trigger group under which Quartz's API, and nodes of another kind, see runs.
+	 */
 	public static final String GROUP = "QUARTET_RUNS";
 
-	/** Reads a run's trigger that has yet to fire. */
-	public static QueuedRun of(Trigger trigger) {
-		return new QueuedRun(trigger.getKey().getName(), trigger.getJobKey(), trigger.getNextFireTime().getTime(),
-				trigger.getPriority(), trigger.getJobDataMap());
+	/** Creates a new run. */
+	public QueuedRun(String id, JobKey job, long dueAt, int priority, JobDataMap data) {
+		this(id, job, dueAt, priority, RunData.FIRST, data);
+	}
+
+	/**
+	 * Returns the run that a trigger stands for, or else a new run of the trigger.
+	 * @param id the id of a new run
+	 */
+	public static QueuedRun of(TriggerKey trigger, Supplier<String> id, JobKey job, long dueAt, int priority,
+			JobDataMap data) {
+		JobDataMap copy = new JobDataMap(data);
+		return isRun(trigger) ? new QueuedRun(trigger.getName(), job, dueAt, priority, RunData.takeFrom(copy), copy)
+				: new QueuedRun(id.get(), job, dueAt, priority, copy);
 	}
 
 	public static boolean isRun(TriggerKey trigger) {
@@ -29,6 +47,43 @@ public record QueuedRun(String id, JobKey job, long dueAt, int priority, JobData
 
 	public static TriggerKey keyOf(String runId) {
 		return new TriggerKey(runId, GROUP);
+	}
+
+	public QueuedRun withKey(String key) {
+		return new QueuedRun(id, job, dueAt, priority, run.with(key, null), data);
+	}
+
+	public QueuedRun followedBy(@Nullable String follower) {
+		return new QueuedRun(id, job, dueAt, priority, run.with(run.uniqueKey(), follower), data);
+	}
+
+	/** Returns when the first attempt was due. */
+	public long scheduledAt() {
+		return Objects.requireNonNullElse(run.scheduledAt(), dueAt);
+	}
+
+	/** Returns about how many characters of payload and context it holds. */
+	public long size() {
+		return ((data.get(RunData.PAYLOAD) instanceof String payload) ? payload.length() : 0L)
+				+ ((data.get(RunData.CONTEXT) instanceof String context) ? context.length() : 0L);
+	}
+
+	/** Returns whether {@link #toTrigger} loses nothing. */
+	public boolean fitsTrigger() {
+		return run.follower() == null && !data.containsKey(RunData.UNREADABLE);
+	}
+
+	/** Returns the one-shot trigger that stands for this attempt. */
+	public SimpleTriggerImpl toTrigger() {
+		SimpleTriggerImpl trigger = new SimpleTriggerImpl();
+		trigger.setKey(keyOf(id));
+		trigger.setJobKey(job);
+		trigger.setPriority(priority);
+		trigger.setMisfireInstruction(Trigger.MISFIRE_INSTRUCTION_IGNORE_MISFIRE_POLICY);
+		trigger.setStartTime(new Date(dueAt));
+		trigger.setNextFireTime(new Date(dueAt));
+		trigger.setJobDataMap(run.into(data));
+		return trigger;
 	}
 
 }

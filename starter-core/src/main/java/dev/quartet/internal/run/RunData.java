@@ -1,14 +1,13 @@
 package dev.quartet.internal.run;
 
-import java.util.Objects;
+import java.util.List;
 
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.TriggerKey;
 
 /**
- * The counters and origin that pass from one attempt of a run to the next. They are
- * stored in the trigger's job data as text, which also suits {@code useProperties}.
+ * What passes from one attempt of a run to the next, apart from its data.
  *
  * @param attempt the number of this attempt, from 1
  * @param failures the failures that count against the job's retries
@@ -16,17 +15,23 @@ import org.quartz.TriggerKey;
  * @param scheduledAt when the first attempt was due, if this is a later one
  * @param origin the trigger that fired the first attempt, if it was not enqueued
  * @param uniqueKey the key that it was enqueued with
+ * @param follower the run that gets the key after it
  */
 public record RunData(int attempt, int failures, int recoveries, @Nullable Long scheduledAt,
-		@Nullable TriggerKey origin, @Nullable String uniqueKey) {
+		@Nullable TriggerKey origin, @Nullable String uniqueKey, @Nullable String follower) {
 
-	public static final RunData FIRST = new RunData(1, 0, 0, null, null, null);
+	public static final RunData FIRST = new RunData(1, 0, 0, null, null, null, null);
 
-	/** The key of the payload's JSON. */
+	/** The job data key of the payload's JSON. */
 	public static final String PAYLOAD = "QUARTET_PAYLOAD";
 
-	/** The key of a run's unique key. */
-	public static final String UNIQUE_KEY = "QUARTET_UNIQUE_KEY";
+	/** The job data key of what propagators have captured, as JSON. */
+	public static final String CONTEXT = "QUARTET_CONTEXT";
+
+	/** The job data key of a run's other data, in Base64, while that can't be read. */
+	public static final String UNREADABLE = "QUARTET_UNREADABLE";
+
+	private static final String UNIQUE_KEY = "QUARTET_UNIQUE_KEY";
 
 	private static final String ATTEMPT = "QUARTET_ATTEMPT";
 
@@ -40,31 +45,43 @@ public record RunData(int attempt, int failures, int recoveries, @Nullable Long 
 
 	private static final String ORIGIN_GROUP = "QUARTET_TRIGGER_GROUP";
 
-	/** Reads a trigger's data. Any trigger but a queued run's starts a first attempt. */
-	public static RunData read(TriggerKey trigger, JobDataMap data) {
-		if (!QueuedRun.isRun(trigger)) {
-			return FIRST;
-		}
-		if (!data.containsKey(ATTEMPT)) {
-			return new RunData(1, 0, 0, null, null, data.getString(UNIQUE_KEY));
-		}
-		String origin = data.getString(ORIGIN_NAME);
-		return new RunData(data.getIntValue(ATTEMPT), data.getIntValue(FAILURES), data.getIntValue(RECOVERIES),
-				data.getLongValue(SCHEDULED_AT),
-				(origin != null) ? new TriggerKey(origin, data.getString(ORIGIN_GROUP)) : null,
-				data.getString(UNIQUE_KEY));
+	RunData with(@Nullable String uniqueKey, @Nullable String follower) {
+		return new RunData(attempt, failures, recoveries, scheduledAt, origin, uniqueKey, follower);
 	}
 
-	/** Returns a copy of the data with these values added. */
+	/** Reads what {@link #into} has added, and removes it from the data. */
+	static RunData takeFrom(JobDataMap data) {
+		RunData run = FIRST.with(data.getString(UNIQUE_KEY), null);
+		if (data.containsKey(ATTEMPT)) {
+			String origin = data.getString(ORIGIN_NAME);
+			run = new RunData(data.getIntValue(ATTEMPT), data.getIntValue(FAILURES), data.getIntValue(RECOVERIES),
+					data.getLongValue(SCHEDULED_AT),
+					(origin != null) ? new TriggerKey(origin, data.getString(ORIGIN_GROUP)) : null, run.uniqueKey(),
+					null);
+		}
+		List.of(UNIQUE_KEY, ATTEMPT, FAILURES, RECOVERIES, SCHEDULED_AT, ORIGIN_NAME, ORIGIN_GROUP)
+			.forEach(data::remove);
+		return run;
+	}
+
+	/**
+	 * Returns a copy of the data with these values added, for the history or a trigger.
+	 * They are text, which also suits {@code useProperties}.
+	 */
 	JobDataMap into(JobDataMap data) {
 		JobDataMap copy = new JobDataMap(data);
-		copy.putAsString(ATTEMPT, attempt);
-		copy.putAsString(FAILURES, failures);
-		copy.putAsString(RECOVERIES, recoveries);
-		copy.put(SCHEDULED_AT, String.valueOf(Objects.requireNonNull(scheduledAt)));
-		if (origin != null) {
-			copy.put(ORIGIN_NAME, origin.getName());
-			copy.put(ORIGIN_GROUP, origin.getGroup());
+		if (uniqueKey != null) {
+			copy.put(UNIQUE_KEY, uniqueKey);
+		}
+		if (scheduledAt != null) {
+			copy.putAsString(ATTEMPT, attempt);
+			copy.putAsString(FAILURES, failures);
+			copy.putAsString(RECOVERIES, recoveries);
+			copy.put(SCHEDULED_AT, String.valueOf(scheduledAt));
+			if (origin != null) {
+				copy.put(ORIGIN_NAME, origin.getName());
+				copy.put(ORIGIN_GROUP, origin.getGroup());
+			}
 		}
 		return copy;
 	}

@@ -1,7 +1,10 @@
 package dev.quartet.internal.run;
 
 import java.security.SecureRandom;
+import java.util.AbstractList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.random.RandomGenerator;
@@ -26,10 +29,31 @@ public final class RunIds {
 	private RunIds() {
 	}
 
-	public static synchronized String next() {
-		lastTick = Math.max(lastTick + 1, System.currentTimeMillis() << 12);
-		long high = ((lastTick >>> 12) << 16) | 0x7000 | (lastTick & 0xFFF);
-		return new UUID(high, ((RANDOM.nextLong() ^ PROCESS) >>> 2) | Long.MIN_VALUE).toString();
+	public static String next() {
+		return next(1).get(0);
+	}
+
+	/** Returns ascending ids, in a list that takes no memory for them. */
+	public static synchronized List<String> next(int count) {
+		long first = Math.max(lastTick + 1, System.currentTimeMillis() << 12);
+		long seed = RANDOM.nextLong();
+		lastTick = first + count - 1;
+		return new AbstractList<>() {
+
+			@Override
+			public String get(int index) {
+				long tick = first + Objects.checkIndex(index, count);
+				long high = ((tick >>> 12) << 16) | 0x7000 | (tick & 0xFFF);
+				long low = new SplittableRandom(seed + index).nextLong() ^ PROCESS;
+				return new UUID(high, (low >>> 2) | Long.MIN_VALUE).toString();
+			}
+
+			@Override
+			public int size() {
+				return count;
+			}
+
+		};
 	}
 
 	/** Returns whether the text is a run id. A regex would slow down every claim. */

@@ -1,6 +1,5 @@
 package dev.quartet.internal.store;
 
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,28 +8,29 @@ import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.cluster.Notifier;
 import dev.quartet.internal.history.HistoryRepository;
-import dev.quartet.internal.jdbc.Blobs;
-import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.HistoryEntry;
+import dev.quartet.internal.run.Lane;
 import dev.quartet.internal.run.QueuedRun;
-import dev.quartet.internal.run.RunData;
-import org.jspecify.annotations.Nullable;
 import org.quartz.JobDataMap;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
 import org.quartz.Trigger;
-import org.quartz.TriggerKey;
-
-import static dev.quartet.internal.store.QuartzTables.TRIGGERS;
 
 /**
- * Ends the queued runs whose triggers are about to be deleted.
+ * Ends runs that have not started. Each gets an entry in the history and gives up its
+ * key.
  */
 public final class CancelledRuns {
 
-	private final Blobs blobs;
+	private final RunRepository runs;
+
+	private final RunTriggers runTriggers;
+
+	private final TriggerRepository triggers;
+
+	private final RunKeys keys;
 
 	private final HistoryRepository history;
 
@@ -38,54 +38,70 @@ public final class CancelledRuns {
 
 	private final DatabaseClock clock;
 
-	public CancelledRuns(Blobs blobs, HistoryRepository history, Notifier notifier, DatabaseClock clock) {
-		this.blobs = blobs;
+	public CancelledRuns(RunRepository runs, RunTriggers runTriggers, TriggerRepository triggers, RunKeys keys,
+			HistoryRepository history, Notifier notifier, DatabaseClock clock) {
+		this.runs = runs;
+		this.runTriggers = runTriggers;
+		this.triggers = triggers;
+		this.keys = keys;
 		this.history = history;
 		this.notifier = notifier;
 		this.clock = clock;
 	}
 
-	/** Writes their history and releases their keys. A run in ERROR has had both. */
-	void record(Session session, List<LockedTrigger> locked) throws SQLException, JobPersistenceException {
-		List<TriggerKey> queued = locked.stream()
-			.filter((row) -> QueuedRun.isRun(row.key()) && row.next() != null && !row.is(Trigger.TriggerState.ERROR))
-			.map(LockedTrigger::key)
+	/** Deletes those of the runs that are not running, and returns how many. */
+	int delete(Session session, List<String> runIds) throws SQLException, JobPersistenceException {
+		List<QueuedRun> waiting = runs.lock(session, runIds, Lock.DELETE)
+			.stream()
+			.filter((row) -> row.state() != RunState.RUNNING)
+			.map(RunRepository.Row::run)
 			.toList();
-		List<HistoryEntry> entries = new ArrayList<>();
-		List<RunKeyRepository.RunKey> keys = new ArrayList<>();
-		for (Stored run : TRIGGERS.rows(session, queued)
-			.lockIfInSnapshot(Lock.UPDATE)
-			.expected()
-			.select("t.trigger_name, t.job_group, t.job_name, t.next_fire_time, t.job_data", Stored::read)) {
-			try {
-				JobDataMap data = blobs.decodeData(run.data());
-				entries.add(HistoryEntry.cancelled(run.with(data), clock.now()));
-				if (data.get(RunData.UNIQUE_KEY) instanceof String key) {
-					keys.add(new RunKeyRepository.RunKey(run.job().getName(), key, run.id()));
-				}
-			}
-			catch (JobPersistenceException | RuntimeException unreadable) {
-				entries.add(HistoryEntry.cancelled(run.with(new JobDataMap()), clock.now()));
-				RunKeyRepository.releaseUnknown(session, run.job(), run.id());
-			}
-		}
-		RunKeyRepository.release(session, keys);
-		history.record(session, entries);
-		notifier.announce(session, entries.isEmpty() ? Notification.NONE : Notification.FINISHES);
+		runs.delete(session, waiting.stream().map(QueuedRun::id).toList());
+		record(session, waiting);
+		return waiting.size();
 	}
 
-	@SuppressWarnings("ArrayRecordComponent")
-	private record Stored(String id, JobKey job, long dueAt, byte @Nullable [] data) {
-
-		static Stored read(ResultSet row) throws SQLException {
-			return new Stored(row.getString("trigger_name"), Keys.job(row), row.getLong("next_fire_time"),
-					row.getBytes("job_data"));
+	/**
+	 * Deletes the runs of a locked job that are not running, a chunk at a time. Followers
+	 * come first, since they may become queued meanwhile.
+	 */
+	void deleteAllOf(Session session, JobKey job) throws SQLException, JobPersistenceException {
+		for (RunState state : List.of(RunState.FOLLOWING, RunState.QUEUED)) {
+			for (Lane lane : LaneRepository.lanesOf(session, job, state)) {
+				LaneRepository.forEachChunk(session, state, lane, (chunk) -> delete(session, chunk));
+			}
 		}
+	}
 
-		QueuedRun with(JobDataMap decoded) {
-			return new QueuedRun(id, job, dueAt, Trigger.DEFAULT_PRIORITY, decoded);
+	/**
+	 * Ends the runs whose triggers are about to be deleted. A run in ERROR has ended
+	 * already.
+	 */
+	void recordTriggers(Session session, List<LockedTrigger> locked) throws SQLException, JobPersistenceException {
+		List<QueuedRun> waiting = new ArrayList<>();
+		for (TriggerRow row : triggers.rows(session, locked.stream()
+			.filter((row) -> QueuedRun.isRun(row.key()) && row.next() != null && !row.is(Trigger.TriggerState.ERROR))
+			.map(LockedTrigger::key)
+			.toList())) {
+			try {
+				waiting.add(runTriggers.decode(row));
+			}
+			catch (JobPersistenceException unreadable) {
+				waiting
+					.add(new QueuedRun(row.key().getName(), row.job(), row.next(), row.priority(), new JobDataMap()));
+				RunKeyRepository.releaseUnknown(session, row.job(), row.key().getName());
+			}
 		}
+		record(session, waiting);
+	}
 
+	private void record(Session session, List<QueuedRun> ended) throws SQLException, JobPersistenceException {
+		if (!ended.isEmpty()) {
+			long now = clock.now();
+			keys.release(session, ended);
+			history.recordAlike(session, ended.stream().map((run) -> HistoryEntry.cancelled(run, now)).toList());
+			notifier.announce(session, Notification.FINISHES);
+		}
 	}
 
 }

@@ -7,23 +7,21 @@ import java.util.Set;
 
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.AttemptResult;
-import dev.quartet.internal.run.ClaimedRun;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobKey;
-import org.quartz.TriggerKey;
 
 /**
  * The store's hooks for sharing its tables with nodes of another kind, such as stock
- * Quartz. While one is alive, Quartet stores but does not fire. A scheduler that never
- * had one pays for none of this.
+ * Quartz or an older Quartet. While one is alive, Quartet stores but does not fire. A
+ * scheduler that never had one pays for none of this.
  */
 public interface Coexistence {
 
-	/** Returns whether such a node was alive at the last check. */
+	/** Returns whether a node of stock Quartz was alive at the last check. */
 	boolean othersAreAlive();
 
 	/**
-	 * Returns whether such a node has ever used this scheduler, so that {@code BLOCKED}
+	 * Returns whether stock Quartz has ever used this scheduler, so that {@code BLOCKED}
 	 * is a stored state.
 	 */
 	boolean othersHaveRun();
@@ -64,13 +62,11 @@ public interface Coexistence {
 	/** Returns the state to store for a trigger that is written over. */
 	String stateOfRewritten(Session session, JobKey job, String wanted);
 
-	/** Returns the state to store for a trigger that has just fired for the last time. */
-	String stateOfSpent(TriggerKey trigger, JobKey job);
-
 	/**
-	 * Returns the value of {@code REQUESTS_RECOVERY} for a run. Quartet reads null as
-	 * true.
+	 * Returns whether a job's queued runs belong in {@link RunTriggers}, where nodes of
+	 * another kind find them.
+	 * @param className the job's stored class, if it has been read
 	 */
-	@Nullable Boolean recoveryFlag(ClaimedRun run);
+	boolean keepsRunsAsTriggers(JobKey job, @Nullable String className);
 
 }

@@ -1,30 +1,24 @@
 package dev.quartet.internal.store;
 
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Predicate;
 
-import dev.quartet.Run;
 import dev.quartet.internal.cluster.NodeRepository;
 import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.KeyedRows;
 import dev.quartet.internal.jdbc.Keys;
-import dev.quartet.internal.jdbc.Lock;
-import dev.quartet.internal.jdbc.RowReader;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.Table;
 import dev.quartet.internal.run.ClaimedRun;
-import org.jspecify.annotations.Nullable;
 import org.quartz.JobKey;
+import org.quartz.impl.jdbcjobstore.Constants;
 
 /**
- * The attempts that nodes have claimed, with their progress and the requests to cancel
- * them. An attempt's row of {@code FIRED_TRIGGERS} is the proof that its node owns it.
+ * The rows of {@code FIRED_TRIGGERS}. For a trigger's firing of a plain job, the row is
+ * the proof that a node owns the attempt, as in stock Quartz. Any other attempt has one
+ * only if its job must not overlap, so that every kind of node sees the job as blocked.
  */
 public final class FiredTriggerRepository {
 
@@ -34,30 +28,36 @@ public final class FiredTriggerRepository {
 	 */
 	public static final String RESERVED = "RESERVED";
 
-	private static final Table<String> FIRED = Table.byText("QRTZ_FIRED_TRIGGERS", "entry_id");
+	/** The state of a row that only blocks its job. No node recovers anything from it. */
+	static final String BLOCKING = "BLOCKING";
 
-	private static final Table<String> NOTES = Table.byText("QRTZ_RUN_NOTES", "entry_id");
+	static final Table<String> FIRED = Table.byText("QRTZ_FIRED_TRIGGERS", "entry_id");
 
 	private FiredTriggerRepository() {
 	}
 
-	public static void insert(Session session, List<ClaimedRun> runs, long now, String state,
-			Function<ClaimedRun, @Nullable Boolean> recoveryFlag) throws SQLException {
-		if (!runs.isEmpty()) {
-			FIRED.batch(session, runs, ClaimedRun::id)
-				.constant("instance_name", runs.get(0).node())
-				.constant("fired_time", now)
-				.constant("state", state)
-				.text("trigger_group", (run) -> run.trigger().getGroup())
-				.text("trigger_name", (run) -> run.trigger().getName())
-				.text("job_group", (run) -> run.job().getGroup())
-				.text("job_name", (run) -> run.job().getName())
-				.number("sched_time", ClaimedRun::scheduledAt)
-				.number("priority", (run) -> run.source().priority())
-				.flag("is_nonconcurrent", (run) -> run.traits().exclusive())
-				.flag("requests_recovery", recoveryFlag)
-				.insert();
-		}
+	/**
+	 * Inserts the rows of those attempts that have one.
+	 * @param reserved whether an attempt has to be marked before it starts
+	 */
+	public static void insert(Session session, List<ClaimedRun> runs, long now, Predicate<ClaimedRun> reserved)
+			throws SQLException {
+		FIRED.batch(session, runs.stream().filter(FiredTriggerRepository::hasRow).toList(), ClaimedRun::id)
+			.constant("fired_time", now)
+			.text("instance_name", ClaimedRun::node)
+			.text("state",
+					(run) -> run.traits().inRuns() ? BLOCKING
+							: reserved.test(run) ? RESERVED : Constants.STATE_EXECUTING)
+			.text("trigger_group", (run) -> run.trigger().getGroup())
+			.text("trigger_name", (run) -> run.trigger().getName())
+			.text("job_group", (run) -> run.job().getGroup())
+			.text("job_name", (run) -> run.job().getName())
+			.number("sched_time", ClaimedRun::scheduledAt)
+			.number("priority", (run) -> run.queued().priority())
+			.flag("is_nonconcurrent", (run) -> run.traits().exclusive())
+			.flag("requests_recovery",
+					(run) -> !run.traits().inRuns() && (run.traits().recoverable() || reserved.test(run)))
+			.insert();
 	}
 
 	/**
@@ -78,70 +78,39 @@ public final class FiredTriggerRepository {
 	}
 
 	/** Deletes the attempts' rows, and returns the ids of those that existed. */
-	public static List<String> delete(Session session, List<String> ids) throws SQLException {
-		return FIRED.rows(session, ids).take();
+	public static List<String> delete(Session session, List<ClaimedRun> runs) throws SQLException {
+		return FIRED.rows(session, runs.stream().filter(FiredTriggerRepository::hasRow).map(ClaimedRun::id).toList())
+			.take();
+	}
+
+	/** Returns the attempt of a run that a row of this table owns. */
+	public static Optional<Fired> find(Session session, String runId) throws SQLException {
+		return session.sql("""
+				SELECT entry_id, job_group, job_name, instance_name FROM QRTZ_FIRED_TRIGGERS
+				WHERE sched_name = :sched AND entry_id LIKE :ids AND state <> 'BLOCKING'""")
+			.with("ids", runId + "/%")
+			.listLatest((row) -> new Fired(row.getString("entry_id"), Keys.job(row), row.getString("instance_name")))
+			.stream()
+			.reduce((earlier, latest) -> latest);
 	}
 
 	/**
-	 * Deletes the notes of attempts whose rows are deleted, and returns the ids of those
-	 * that were cancelled.
+	 * Keeps an attempt from ending during the transaction, and returns whether it exists.
 	 */
-	public static List<String> deleteNotes(Session session, Collection<String> ids) throws SQLException {
-		List<Map.Entry<String, Boolean>> notes = session
-			.sql("SELECT entry_id, is_cancelled FROM QRTZ_RUN_NOTES WHERE entry_id IN (:ids)")
-			.with("ids", ids)
-			.list((row) -> Map.entry(row.getString(1), row.getBoolean(2)));
-		session.sql("DELETE FROM QRTZ_RUN_NOTES WHERE entry_id = :id")
-			.forEach(notes, (query, note) -> query.with("id", note.getKey()));
-		return notes.stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
+	public static boolean keep(Session session, String id) throws SQLException {
+		return !FIRED.row(session, id).lock(AttemptRepository.keepLock(session)).keys().isEmpty();
 	}
 
-	public static Optional<RunningAttempt> running(Session session, String runId) throws SQLException {
-		return session.sql("""
-				SELECT f.job_group, f.job_name, f.instance_name, n.percent, n.message
-				FROM QRTZ_FIRED_TRIGGERS f LEFT JOIN QRTZ_RUN_NOTES n ON n.entry_id = f.entry_id
-				WHERE f.sched_name = :sched AND f.entry_id LIKE :ids""")
-			.with("ids", runId + "/%")
-			.first((row) -> new RunningAttempt(Keys.job(row), row.getString("instance_name"), progressOf(row)));
+	public static boolean exists(Session session, String id) throws SQLException {
+		return !FIRED.row(session, id).keys().isEmpty();
 	}
 
-	/** Asks the run's attempt to stop, and returns whether it has one. */
-	public static boolean requestCancel(Session session, String runId) throws SQLException {
-		List<String> found = session
-			.sql("SELECT entry_id FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND entry_id LIKE :ids")
-			.with("ids", runId + "/%")
-			.listLatest(RowReader.TEXT);
-		// On PostgreSQL, the weaker lock lets a prefetched attempt still be marked as
-		// started.
-		List<String> locked = FIRED.rows(session, found)
-			.lock((session.dialect() == Dialect.POSTGRESQL) ? Lock.KEEP : Lock.UPDATE)
-			.expected()
-			.keys();
-		NOTES.batch(session, locked, (id) -> id).constant("is_cancelled", true).upsert("entry_id");
-		return !locked.isEmpty();
-	}
-
-	public static List<String> cancelled(Session session) throws SQLException {
-		return session.sql("SELECT entry_id FROM QRTZ_RUN_NOTES WHERE sched_name = :sched AND is_cancelled").strings();
-	}
-
-	/** Stores the progress of those attempts whose rows exist and are not locked. */
-	public static void storeProgress(Session session, Map<String, Run.Progress> progress) throws SQLException {
-		Function<String, Run.Progress> latest = (id) -> Objects.requireNonNull(progress.get(id));
-		NOTES.batch(session, FIRED.rows(session, progress.keySet()).lock(Lock.TRY_DELETE).keys(), (id) -> id)
-			.number("percent", (id) -> latest.apply(id).percent())
-			.text("message", (id) -> session.encodable(latest.apply(id).message()))
-			.upsert("entry_id");
-	}
-
-	public static Run.@Nullable Progress progressOf(ResultSet row) throws SQLException {
-		String message = row.getString("message");
-		return (message != null) ? new Run.Progress(row.getInt("percent"), message) : null;
+	private static boolean hasRow(ClaimedRun run) {
+		return !run.traits().inRuns() || run.traits().exclusive();
 	}
 
 	/** An attempt that a node has claimed. */
-	public record RunningAttempt(JobKey job, String node, Run.@Nullable Progress progress) {
-
+	public record Fired(String id, JobKey job, String node) {
 	}
 
 }

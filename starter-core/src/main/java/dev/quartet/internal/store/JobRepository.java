@@ -100,6 +100,10 @@ public final class JobRepository {
 		return JOBS.row(session, key).selectLatest(COLUMNS, JobRow::read).stream().findFirst();
 	}
 
+	public List<JobRow> rows(Session session, Collection<JobKey> keys) throws SQLException {
+		return JOBS.rows(session, keys).select(COLUMNS, JobRow::read);
+	}
+
 	public @Nullable JobDetail find(Session session, JobKey key) throws SQLException, JobPersistenceException {
 		Optional<JobRow> row = row(session, key);
 		return row.isPresent() ? decode(row.get()) : null;
@@ -179,9 +183,11 @@ public final class JobRepository {
 			.expected()
 			.take();
 		if (!deleted.isEmpty()) {
-			// Skips the triggers that this transaction has deleted, which are locked.
+			// Skips the triggers and runs that this transaction has deleted, which are
+			// locked.
 			session.failIfSnapshotHides(
-					(committed) -> !TRIGGERS_OF_JOB.rows(committed, deleted).lock(Lock.TRY_KEEP).keys().isEmpty());
+					(committed) -> !TRIGGERS_OF_JOB.rows(committed, deleted).lock(Lock.TRY_KEEP).keys().isEmpty()
+							|| LaneRepository.hasUnlockedRuns(committed, deleted));
 		}
 		return deleted;
 	}

@@ -21,4 +21,8 @@ public record JobRow(JobKey key, @Nullable String description, @Nullable String 
 				row.getBytes("job_detail_data"));
 	}
 
+	public static JobRow missing(JobKey key) {
+		return new JobRow(key, null, null, true, false, false, null);
+	}
+
 }

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Lock;
@@ -43,6 +44,8 @@ final class PauseRepository {
 
 	private static final Table<JobKey> JOBS = Table.byJob("QRTZ_PAUSED_JOBS").withKeepIndex("PRIMARY");
 
+	private static final Table<JobKey> RESUMED = Table.byJob("QRTZ_RESUMED_JOBS");
+
 	private PauseRepository() {
 	}
 
@@ -75,22 +78,32 @@ final class PauseRepository {
 	}
 
 	/**
-	 * Keeps the markers that apply to a job's queued runs, and returns whether there are
-	 * any.
+	 * Returns the condition that a pause holds a job's queued runs. Only the markers say
+	 * so, which is why a pause writes none of the runs.
 	 */
-	static boolean keepForRuns(Session session, JobKey job) throws SQLException {
-		List<String> groups = List.of(QueuedRun.GROUP, ALL_GROUPS);
-		boolean marked = !session
-			.sql("""
-					SELECT 1 FROM QRTZ_PAUSED_JOBS WHERE sched_name = :sched AND job_group = :group AND job_name IN (:name, '')
-					UNION ALL
-					SELECT 1 FROM QRTZ_PAUSED_TRIGGER_GRPS WHERE sched_name = :sched AND trigger_group IN (:groups)""")
-			.key(job)
-			.with("groups", groups)
-			.listLatest((row) -> true)
-			.isEmpty();
-		return marked && keepJobs(session, List.of(job, wholeGroup(job.getGroup()))).size()
-				+ keepTriggerGroups(session, groups).size() > 0;
+	static String holdsRunsOf(String group, String name) {
+		return """
+				(CASE WHEN (SELECT 1 FROM QRTZ_PAUSED_JOBS p WHERE p.sched_name = :sched AND p.job_group = %1$s AND p.job_name = %2$s) = 1
+				  THEN true
+				  WHEN (SELECT 1 FROM QRTZ_PAUSED_JOBS p WHERE p.sched_name = :sched AND p.job_group = %1$s AND p.job_name = '') = 1
+				    OR EXISTS (SELECT 1 FROM QRTZ_PAUSED_TRIGGER_GRPS p WHERE p.sched_name = :sched AND p.trigger_group IN ('%3$s', '%4$s'))
+				  THEN (SELECT 1 FROM QRTZ_RESUMED_JOBS p WHERE p.sched_name = :sched AND p.job_group = %1$s AND p.job_name = %2$s) IS NULL
+				  ELSE false END)"""
+			.formatted(group, name, QueuedRun.GROUP, ALL_GROUPS);
+	}
+
+	/** Lets the runs of these jobs start, even if their group or everything is paused. */
+	static void exempt(Session session, Collection<JobKey> jobs) throws SQLException {
+		Set<JobKey> groups = keepJobs(session, jobs.stream().map((job) -> wholeGroup(job.getGroup())).toList());
+		boolean all = !keepTriggerGroups(session, List.of(QueuedRun.GROUP, ALL_GROUPS)).isEmpty();
+		List<JobKey> held = jobs.stream().filter((job) -> all || groups.contains(wholeGroup(job.getGroup()))).toList();
+		RESUMED.batch(session, Keys.inLockOrder(held), (job) -> job).insertNew(Lock.KEEP);
+	}
+
+	static void endExemptions(Session session, Predicate<JobKey> which) throws SQLException {
+		List<JobKey> exempt = session.sql("SELECT job_group, job_name FROM QRTZ_RESUMED_JOBS WHERE sched_name = :sched")
+			.listLatest(Keys::job);
+		RESUMED.rows(session, Keys.inLockOrder(exempt.stream().filter(which).toList())).take();
 	}
 
 	/** Returns false if it was marked already. */

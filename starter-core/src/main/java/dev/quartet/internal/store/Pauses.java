@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 
 import dev.quartet.internal.cluster.DatabaseClock;
@@ -13,6 +14,7 @@ import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.cluster.Notifier;
 import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.QueuedRun;
 import org.quartz.CronTrigger;
 import org.quartz.JobKey;
 import org.quartz.Trigger;
@@ -53,7 +55,7 @@ public final class Pauses {
 	}
 
 	/**
-	 * Resumes a trigger. If its job was paused, the job's new runs are no longer held.
+	 * Resumes a trigger. If its job was paused, the job's runs are no longer held.
 	 */
 	public void resumeTrigger(Session session, TriggerKey key) throws SQLException {
 		PauseRepository.unmarkJobs(session, triggers.jobsOf(session, List.of(key)));
@@ -61,7 +63,7 @@ public final class Pauses {
 	}
 
 	/**
-	 * Pauses a job's triggers, and holds the runs that are enqueued for it from now on.
+	 * Pauses a job's triggers, and holds its queued runs, now and later ones.
 	 */
 	public void pauseJob(Session session, JobKey job) throws SQLException {
 		if (jobs.row(session, job).isPresent()) {
@@ -72,12 +74,19 @@ public final class Pauses {
 
 	public void resumeJob(Session session, JobKey job) throws SQLException {
 		PauseRepository.unmarkJobs(session, List.of(job));
+		PauseRepository.exempt(session, List.of(job));
 		resume(session, triggers.keysOfJobs(session, List.of(job)), (row) -> true);
 	}
 
 	/** Returns the groups that were not paused before. */
 	List<String> pauseTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
-		List<String> groups = triggers.groups(session, matcher);
+		Set<String> groups = new TreeSet<>(triggers.groups(session, matcher));
+		if (Groups.matches(matcher, QueuedRun.GROUP)) {
+			PauseRepository.endExemptions(session, (job) -> true);
+			if (!LaneRepository.heads(session).isEmpty()) {
+				groups.add(QueuedRun.GROUP);
+			}
+		}
 		List<String> marked = new ArrayList<>();
 		for (String group : groups) {
 			if (PauseRepository.markTriggerGroup(session, group)) {
@@ -110,6 +119,7 @@ public final class Pauses {
 				marked.add(group);
 			}
 		}
+		PauseRepository.endExemptions(session, matcher::isMatch);
 		pauseTriggers(session, triggers.keysOfJobs(session, jobs.keys(session, matcher)));
 		return marked;
 	}
@@ -121,7 +131,9 @@ public final class Pauses {
 			.filter((job) -> Groups.matches(matcher, job.getGroup()))
 			.toList();
 		PauseRepository.unmarkJobs(session, marked);
-		resume(session, triggers.keysOfJobs(session, jobs.keys(session, matcher)), (row) -> true);
+		List<JobKey> resumed = jobs.keys(session, matcher);
+		PauseRepository.exempt(session, resumed);
+		resume(session, triggers.keysOfJobs(session, resumed), (row) -> true);
 		return marked.stream().filter((job) -> job.getName().isEmpty()).map(Key::getGroup).toList();
 	}
 
@@ -132,6 +144,7 @@ public final class Pauses {
 
 	public void resumeAll(Session session) throws SQLException {
 		PauseRepository.unmarkJobs(session, PauseRepository.jobs(session));
+		PauseRepository.endExemptions(session, (job) -> true);
 		resumeTriggerGroups(session, GroupMatcher.anyTriggerGroup());
 	}
 

@@ -2,148 +2,64 @@ package dev.quartet.internal.store;
 
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 import dev.quartet.internal.jdbc.Blobs;
-import dev.quartet.internal.jdbc.Query;
+import dev.quartet.internal.jdbc.RowBatch;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.run.QueuedRun;
 import org.quartz.JobKey;
-import org.quartz.TriggerKey;
-import org.quartz.utils.Key;
 
 /**
- * Enqueues and claims with one statement each.
+ * Enqueues, claims and ends runs with one statement each.
  */
 final class PostgresRunRepository extends RunRepository {
 
-	/**
-	 * The waiting triggers that this node may start. A trigger without a job passes, so
-	 * that the claim sets it aside.
-	 */
-	private static final String STARTABLE = """
-			QRTZ_TRIGGERS t WHERE t.sched_name = :sched AND t.trigger_state = 'WAITING'
-			  AND (t.job_group, t.job_name) NOT IN (
-			    SELECT job_group, job_name FROM QRTZ_FIRED_TRIGGERS WHERE is_nonconcurrent AND sched_name || '' = :sched
-			    UNION ALL
-			    SELECT * FROM unnest(:skippedGroups::text[], :skippedNames::text[]))
-			  AND (cardinality(:skippedClasses::text[]) = 0 OR (
-			    SELECT job_class_name <> ALL (:skippedClasses::text[]) FROM QRTZ_JOB_DETAILS
-			    WHERE sched_name = t.sched_name AND job_group = t.job_group AND job_name = t.job_name) IS NOT FALSE)
-			  AND (cardinality(:onlyJobs::text[]) = 0 OR t.job_name = ANY (:onlyJobs::text[])
-			    OR t.job_group || '.' || t.job_name = ANY (:onlyJobs::text[]))
-			  AND (t.trigger_group <> 'QUARTET_RUNS' OR (t.job_group, t.job_name) NOT IN (
-			    SELECT job_group, job_name FROM QRTZ_PAUSED_JOBS WHERE sched_name = :sched))
-			  AND NOT\s""" + PauseRepository.HOLDS_NEW_TRIGGER;
-
-	/**
-	 * Reads the triggers in "due". One that changed after the statement began has a new
-	 * address and drops out, because its detail row would be stale.
-	 */
-	private static final String READ_DUE = "SELECT * FROM (SELECT t.ctid::text AS address, " + DUE_COLUMNS + """
-			,
-			  sum(coalesce(octet_length(t.job_data), 0) + coalesce(octet_length(j.job_data), 0))
-			    OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before
-			FROM unnest(ARRAY(SELECT ctid FROM due)) due (tid)
-			CROSS JOIN LATERAL (SELECT ctid, * FROM QRTZ_TRIGGERS WHERE ctid = due.tid OFFSET 0) t
-			LEFT JOIN LATERAL (SELECT * FROM QRTZ_JOB_DETAILS
-			  WHERE sched_name = t.sched_name AND job_group = t.job_group AND job_name = t.job_name OFFSET 0) j ON true
-			""" + PostgresTriggerRepository.LATERAL_DETAIL_JOINS + ") batch WHERE coalesce(bytes_before, 0) < "
-			+ MAX_BYTES;
-
 	PostgresRunRepository(Blobs blobs) {
-		super(blobs, false);
+		super(blobs);
 	}
 
 	@Override
-	public List<DueTrigger> lockDue(Session session, JobSelection jobs, long floor, long now, int limit)
-			throws SQLException {
-		return bind(session.sql("WITH due AS (SELECT t.ctid FROM " + STARTABLE + """
-				  AND t.next_fire_time BETWEEN :floor AND :now
-				ORDER BY t.next_fire_time, t.priority DESC LIMIT :limit FOR NO KEY UPDATE SKIP LOCKED)
-				""" + READ_DUE), jobs).with("floor", floor)
-			.with("now", now)
-			.with("limit", limit)
-			.list(DueTrigger::read);
+	public List<QueuedRun> claim(Session session, LaneRepository.Range range, Claim claim) throws SQLException {
+		return inOrder(range
+			.bind(session.sql("WITH due AS (SELECT t.ctid, " + SIZE + " AS bytes " + range.sql(session)
+					+ " FOR NO KEY UPDATE SKIP LOCKED) UPDATE QRTZ_RUNS t SET " + CLAIM
+					+ """
+							 WHERE t.ctid = ANY (ARRAY(SELECT ctid FROM (
+							  SELECT ctid, sum(bytes) OVER (ROWS UNBOUNDED PRECEDING) - bytes AS bytes_before FROM due) sized
+							  WHERE bytes_before < :maxBytes))
+							RETURNING\s"""
+					+ COLUMNS))
+			.with("maxBytes", Chunks.MAX_BYTES)
+			.with("claim", claim.id())
+			.with("node", claim.node())
+			.with("at", claim.at())
+			.with("recoverable", claim.recoverable())
+			.list(this::readRun));
 	}
 
+	/**
+	 * IS TRUE keeps the planner from making a join, which it might start at the table.
+	 */
 	@Override
-	List<DueTrigger> read(Session session, TriggerKey key) throws SQLException {
-		return session
-			.sql("""
-					WITH due AS (
-					  SELECT ctid FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND trigger_group = :group AND trigger_name = :name)
-					"""
-					+ READ_DUE)
-			.key(key)
-			.list(DueTrigger::read);
-	}
-
-	@Override
-	public NextDue nextDue(Session session, JobSelection jobs, long now, long horizon) throws SQLException {
-		return bind(session.sql("SELECT (SELECT t.next_fire_time FROM " + STARTABLE
-				+ "AND t.next_fire_time <= :now ORDER BY t.next_fire_time LIMIT 1) AS overdue, (SELECT t.next_fire_time FROM "
-				+ STARTABLE
-				+ "AND t.next_fire_time > :now AND t.next_fire_time <= :horizon ORDER BY t.next_fire_time LIMIT 1) AS upcoming"),
-				jobs)
-			.with("now", now)
-			.with("horizon", horizon)
-			.list(NextDue::read)
-			.get(0);
-	}
-
-	@Override
-	public void advance(Session session, List<Advance> advances) throws SQLException {
-		session.sql("""
-				UPDATE QRTZ_TRIGGERS t
-				SET trigger_state = a.state, next_fire_time = a.next, prev_fire_time = a.previous, start_time = a.start
-				FROM unnest(:address::text[], :state::text[], :next::bigint[], :previous::bigint[], :start::bigint[])
-				  a (address, state, next, previous, start)
-				WHERE t.ctid = a.address::tid""")
-			.texts("address", advances, (advance) -> advance.due().address())
-			.texts("state", advances, Advance::state)
-			.numbers("next", advances, Advance::next)
-			.numbers("previous", advances, Advance::previous)
-			.numbers("start", advances, Advance::start)
-			.update();
+	public Map<String, Optional<String>> deleteClaimed(Session session, List<ClaimedRun> attempts) throws SQLException {
+		return attempts.isEmpty() ? Map.of() : byAttempt(session.sql("""
+				DELETE FROM QRTZ_RUNS WHERE run_id = ANY (:ids::text[]::uuid[])
+				  AND ((run_id, claim_id) IN (SELECT * FROM unnest(:ids::text[]::uuid[], :claims::bigint[]))) IS TRUE
+				RETURNING run_id, attempt, claim_id, follower_id""")
+			.texts("ids", attempts, ClaimedRun::runId)
+			.numbers("claims", attempts, ClaimedRun::claimId)
+			.list(RunRepository::readFollower));
 	}
 
 	/** As one statement, it is atomic without a transaction. */
 	@Override
-	boolean insertRows(Session session, JobKey job, List<Encoded> rows, String state) throws SQLException {
-		return session
-			.sql("""
-					WITH job AS (
-					  SELECT FROM QRTZ_JOB_DETAILS WHERE sched_name = :sched AND job_group = :group AND job_name = :name FOR KEY SHARE
-					), paused_job AS (
-					  SELECT FROM QRTZ_PAUSED_JOBS WHERE sched_name = :sched AND job_group = :group AND job_name IN (:name, '') FOR KEY SHARE
-					), paused_group AS (
-					  SELECT FROM QRTZ_PAUSED_TRIGGER_GRPS
-					  WHERE sched_name = :sched AND trigger_group IN ('QUARTET_RUNS', '_$_ALL_GROUPS_PAUSED_$_') FOR KEY SHARE
-					), stored AS (
-					  INSERT INTO QRTZ_TRIGGERS (sched_name, trigger_group, trigger_name, job_group, job_name, next_fire_time, prev_fire_time,
-					    priority, trigger_state, trigger_type, start_time, end_time, misfire_instr, job_data)
-					  SELECT :sched, 'QUARTET_RUNS', r.id, :group, :name, r.due, :previous, r.priority,
-					    CASE WHEN EXISTS (SELECT FROM paused_job) OR EXISTS (SELECT FROM paused_group) THEN 'PAUSED' ELSE :state END,
-					    'SIMPLE', r.due, 0, -1, r.data
-					  FROM job, unnest(:id::text[], :due::bigint[], :priority::bigint[], :data::bytea[]) r (id, due, priority, data)
-					  RETURNING trigger_name
-					)
-					INSERT INTO QRTZ_SIMPLE_TRIGGERS (sched_name, trigger_group, trigger_name, repeat_count, repeat_interval, times_triggered)
-					SELECT :sched, 'QUARTET_RUNS', trigger_name, 0, 0, 0 FROM stored""")
-			.key(job)
-			.with("state", state)
-			.with("previous", TriggerRow.NEW)
-			.texts("id", rows, (row) -> row.run().id())
-			.numbers("due", rows, Encoded::dueAt)
-			.numbers("priority", rows, (row) -> (long) row.run().priority())
-			.with("data", rows.stream().map(Encoded::data).toArray(byte[][]::new))
-			.update() > 0;
-	}
-
-	private static Query bind(Query query, JobSelection jobs) {
-		return query.texts("skippedGroups", jobs.skipped(), Key::getGroup)
-			.texts("skippedNames", jobs.skipped(), Key::getName)
-			.with("skippedClasses", jobs.skippedClasses())
-			.with("onlyJobs", jobs.only());
+	boolean insertIfJobExists(Session session, JobKey job, RowBatch<QueuedRun, QueuedRun> rows) throws SQLException {
+		return rows.insertIf("""
+				SELECT FROM QRTZ_JOB_DETAILS
+				WHERE sched_name = :sched AND job_group = :job_group AND job_name = :job_name FOR KEY SHARE""");
 	}
 
 }

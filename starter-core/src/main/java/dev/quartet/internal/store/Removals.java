@@ -2,10 +2,16 @@ package dev.quartet.internal.store;
 
 import java.sql.SQLException;
 import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 import dev.quartet.internal.jdbc.Keys;
+import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.QueuedRun;
 import org.quartz.JobKey;
@@ -13,8 +19,8 @@ import org.quartz.JobPersistenceException;
 import org.quartz.TriggerKey;
 
 /**
- * Deletes triggers and jobs. A job that is not durable goes with its last trigger, and a
- * queued run that is deleted leaves an entry in the history.
+ * Deletes triggers, queued runs and jobs. A job that is not durable goes with its last
+ * trigger or run.
  */
 public final class Removals {
 
@@ -43,39 +49,52 @@ public final class Removals {
 			throws SQLException, JobPersistenceException {
 		List<JobKey> nonDurable = jobs.lockNonDurable(session, triggers.jobsOf(session, keys));
 		int removed = deleteTriggers(session, keys);
-		removeJobsLeftWithoutTriggers(session, nonDurable);
+		removeUnusedJobs(session, nonDurable);
 		return removed == keys.size();
 	}
 
 	/** Removes a run that has not started, and returns whether there was one. */
-	public boolean removeQueuedRun(Session session, String runId) throws SQLException, JobPersistenceException {
-		List<TriggerKey> key = List.of(QueuedRun.keyOf(runId));
-		List<JobKey> nonDurable = jobs.lockNonDurable(session, triggers.jobsOf(session, key));
-		if (triggers.lock(session, key).stream().noneMatch((row) -> row.next() != null)) {
-			return false;
-		}
-		deleteTriggers(session, key);
-		removeJobsLeftWithoutTriggers(session, nonDurable);
-		return true;
+	public boolean removeQueuedRun(Session session, QueuedRun run) throws SQLException, JobPersistenceException {
+		List<JobKey> nonDurable = jobs.lockNonDurable(session, List.of(run.job()));
+		boolean removed = cancelled.delete(session, List.of(run.id())) > 0;
+		removeUnusedJobs(session, nonDurable);
+		return removed;
 	}
 
-	/** Returns whether all of the jobs existed. */
+	/** The same for a run that is stored as a trigger. */
+	public boolean removeRunTrigger(Session session, String runId) throws SQLException, JobPersistenceException {
+		List<TriggerKey> key = List.of(QueuedRun.keyOf(runId));
+		jobs.lockNonDurable(session, triggers.jobsOf(session, key));
+		return triggers.lock(session, key).stream().anyMatch((row) -> row.next() != null)
+				&& removeTriggers(session, key);
+	}
+
+	/** Returns whether all of the jobs existed. Their running runs go on. */
 	public boolean removeJobs(Session session, Collection<JobKey> keys) throws SQLException, JobPersistenceException {
 		PauseRepository.unmarkJobs(session, keys);
 		List<JobKey> locked = jobs.lock(session, keys);
+		for (JobKey job : LaneRepository.anyRunsOf(session, locked)
+			.stream()
+			.map(Map.Entry::getValue)
+			.distinct()
+			.toList()) {
+			cancelled.deleteAllOf(session, job);
+		}
 		deleteTriggers(session, triggers.keysOfJobs(session, locked));
 		return jobs.deleteWithoutTriggers(session, locked).size() == keys.size();
 	}
 
-	/** Removes the job only if it has no triggers, and returns whether it is gone. */
+	/**
+	 * Removes the job only if it has no triggers or runs, and returns whether it is gone.
+	 */
 	public boolean removeIdleJob(Session session, JobKey key) throws SQLException {
 		List<JobKey> locked = jobs.lock(session, List.of(key));
-		return jobs.deleteWithoutTriggers(session, locked).size() == locked.size();
+		return deleteUnused(session, locked).size() == locked.size();
 	}
 
-	/** Removes those of the locked jobs that have lost their last trigger. */
-	public void removeJobsLeftWithoutTriggers(Session session, List<JobKey> locked) throws SQLException {
-		List<JobKey> deleted = jobs.deleteWithoutTriggers(session, locked);
+	/** Removes those of the locked jobs that have lost their last trigger and run. */
+	public void removeUnusedJobs(Session session, List<JobKey> locked) throws SQLException {
+		List<JobKey> deleted = deleteUnused(session, locked);
 		PauseRepository.unmarkJobs(session, deleted);
 		session.afterCommit(() -> deleted.forEach(onJobDeleted));
 	}
@@ -91,11 +110,26 @@ public final class Removals {
 		int removed = 0;
 		for (List<TriggerKey> chunk : Chunks.of(Keys.inLockOrder(keys))) {
 			List<LockedTrigger> locked = triggers.lock(session, chunk);
-			cancelled.record(session, locked);
+			cancelled.recordTriggers(session, locked);
 			triggers.delete(session, locked);
 			removed += locked.size();
 		}
 		return removed;
+	}
+
+	private List<JobKey> deleteUnused(Session session, List<JobKey> locked) throws SQLException {
+		Set<JobKey> inUse = withRuns(session, locked);
+		return jobs.deleteWithoutTriggers(session, locked.stream().filter((job) -> !inUse.contains(job)).toList());
+	}
+
+	private static Set<JobKey> withRuns(Session session, List<JobKey> jobs) throws SQLException {
+		List<Map.Entry<String, JobKey>> found = LaneRepository.anyRunsOf(session, jobs);
+		Set<String> latest = new HashSet<>(
+				RunRepository.RUNS.confirm(session, found.stream().map(Map.Entry::getKey).toList(), Lock.KEEP));
+		return found.stream()
+			.filter((run) -> latest.contains(run.getKey()))
+			.map(Map.Entry::getValue)
+			.collect(Collectors.toCollection(LinkedHashSet::new));
 	}
 
 }

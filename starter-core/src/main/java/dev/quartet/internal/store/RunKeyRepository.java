@@ -3,12 +3,15 @@ package dev.quartet.internal.store;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 
 import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.RowReader;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.Table;
+import dev.quartet.internal.run.QueuedRun;
 import org.quartz.JobKey;
 
 /**
@@ -23,23 +26,42 @@ public final class RunKeyRepository {
 	}
 
 	/** Gives the key to the run if it is free, and returns the run that has it. */
-	public static String take(Session session, RunKey key) throws SQLException {
+	static String take(Session session, RunKey key) throws SQLException {
 		while (KEYS.batch(session, List.of(key), RunKey::values)
 			.uuid("run_id", RunKey::runId)
 			.insertNew(Lock.KEEP)
 			.isEmpty()) {
-			List<String> holder = KEYS.row(session, key.values())
-				.lockIfInSnapshot(Lock.KEEP)
-				.expected()
-				.select("t.run_id", RowReader.TEXT);
-			if (!holder.isEmpty()) {
-				return holder.get(0);
+			Optional<String> holder = holderOf(session, key);
+			if (holder.isPresent()) {
+				return holder.get();
 			}
 		}
 		return key.runId();
 	}
 
-	public static void release(Session session, List<RunKey> keys) throws SQLException {
+	static Optional<String> holderOf(Session session, RunKey key) throws SQLException {
+		return KEYS.row(session, key.values())
+			.lockIfInSnapshot(Lock.KEEP)
+			.expected()
+			.select("t.run_id", RowReader.TEXT)
+			.stream()
+			.findFirst();
+	}
+
+	/** Gives a run's key to its follower. */
+	static void passOn(Session session, RunKey key, String follower) throws SQLException {
+		KEYS.row(session, key.values()).failIfLocked();
+		session.sql("""
+				UPDATE QRTZ_RUN_KEYS SET run_id = :follower{uuid}
+				WHERE sched_name = :sched AND job_name = :job AND unique_key = :key AND run_id = :run{uuid}""")
+			.with("follower", follower)
+			.with("job", key.job())
+			.with("key", key.key())
+			.with("run", key.runId())
+			.update();
+	}
+
+	static void release(Session session, List<RunKey> keys) throws SQLException {
 		KEYS.rows(session, keys.stream().map(RunKey::values).toList()).failIfLocked();
 		session.sql("""
 				DELETE FROM QRTZ_RUN_KEYS
@@ -61,18 +83,24 @@ public final class RunKeyRepository {
 					.listLatest(RunKey::read));
 	}
 
-	/** Releases the keys whose runs have no trigger. */
+	/** Releases the keys whose runs are gone. */
 	public static void releaseOwnerless(Session session) throws SQLException {
-		release(session, session
-			.sql("""
-					SELECT job_name, unique_key, run_id FROM QRTZ_RUN_KEYS k
-					WHERE sched_name = :sched AND (SELECT 1 FROM QRTZ_TRIGGERS t
-					  WHERE t.sched_name = :sched AND t.trigger_group = 'QUARTET_RUNS' AND t.trigger_name = concat(k.run_id, '')) IS NULL""")
-			.list(RunKey::read));
+		release(session,
+				session
+					.sql("""
+							SELECT job_name, unique_key, run_id FROM QRTZ_RUN_KEYS k
+							WHERE sched_name = :sched AND (SELECT 1 FROM QRTZ_TRIGGERS t
+							  WHERE t.sched_name = :sched AND t.trigger_group = 'QUARTET_RUNS' AND t.trigger_name = concat(k.run_id, '')) IS NULL
+							  AND (SELECT 1 FROM QRTZ_RUNS r WHERE r.run_id = k.run_id) IS NULL""")
+					.list(RunKey::read));
 	}
 
 	/** A job's unique key, and the run that has it. */
-	public record RunKey(String job, String key, String runId) {
+	record RunKey(String job, String key, String runId) {
+
+		static RunKey of(QueuedRun run) {
+			return new RunKey(run.job().getName(), Objects.requireNonNull(run.run().uniqueKey()), run.id());
+		}
 
 		static RunKey read(ResultSet row) throws SQLException {
 			return new RunKey(row.getString("job_name"), row.getString("unique_key"), row.getString("run_id"));

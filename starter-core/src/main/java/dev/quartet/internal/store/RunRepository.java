@@ -2,330 +2,278 @@ package dev.quartet.internal.store;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Lock;
-import dev.quartet.internal.jdbc.Query;
-import dev.quartet.internal.jdbc.RowReader;
+import dev.quartet.internal.jdbc.RowBatch;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.Table;
+import dev.quartet.internal.run.ClaimedRun;
 import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.run.RunData;
 import org.jspecify.annotations.Nullable;
+import org.quartz.JobDataMap;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
-import org.quartz.Trigger;
 import org.quartz.TriggerKey;
-import org.quartz.impl.jdbcjobstore.Constants;
+import org.quartz.utils.Key;
 
 import static dev.quartet.internal.store.QuartzTables.JOBS;
-import static dev.quartet.internal.store.QuartzTables.TRIGGERS;
 
 /**
- * Stores queued runs, which are one-shot triggers, and claims whatever is due. This class
- * has the SQL that MySQL and H2 take.
+ * The rows of {@code RUNS}, one for each unfinished run. This is the only class that
+ * writes and reads a whole row. It has the SQL that MySQL and H2 take.
  */
 public class RunRepository {
 
-	/** A statement or a claim ends once it holds this much data. */
-	static final int MAX_BYTES = 8 * 1024 * 1024;
+	static final Table<String> RUNS = Table.byText("QRTZ_RUNS", "run_id");
 
-	/**
-	 * What a claim reads of trigger {@code t} and its job {@code j}, for
-	 * {@link DueTrigger}.
-	 */
-	static final String DUE_COLUMNS = """
-			j.description AS job_description, j.job_class_name, j.is_durable, j.is_nonconcurrent, j.requests_recovery,
-			j.job_data AS job_detail_data,
-			""" + TriggerRow.COLUMNS;
+	static final String COLUMNS = """
+			t.run_id, t.job_group, t.job_name, t.due_at, t.priority, t.attempt, t.failures, t.recoveries, t.scheduled_at,
+			t.trigger_group, t.trigger_name, t.unique_key, t.follower_id, t.payload, t.context, t.job_data,
+			t.state, t.claim_id, t.instance_name, t.claimed_at, t.is_recoverable""";
 
-	private static final int MAX_ROWS = 5_000;
+	/** About how many bytes of data a row has. */
+	static final String SIZE = """
+			coalesce(octet_length(t.payload), 0) + coalesce(octet_length(t.context), 0) + coalesce(octet_length(t.job_data), 0)""";
 
-	/**
-	 * The waiting triggers that this node may start. The subqueries are scalar, so that
-	 * no planner makes a join of them and then sorts all that is due.
-	 */
-	private static final String STARTABLE = """
-			WHERE t.trigger_state = 'WAITING' AND t.sched_name = :sched
-			 AND (:allJobs OR (t.job_group, t.job_name) NOT IN (:skippedJobs))
-			 AND (:allClasses OR coalesce((SELECT j.job_class_name FROM QRTZ_JOB_DETAILS j
-			   WHERE j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name), '') NOT IN (:skippedClasses))
-			 AND (:anyName OR t.job_name IN (:onlyJobs) OR concat(t.job_group, '.', t.job_name) IN (:onlyJobs))
-			 AND (t.trigger_group <> 'QUARTET_RUNS' OR (SELECT 1 FROM QRTZ_PAUSED_JOBS p
-			   WHERE p.sched_name = t.sched_name AND p.job_group = t.job_group AND p.job_name = t.job_name) IS NULL)
-			 AND NOT\s"""
-			+ QuartzTables.JOB_IS_BLOCKED + " AND NOT " + PauseRepository.HOLDS_NEW_TRIGGER;
-
-	private static final String CANDIDATE_COLUMNS = """
-			t.trigger_group, t.trigger_name, t.next_fire_time, t.priority,
-			coalesce(octet_length(t.job_data), 0) + coalesce((SELECT octet_length(j.job_data) FROM QRTZ_JOB_DETAILS j
-			  WHERE j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name), 0) AS bytes""";
-
-	private static final String JOB_JOIN = """
-			LEFT JOIN QRTZ_JOB_DETAILS j {index PRIMARY}
-			  ON j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name
-			""";
-
-	private static final Table<TriggerKey> SIMPLE_TRIGGERS = Table.byTrigger("QRTZ_SIMPLE_TRIGGERS");
+	static final String CLAIM = """
+			state = 'RUNNING', claim_id = :claim, instance_name = :node, claimed_at = :at, is_recoverable = :recoverable""";
 
 	private final Blobs blobs;
 
-	private final boolean ascendingPriorities;
-
-	RunRepository(Blobs blobs, boolean ascendingPriorities) {
+	RunRepository(Blobs blobs) {
 		this.blobs = blobs;
-		this.ascendingPriorities = ascendingPriorities;
 	}
 
-	/**
-	 * Returns the repository for a database.
-	 * @param ascendingPriorities whether the index of what is due is as MariaDB builds it
-	 * before 10.8
-	 */
-	public static RunRepository of(Dialect dialect, Blobs blobs, boolean ascendingPriorities) {
-		return (dialect == Dialect.POSTGRESQL) ? new PostgresRunRepository(blobs)
-				: new RunRepository(blobs, ascendingPriorities);
+	public static RunRepository of(Dialect dialect, Blobs blobs) {
+		return (dialect == Dialect.POSTGRESQL) ? new PostgresRunRepository(blobs) : new RunRepository(blobs);
 	}
 
-	/**
-	 * Stores runs of one job, as paused if it is.
-	 * @return the runs that were not stored, because the job does not exist
-	 */
-	List<QueuedRun> insert(Session session, JobKey job, List<QueuedRun> runs, String state)
+	/** Stores runs of one job, and returns false if the job does not exist. */
+	public boolean insert(Session session, List<QueuedRun> runs, RunState state)
 			throws SQLException, JobPersistenceException {
-		List<QueuedRun> jobless = new ArrayList<>();
-		for (int from = 0, to = 0; from < runs.size(); from = to) {
-			List<Encoded> rows = new ArrayList<>();
-			for (int bytes = 0; to < runs.size() && rows.size() < MAX_ROWS && bytes < MAX_BYTES; to++) {
-				byte[] data = blobs.encodeData(runs.get(to).data());
-				rows.add(new Encoded(runs.get(to), data));
-				bytes += (data != null) ? data.length : 0;
-			}
-			if (!insertRows(session, job, rows, state)) {
-				jobless.addAll(runs.subList(from, to));
-			}
-		}
-		return jobless;
+		JobKey job = runs.get(0).job();
+		return insertIfJobExists(session, job,
+				batch(session, runs, (run) -> run, (run) -> run.run().origin()).constant("job_group", job.getGroup())
+					.constant("job_name", job.getName())
+					.constant("state", state.name()));
 	}
 
-	/** Returns those of the runs that are queued, running, or set aside with an error. */
+	/** Stores the runs that a claim has made of triggers. */
+	public void insertFired(Session session, List<ClaimedRun> runs, long now)
+			throws SQLException, JobPersistenceException {
+		batch(session, runs, ClaimedRun::queued, ClaimedRun::origin).text("job_group", (run) -> run.job().getGroup())
+			.text("job_name", (run) -> run.job().getName())
+			.number("claim_id", ClaimedRun::claimId)
+			.text("instance_name", ClaimedRun::node)
+			.flag("is_recoverable", (run) -> run.traits().recoverable())
+			.constant("claimed_at", now)
+			.constant("state", RunState.RUNNING.name())
+			.insert();
+	}
+
+	public Optional<Row> find(Session session, String runId) throws SQLException {
+		return RUNS.row(session, runId).select(COLUMNS, this::read).stream().findFirst();
+	}
+
+	/**
+	 * Like {@link #find}, but prefers the latest state to that of a caller's snapshot.
+	 */
+	public Optional<Row> findLatest(Session session, String runId) throws SQLException {
+		return RUNS.row(session, runId).selectLatest(COLUMNS, this::read).stream().reduce((earlier, latest) -> latest);
+	}
+
 	public List<String> existing(Session session, Collection<String> runIds) throws SQLException {
-		return TRIGGERS.rows(session, runIds.stream().map(QueuedRun::keyOf).toList())
-			.select("t.trigger_name", RowReader.TEXT);
+		return RUNS.rows(session, runIds).keys();
+	}
+
+	/** Locks the runs that exist, and returns their latest state. */
+	public List<Row> lock(Session session, List<String> runIds, Lock lock) throws SQLException {
+		return RUNS.rows(session, runIds).lock(lock).select(COLUMNS, this::read);
 	}
 
 	/**
-	 * Locks and reads the triggers that are due from {@code floor} to {@code now}, in the
-	 * order of claiming.
+	 * Claims the first due runs of a lane that are not locked, and returns them in order.
 	 */
-	public List<DueTrigger> lockDue(Session session, JobSelection jobs, long floor, long now, int limit)
-			throws SQLException {
-		// With ORDER BY, H2 would sort and lock all that is due. Its index gives the
-		// order.
-		String order = (session.dialect() == Dialect.H2) ? ""
-				: ascendingPriorities ? "ORDER BY t.next_fire_time" : "ORDER BY t.next_fire_time, t.priority DESC";
-		List<Candidate> locked = new ArrayList<>(
-				lockCandidates(session, byTime(session), jobs, "t.next_fire_time BETWEEN :floor AND :now " + order)
-					.with("floor", floor)
-					.with("now", now)
-					.with("limit", limit)
-					.list(Candidate::read));
-		if (ascendingPriorities && locked.size() == limit) {
-			// Only triggers of the last time can have pushed aside a higher priority.
-			long last = locked.get(limit - 1).time();
-			int lowest = locked.stream()
-				.filter((one) -> one.time() == last)
-				.mapToInt(Candidate::priority)
-				.min()
-				.orElseThrow();
-			locked.addAll(lockCandidates(session, byTime(session), jobs,
-					"t.next_fire_time = :last AND t.priority > :lowest ORDER BY t.priority DESC")
-				.with("last", last)
-				.with("lowest", lowest)
-				.with("limit", limit)
-				.list(Candidate::read));
-		}
-		return readFirst(session, locked, limit);
+	public List<QueuedRun> claim(Session session, LaneRepository.Range range, Claim claim) throws SQLException {
+		List<String> locked = LaneRepository.lock(session, range);
+		RUNS.rows(session, locked)
+			.with("claim", claim.id())
+			.with("node", claim.node())
+			.with("at", claim.at())
+			.with("recoverable", claim.recoverable())
+			.update(CLAIM);
+		return inOrder(RUNS.rows(session, locked).select(COLUMNS, this::readRun));
 	}
 
-	static List<DueTrigger> readFirst(Session session, List<Candidate> locked, int limit) throws SQLException {
-		List<TriggerKey> keys = new ArrayList<>();
-		long bytes = 0;
-		for (Candidate candidate : locked.stream().distinct().sorted(Candidate.ORDER).limit(limit).toList()) {
-			if (bytes < MAX_BYTES) {
-				keys.add(candidate.key());
-				bytes += candidate.bytes();
+	/**
+	 * Deletes the rows that these attempts still own.
+	 * @return the follower of each, by the attempt's id
+	 */
+	public Map<String, Optional<String>> deleteClaimed(Session session, List<ClaimedRun> attempts) throws SQLException {
+		Map<String, Optional<String>> owned = byAttempt(
+				RUNS.rows(session, attempts.stream().map(ClaimedRun::runId).distinct().toList())
+					.lock(Lock.DELETE)
+					.expected()
+					.select("t.run_id, t.attempt, t.claim_id, t.follower_id", RunRepository::readFollower));
+		owned.keySet().retainAll(attempts.stream().map(ClaimedRun::id).collect(Collectors.toSet()));
+		delete(session, owned.keySet().stream().map(ClaimedRun::runIdOf).toList());
+		return owned;
+	}
+
+	/** Deletes runs that this transaction has locked. */
+	void delete(Session session, List<String> locked) throws SQLException {
+		RUNS.rows(session, locked).delete();
+	}
+
+	/** Gives a follower to a run that this transaction has locked. */
+	void setFollower(Session session, String locked, String follower) throws SQLException {
+		RUNS.row(session, locked).with("follower", follower).update("follower_id = :follower");
+	}
+
+	/** Queues a follower that this transaction has locked. */
+	void queue(Session session, String locked) throws SQLException {
+		RUNS.row(session, locked).update("state = 'QUEUED'");
+	}
+
+	boolean insertIfJobExists(Session session, JobKey job, RowBatch<QueuedRun, QueuedRun> rows) throws SQLException {
+		boolean exists = !JOBS.row(session, job).lock(Lock.KEEP).expected().keys().isEmpty();
+		if (exists) {
+			rows.insert();
+		}
+		return exists;
+	}
+
+	private <T> RowBatch<T, T> batch(Session session, List<T> items, Function<T, QueuedRun> run,
+			Function<T, @Nullable TriggerKey> origin) throws JobPersistenceException {
+		IdentityHashMap<T, byte @Nullable []> data = new IdentityHashMap<>();
+		for (T item : items) {
+			byte[] bytes = encode(run.apply(item).data());
+			if (bytes != null) {
+				data.put(item, bytes);
 			}
 		}
-		return read(session, keys);
+		Function<T, RunData> counters = run.andThen(QueuedRun::run);
+		return RowBatch.into(session, "QRTZ_RUNS", items)
+			.uuid("run_id", (item) -> run.apply(item).id())
+			.number("due_at", (item) -> Math.max(run.apply(item).dueAt(), 1))
+			.number("priority", (item) -> run.apply(item).priority())
+			.number("attempt", (item) -> counters.apply(item).attempt())
+			.number("failures", (item) -> counters.apply(item).failures())
+			.number("recoveries", (item) -> counters.apply(item).recoveries())
+			.number("scheduled_at", (item) -> counters.apply(item).scheduledAt())
+			.text("trigger_group", (item) -> Optional.ofNullable(origin.apply(item)).map(Key::getGroup).orElse(null))
+			.text("trigger_name", (item) -> Optional.ofNullable(origin.apply(item)).map(Key::getName).orElse(null))
+			.text("unique_key", (item) -> counters.apply(item).uniqueKey())
+			.text("follower_id", (item) -> counters.apply(item).follower())
+			.text("payload", (item) -> session.encodable(textOf(run.apply(item).data(), RunData.PAYLOAD)))
+			.text("context", (item) -> session.encodable(textOf(run.apply(item).data(), RunData.CONTEXT)))
+			.blob("job_data", data::get);
 	}
 
-	/**
-	 * Stores a run for this transaction to claim. No other node can take it, because none
-	 * sees it before that.
-	 */
-	public List<DueTrigger> insertAndLock(Session session, QueuedRun run) throws SQLException, JobPersistenceException {
-		insert(session, run.job(), List.of(run), TriggerStates.WAITING);
-		return read(session, QueuedRun.keyOf(run.id()));
-	}
-
-	/**
-	 * Returns the earliest times that this node may start, up to now and from then to the
-	 * horizon.
-	 */
-	public NextDue nextDue(Session session, JobSelection jobs, long now, long horizon) throws SQLException {
-		// H2 reads in an index's order only if all its columns are named, and with those
-		// MariaDB would sort.
-		String first = (session.dialect() == Dialect.H2)
-				? " ORDER BY t.trigger_state, t.sched_name, t.next_fire_time LIMIT 1)"
-				: " ORDER BY t.next_fire_time LIMIT 1)";
-		String times = "(SELECT t.next_fire_time FROM " + byTime(session) + STARTABLE;
-		return bind(session.sql("SELECT " + times + " AND t.next_fire_time BETWEEN -9223372036854775807 AND :now"
-				+ first + " AS overdue, " + times + " AND t.next_fire_time > :now AND t.next_fire_time <= :horizon"
-				+ first + " AS upcoming"), jobs)
-			.with("now", now)
-			.with("horizon", horizon)
-			.list(NextDue::read)
-			.get(0);
-	}
-
-	/** Writes what a claim has made of the triggers that it locked. */
-	public void advance(Session session, List<Advance> advances) throws SQLException {
-		TRIGGERS.batch(session, advances, (advance) -> advance.due().trigger().key())
-			.text("trigger_state", Advance::state)
-			.number("next_fire_time", Advance::next)
-			.number("prev_fire_time", Advance::previous)
-			.number("start_time", Advance::start)
-			.update();
-	}
-
-	List<DueTrigger> read(Session session, TriggerKey key) throws SQLException {
-		return read(session, List.of(key));
-	}
-
-	/** Returns false if the job does not exist. */
-	boolean insertRows(Session session, JobKey job, List<Encoded> rows, String state) throws SQLException {
-		if (JOBS.row(session, job).lock(Lock.KEEP).expected().keys().isEmpty()) {
-			return false;
+	/** Encodes the data that has no column of its own. */
+	private byte @Nullable [] encode(JobDataMap data) throws JobPersistenceException {
+		String unreadable = textOf(data, RunData.UNREADABLE);
+		if (unreadable != null) {
+			return Base64.getDecoder().decode(unreadable);
 		}
-		TRIGGERS.batch(session, rows, Encoded::key)
-			.constant("job_group", job.getGroup())
-			.constant("job_name", job.getName())
-			.constant("trigger_state", PauseRepository.keepForRuns(session, job) ? TriggerStates.PAUSED : state)
-			.constant("trigger_type", Constants.TTYPE_SIMPLE)
-			.constant("prev_fire_time", TriggerRow.NEW)
-			.constant("end_time", 0)
-			.constant("misfire_instr", Trigger.MISFIRE_INSTRUCTION_IGNORE_MISFIRE_POLICY)
-			.number("next_fire_time", Encoded::dueAt)
-			.number("start_time", Encoded::dueAt)
-			.number("priority", (row) -> row.run().priority())
-			.blob("job_data", Encoded::data)
-			.insert();
-		SIMPLE_TRIGGERS.batch(session, rows, Encoded::key)
-			.constant("repeat_count", 0)
-			.constant("repeat_interval", 0)
-			.constant("times_triggered", 0)
-			.insert();
-		return true;
+		JobDataMap rest = new JobDataMap();
+		data.getWrappedMap().forEach((key, value) -> {
+			if (!(value instanceof String && (RunData.PAYLOAD.equals(key) || RunData.CONTEXT.equals(key)))) {
+				rest.put(key, value);
+			}
+		});
+		return blobs.encodeData(rest);
 	}
 
-	static Query lockCandidates(Session session, String table, JobSelection jobs, String rangeAndOrder) {
-		return bind(session.sql("SELECT " + CANDIDATE_COLUMNS + " FROM " + table + STARTABLE + " AND " + rangeAndOrder
-				+ " LIMIT :limit FOR UPDATE SKIP LOCKED"), jobs);
+	private Row read(ResultSet row) throws SQLException {
+		RunState state = RunState.valueOf(row.getString("state"));
+		return new Row(readRun(row), state, (state == RunState.RUNNING) ? new Claim(row.getLong("claim_id"),
+				row.getString("instance_name"), row.getLong("claimed_at"), row.getBoolean("is_recoverable")) : null);
 	}
 
-	private static List<DueTrigger> read(Session session, List<TriggerKey> keys) throws SQLException {
-		return TRIGGERS.rows(session, keys)
-			.join(JOB_JOIN + TriggerRepository.DETAIL_JOINS)
-			.select("NULL AS address, " + DUE_COLUMNS, DueTrigger::read);
+	/** Data that can't be read is carried along as it is, so that no step loses it. */
+	QueuedRun readRun(ResultSet row) throws SQLException {
+		byte[] bytes = row.getBytes("job_data");
+		JobDataMap data = new JobDataMap();
+		try {
+			data = (bytes != null) ? blobs.decodeData(bytes) : data;
+		}
+		catch (JobPersistenceException | RuntimeException | OutOfMemoryError ex) {
+			data.put(RunData.UNREADABLE, Base64.getEncoder().encodeToString(bytes));
+		}
+		putText(data, RunData.PAYLOAD, row.getString("payload"));
+		putText(data, RunData.CONTEXT, row.getString("context"));
+		RunData run = new RunData(row.getInt("attempt"), row.getInt("failures"), row.getInt("recoveries"),
+				row.getObject("scheduled_at", Long.class),
+				(row.getString("trigger_name") != null) ? Keys.trigger(row) : null, row.getString("unique_key"),
+				row.getString("follower_id"));
+		return new QueuedRun(row.getString("run_id"), Keys.job(row), row.getLong("due_at"), row.getInt("priority"), run,
+				data);
 	}
 
-	private static String byTime(Session session) {
-		return (session.dialect() == Dialect.H2) ? "QRTZ_TRIGGERS t USE INDEX (IDX_QRTZ_T_DUE)"
-				: "QRTZ_TRIGGERS t {index quartet_by_time}";
+	/** Throws the cause if the run's data could not be read. */
+	public void requireReadable(QueuedRun run) throws JobPersistenceException {
+		String unreadable = textOf(run.data(), RunData.UNREADABLE);
+		if (unreadable != null) {
+			blobs.decodeData(Base64.getDecoder().decode(unreadable));
+			throw new JobPersistenceException("The run's data could not be read, but can be now");
+		}
 	}
 
-	private static Query bind(Query query, JobSelection jobs) {
-		return query.with("allJobs", jobs.skipped().isEmpty())
-			.with("skippedJobs",
-					jobs.skipped().isEmpty() ? List.of(PauseRepository.wholeGroup("none")) : jobs.skipped())
-			.with("allClasses", jobs.skippedClasses().isEmpty())
-			.with("skippedClasses", jobs.skippedClasses())
-			.with("anyName", jobs.only().isEmpty())
-			.with("onlyJobs", jobs.only());
+	static List<QueuedRun> inOrder(List<QueuedRun> runs) {
+		return runs.stream().sorted(Comparator.comparingLong(QueuedRun::dueAt).thenComparing(QueuedRun::id)).toList();
+	}
+
+	static Map.Entry<String, Optional<String>> readFollower(ResultSet row) throws SQLException {
+		return Map.entry(ClaimedRun.idOf(row.getString(1), row.getInt(2), row.getLong(3)),
+				Optional.ofNullable(row.getString(4)));
+	}
+
+	static Map<String, Optional<String>> byAttempt(List<Map.Entry<String, Optional<String>>> followers) {
+		return followers.stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+	}
+
+	private static @Nullable String textOf(JobDataMap data, String key) {
+		return (data.get(key) instanceof String text) ? text : null;
+	}
+
+	private static void putText(JobDataMap data, String key, @Nullable String text) {
+		if (text != null) {
+			data.put(key, text);
+		}
+	}
+
+	/** A run as it is stored. It has a claim while it is running. */
+	public record Row(QueuedRun run, RunState state, @Nullable Claim claim) {
+
+		/** Returns the id of the attempt that is running. */
+		public String attemptId() {
+			return ClaimedRun.idOf(run.id(), run.run().attempt(), Objects.requireNonNull(claim).id());
+		}
+
 	}
 
 	/**
-	 * The jobs that a claim may take.
+	 * A node's hold on a running run.
 	 *
-	 * @param only their names; empty for all
+	 * @param at when the node took it
+	 * @param recoverable whether it runs again if the node dies
 	 */
-	public record JobSelection(Set<String> only, Collection<JobKey> skipped, Set<String> skippedClasses) {
-
-	}
-
-	/**
-	 * A trigger that a claim has locked, with its job.
-	 *
-	 * @param address where PostgreSQL has its row
-	 */
-	public record DueTrigger(TriggerRow trigger, JobRow job, @Nullable String address) {
-
-		static DueTrigger read(ResultSet row) throws SQLException {
-			return new DueTrigger(TriggerRow.read(row), JobRow.read(row), row.getString("address"));
-		}
-
-	}
-
-	/** The new state and times of a trigger that was due. */
-	public record Advance(DueTrigger due, String state, @Nullable Long next, long previous, long start) {
-
-	}
-
-	/**
-	 * When a claim may next find something.
-	 *
-	 * @param overdue whether a trigger is due already, which another transaction must
-	 * have locked
-	 * @param upcoming the earliest time that is still to come
-	 */
-	public record NextDue(boolean overdue, @Nullable Long upcoming) {
-
-		static NextDue read(ResultSet row) throws SQLException {
-			return new NextDue(row.getObject("overdue") != null, row.getObject("upcoming", Long.class));
-		}
-
-	}
-
-	@SuppressWarnings("ArrayRecordComponent")
-	record Encoded(QueuedRun run, byte @Nullable [] data) {
-
-		TriggerKey key() {
-			return QueuedRun.keyOf(run.id());
-		}
-
-		long dueAt() {
-			return Math.max(run.dueAt(), 1);
-		}
-
-	}
-
-	record Candidate(TriggerKey key, long time, int priority, long bytes) {
-
-		static final Comparator<Candidate> ORDER = Comparator.comparingLong(Candidate::time)
-			.thenComparing(Candidate::priority, Comparator.reverseOrder());
-
-		static Candidate read(ResultSet row) throws SQLException {
-			return new Candidate(Keys.trigger(row), row.getLong("next_fire_time"), row.getInt("priority"),
-					row.getLong("bytes"));
-		}
-
+	public record Claim(long id, String node, long at, boolean recoverable) {
 	}
 
 }

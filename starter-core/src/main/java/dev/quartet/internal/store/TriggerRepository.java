@@ -14,7 +14,6 @@ import dev.quartet.internal.jdbc.KeyedRows;
 import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.Session;
-import dev.quartet.internal.run.QueuedRun;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
@@ -114,13 +113,6 @@ public class TriggerRepository {
 
 	public List<TriggerKey> keysOfJobs(Session session, Collection<JobKey> jobs) throws SQLException {
 		return TRIGGERS_OF_JOB.rows(session, jobs).selectLatest("t.trigger_group, t.trigger_name", Keys::trigger);
-	}
-
-	/** Counts a job's queued runs, including those that are delayed or paused. */
-	public long countQueuedRuns(Session session, JobKey job) throws SQLException {
-		return session.sql("""
-				SELECT count(*) FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND job_group = :group AND job_name = :name
-				  AND trigger_group = :runs AND next_fire_time > 0""").key(job).with("runs", QueuedRun.GROUP).number();
 	}
 
 	List<TriggerKey> keysOfCalendar(Session session, String calendar) throws SQLException {

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.text.ParseException;
 import java.util.Date;
 
+import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.jdbc.Blobs;
 import dev.quartet.internal.jdbc.Keys;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +80,12 @@ public record TriggerRow(TriggerKey key, JobKey job, @Nullable String descriptio
 		catch (ParseException | RuntimeException ex) {
 			throw new JobPersistenceException("Trigger " + key + " can't be read: " + ex, ex);
 		}
+	}
+
+	/** Returns whether it fires only once, and is no annotated schedule. */
+	public boolean isOneShot() {
+		return details instanceof TriggerDetails.Simple simple && simple.repeatCount() == 0
+				&& !JobDefinition.SCHEDULES.equals(key.getGroup());
 	}
 
 	/** Returns whether it is a fired one-shot trigger, whose detail row a claim skips. */

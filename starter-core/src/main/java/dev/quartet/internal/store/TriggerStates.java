@@ -20,7 +20,9 @@ public final class TriggerStates {
 	/** Stored only where nodes of another kind have run; see {@link Coexistence}. */
 	public static final String BLOCKED = Constants.STATE_BLOCKED;
 
-	/** Means {@code COMPLETE}; see {@link Coexistence#stateOfSpent}. */
+	/**
+	 * Means {@code COMPLETE}. Quartet 0.1 kept stock from deleting a running run with it.
+	 */
 	public static final String EXECUTING = Constants.STATE_EXECUTING;
 
 	private TriggerStates() {

@@ -153,7 +153,7 @@ public final class TriggerWriter {
 			earliest = Math.min(earliest, Objects.requireNonNullElse(row.next(), Notification.NEVER));
 		}
 		TriggerDetailRepository.store(session, details);
-		notifier.announce(session, Notification.due(earliest));
+		notifier.announce(session, Notification.triggerDue(earliest));
 	}
 
 	private static RowBatch<TriggerKey, Encoded> batch(Session session, Collection<Encoded> rows,

@@ -5,10 +5,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 import dev.quartet.internal.definition.JobCatalog;
-import dev.quartet.internal.enqueue.RunLookup;
 import dev.quartet.internal.enqueue.RunCommands;
+import dev.quartet.internal.enqueue.RunLookup;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.execution.JobRunner;
+import dev.quartet.internal.execution.Load;
 
 /**
  * Gives tests in other packages the parts of an engine that applications don't get.
@@ -19,7 +20,10 @@ public record EngineParts(Engine engine) {
 	public List<ActiveRun> claimNow(int threads) {
 		engine.parts.lifecycle.activate();
 		List<ActiveRun> runs = new ArrayList<>();
-		engine.parts.dispatcher.dispatch(threads, runs::addAll);
+		engine.parts.dispatcher.dispatch(Load.idle(threads), (now, later, quickThreads) -> {
+			runs.addAll(now);
+			runs.addAll(later);
+		});
 		return runs;
 	}
 

@@ -13,9 +13,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.Job;
 import org.quartz.JobBuilder;
+import org.quartz.JobDataMap;
 import org.quartz.JobDetail;
-import org.quartz.TriggerBuilder;
-import org.quartz.spi.OperableTrigger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -46,12 +45,9 @@ class ActiveRunTests {
 
 	private ActiveRun running(boolean exclusive) {
 		JobDetail job = JobBuilder.newJob(Job.class).withIdentity("report").build();
-		OperableTrigger trigger = (OperableTrigger) TriggerBuilder.newTrigger()
-			.withIdentity(QueuedRun.keyOf(RunIds.next()))
-			.forJob(job)
-			.build();
-		ClaimedRun claim = ClaimedRun.of(trigger, 1, "node", new ClaimedRun.Traits(exclusive, true, true, true));
-		ActiveRun run = new ActiveRun(claim, claim.bundle(job, trigger, null, 1, null), lease, new Host(),
+		ClaimedRun claim = ClaimedRun.of(new QueuedRun(RunIds.next(), job.getKey(), 1, 5, new JobDataMap()), 1, null,
+				"node", new ClaimedRun.Traits(exclusive, true, true, true));
+		ActiveRun run = new ActiveRun(claim, claim.bundle(job, 1), Placement.ALONE, lease, new Host(),
 				Duration.ofHours(1));
 		assertThat(run.begin()).isTrue();
 		assertThat(run.enterJob((context) -> {

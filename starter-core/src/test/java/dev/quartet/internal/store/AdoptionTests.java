@@ -9,7 +9,6 @@ import java.util.concurrent.CountDownLatch;
 
 import dev.quartet.internal.definition.Declarations;
 import dev.quartet.internal.run.QueuedRun;
-import dev.quartet.internal.run.RunData;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,10 +88,10 @@ class AdoptionTests extends OnStockTables {
 		JobDetail annotated = annotatedJob(quartet);
 		quartet.scheduler().addJob(job("plain"), false);
 		for (int i = 0; i < 4; i++) {
-			quartet.runs().enqueue(List.of(overdueRun(annotated)), NOTHING);
+			quartet.enqueue(List.of(overdueRun(annotated)));
 			quartet.scheduler().scheduleJob(overdue("annotated-" + i, annotated));
 		}
-		quartet.runs().enqueue(List.of(runOf(job("plain"), justNow())), NOTHING);
+		quartet.enqueue(List.of(runOf(job("plain"), justNow())));
 
 		TriggerFiredBundle fired = stock.fire();
 		assertThat(fired.getJobDetail().getKey()).isEqualTo(job("plain").getKey());
@@ -111,7 +110,7 @@ class AdoptionTests extends OnStockTables {
 		Stock.hasRun(cluster);
 		TestNode quartet = cluster.node();
 		JobDetail annotated = annotatedJob(quartet);
-		quartet.runs().enqueue(List.of(overdueRun(annotated), overdueRun(annotated)), NOTHING);
+		quartet.enqueue(List.of(overdueRun(annotated), overdueRun(annotated)));
 		assertThat(inState("WAITING")).isEqualTo(2);
 
 		Stock.liveStore(cluster);
@@ -167,7 +166,7 @@ class AdoptionTests extends OnStockTables {
 	void annotatedRunThatIsUnderWayIsLeftAloneByAStartingNodeAndEndsAsUsual() throws Exception {
 		Stock.hasRun(cluster);
 		TestNode quartet = cluster.node();
-		quartet.runs().enqueue(List.of(overdueRun(annotatedJob(quartet))), NOTHING);
+		quartet.enqueue(List.of(overdueRun(annotatedJob(quartet))));
 		TriggerFiredBundle running = quartet.fireOne();
 		cluster.database().sql().update("INSERT INTO QRTZ_LOCKS VALUES (?, 'QUARTET_TAKEOVER')", cluster.name());
 
@@ -185,8 +184,8 @@ class AdoptionTests extends OnStockTables {
 		TestNode quartet = cluster.node();
 		JobDetail job = job("report");
 		quartet.scheduler().addJob(job, false);
-		quartet.runs().enqueueUnique(overdueRun(job), "invoice", NOTHING);
-		quartet.runs().enqueueUnique(runOf(job, tomorrow()), "still queued", NOTHING);
+		quartet.enqueueUnique(overdueRun(job), "invoice");
+		quartet.enqueueUnique(runOf(job, tomorrow()), "still queued");
 		TriggerFiredBundle fired = stock.fire();
 		stock.triggeredJobComplete(fired.getTrigger(), fired.getJobDetail(),
 				CompletedExecutionInstruction.DELETE_TRIGGER);
@@ -347,8 +346,7 @@ class AdoptionTests extends OnStockTables {
 		TestNode quartet = cluster.node();
 		JobDetail annotated = annotatedJob(quartet);
 		QueuedRun run = overdueRun(annotated);
-		run.data().put(RunData.UNIQUE_KEY, "invoice");
-		quartet.runs().enqueueUnique(run, "invoice", NOTHING);
+		quartet.enqueueUnique(run, "invoice");
 		quartet.fireOne();
 		quartet.crash();
 	}

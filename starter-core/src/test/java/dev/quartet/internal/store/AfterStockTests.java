@@ -56,7 +56,7 @@ class AfterStockTests extends OnStockTables {
 			quartet.complete(fired, CompletedExecutionInstruction.DELETE_TRIGGER);
 			eventually().until(() -> cluster.rows("FIRED_TRIGGERS") == 0);
 		}
-		quartet.runs().enqueue(List.of(runOf(exclusive, tomorrow())), NOTHING);
+		quartet.enqueue(List.of(runOf(exclusive, tomorrow())));
 		awaitReviews(quartet);
 
 		assertThat(inState("WAITING")).isBetween(1, 10);
@@ -67,8 +67,7 @@ class AfterStockTests extends OnStockTables {
 		TestNode quartet = cluster.node();
 		Date due = justNow();
 		quartet.scheduler().addJob(exclusive, false);
-		quartet.runs()
-			.enqueue(IntStream.range(0, BACKLOG).mapToObj((number) -> runOf(exclusive, due)).toList(), NOTHING);
+		quartet.enqueue(IntStream.range(0, BACKLOG).mapToObj((number) -> runOf(exclusive, due)).toList());
 		awaitReviews(quartet);
 		quartet.scheduler().scheduleJob(overdue("earlier", exclusive));
 		awaitReviews(quartet);
@@ -130,7 +129,7 @@ class AfterStockTests extends OnStockTables {
 		new Thread(() -> quartet.complete(running, CompletedExecutionInstruction.DELETE_TRIGGER)).start();
 		pool.awaitStop();
 
-		quartet.runs().enqueue(List.of(overdueRun(exclusive)), NOTHING);
+		quartet.enqueue(List.of(overdueRun(exclusive)));
 		awaitReviews(quartet);
 		pool.release();
 
@@ -141,8 +140,7 @@ class AfterStockTests extends OnStockTables {
 		TestNode quartet = cluster.node();
 		quartet.scheduler().addJob(exclusive, false);
 		Date due = in(Duration.ofMinutes(-2));
-		quartet.runs()
-			.enqueue(IntStream.range(0, BACKLOG).mapToObj((number) -> runOf(exclusive, due)).toList(), NOTHING);
+		quartet.enqueue(IntStream.range(0, BACKLOG).mapToObj((number) -> runOf(exclusive, due)).toList());
 		return quartet;
 	}
 

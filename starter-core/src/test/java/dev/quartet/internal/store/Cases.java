@@ -17,10 +17,11 @@ interface Cases {
 		return cluster().ledger();
 	}
 
-	/** Waits until every trigger has fired for the last time and has been wound up. */
+	/** Waits until every trigger has fired for the last time and every run has ended. */
 	default void awaitNoTriggers() {
-		eventually()
-			.untilAsserted(() -> assertThat(cluster().rows("TRIGGERS") + cluster().rows("FIRED_TRIGGERS")).isZero());
+		eventually().untilAsserted(
+				() -> assertThat(cluster().rows("TRIGGERS") + cluster().rows("FIRED_TRIGGERS") + cluster().rows("RUNS"))
+					.isZero());
 	}
 
 	default int detailRows() {

@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 import dev.quartet.internal.jdbc.Database;
@@ -12,6 +13,7 @@ import dev.quartet.internal.jdbc.SerializedBlobs;
 import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
 import dev.quartet.internal.migration.Schema;
+import dev.quartet.internal.run.Lane;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunIds;
 import org.junit.jupiter.api.Test;
@@ -50,8 +52,7 @@ interface LockCases extends Cases {
 		try (OpenTransaction open = new OpenTransaction(cluster())) {
 			open.run(() -> {
 				enqueue(node, job);
-				node.runs().enqueueUnique(run(job), "b", () -> {
-				});
+				node.enqueueUnique(run(job), "b");
 				scheduler.scheduleJob(once("b", job));
 			});
 
@@ -63,8 +64,7 @@ interface LockCases extends Cases {
 			}
 			for (String neighbour : List.of("a", "c")) {
 				scheduler.scheduleJob(once(neighbour, job));
-				node.runs().enqueueUnique(run(job), neighbour, () -> {
-				});
+				node.enqueueUnique(run(job), neighbour);
 			}
 			awaitNoTriggers();
 			assertThat(ledger().entries()).hasSize(5);
@@ -102,18 +102,36 @@ interface LockCases extends Cases {
 	default void claimLocksOnlyWhatItTakes() throws Exception {
 		TestNode node = cluster().node();
 		JobDetail job = job("report");
-		node.scheduler().addJob(job, false);
-		node.runs().enqueue(IntStream.range(0, 2_000).mapToObj((number) -> run(job)).toList(), () -> {
-		});
+		node.scheduler()
+			.scheduleJob(job,
+					IntStream.range(0, 2_000).mapToObj((number) -> once("t" + number, job)).collect(Collectors.toSet()),
+					false);
+		node.enqueue(IntStream.range(0, 2_000).mapToObj((number) -> run(job)).toList());
 		Database database = new Database(cluster().database().connections(), cluster().name(), cluster().tablePrefix);
-		RunRepository runs = RunRepository.of(database.dialect(),
-				new SerializedBlobs(false, getClass().getClassLoader()), new Schema(database).hasAscendingPriorities());
-		SqlWork<List<String>> claimTen = (session) -> runs
-			.lockDue(session, new RunRepository.JobSelection(Set.of(), List.of(), Set.of()), Long.MIN_VALUE,
-					Long.MAX_VALUE, 10)
-			.stream()
-			.map((due) -> due.trigger().key().getName())
-			.toList();
+		DueTriggerRepository triggers = DueTriggerRepository.of(database.dialect(),
+				new Schema(database).hasAscendingPriorities());
+		assertDisjoint(database,
+				(session) -> triggers
+					.lockDue(session, new DueTriggerRepository.JobSelection(Set.of(), List.of(), Set.of()),
+							Long.MIN_VALUE, Long.MAX_VALUE, 10)
+					.stream()
+					.map((due) -> due.trigger().key().getName())
+					.toList());
+		// Where stock Quartz has run, the runs of a plain job are triggers too.
+		if (cluster().rows("LOCKS", "lock_name = 'STATE_ACCESS'") == 0) {
+			RunRepository runs = RunRepository.of(database.dialect(),
+					new SerializedBlobs(false, getClass().getClassLoader()));
+			LaneRepository.Range ten = new LaneRepository.Range(RunState.QUEUED,
+					new Lane(job.getKey(), Trigger.DEFAULT_PRIORITY), Lane.Position.START, Long.MAX_VALUE, 10, true);
+			assertDisjoint(database,
+					(session) -> runs.claim(session, ten, new RunRepository.Claim(1, "node-1", 1, true))
+						.stream()
+						.map(QueuedRun::id)
+						.toList());
+		}
+	}
+
+	private static void assertDisjoint(Database database, SqlWork<List<String>> claimTen) throws Exception {
 		database.transaction(Timeouts.SHORT, SqlWork.of((first) -> {
 			List<String> taken = claimTen.apply(first);
 			assertThat(database.transaction(Timeouts.SHORT, claimTen)).hasSize(10).doesNotContainAnyElementsOf(taken);
@@ -165,8 +183,7 @@ interface LockCases extends Cases {
 
 	static QueuedRun enqueue(TestNode node, JobDetail job) throws SchedulerException {
 		QueuedRun run = run(job);
-		node.runs().enqueue(List.of(run), () -> {
-		});
+		node.enqueue(List.of(run));
 		return run;
 	}
 

@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 
 import dev.quartet.internal.run.QueuedRun;
-import dev.quartet.internal.run.RunData;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestMySql;
 import org.junit.jupiter.api.Test;
@@ -70,9 +69,7 @@ class MySqlJobStoreTests extends JobStoreContract implements LockCases, Snapshot
 
 	private static void enqueueUnique(TestNode node, JobDetail job) throws SchedulerException {
 		QueuedRun run = LockCases.run(job);
-		run.data().put(RunData.UNIQUE_KEY, "key");
-		node.runs().enqueueUnique(run, "key", () -> {
-		});
+		node.enqueueUnique(run, "key");
 	}
 
 	private long lockWaits() {

@@ -29,9 +29,6 @@ import static dev.quartet.internal.store.Samples.trigger;
 @EnumSource(Stock.Server.class)
 abstract class OnStockTables {
 
-	static final Runnable NOTHING = () -> {
-	};
-
 	private static TestDatabase database;
 
 	@Parameter

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 
 import dev.quartet.JobContext;
 import dev.quartet.Outcome;
@@ -19,7 +18,6 @@ import dev.quartet.internal.enqueue.RunCommands;
 import dev.quartet.internal.history.Retention;
 import dev.quartet.internal.run.HistoryEntry;
 import dev.quartet.internal.run.QueuedRun;
-import dev.quartet.internal.run.RunData;
 import dev.quartet.internal.run.RunIds;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobDataMap;
@@ -67,7 +65,7 @@ interface RunCases extends Cases {
 		awaitOutcome(node, run, Outcome.SUCCEEDED);
 		assertThat(node.lookup().finished(List.of(run.id(), RunIds.next()))).map(HistoryEntry::runId)
 			.containsExactly(run.id());
-		assertThat(cluster().rows("TRIGGERS") + detailRows() + cluster().rows("RUN_NOTES")).isZero();
+		assertThat(cluster().queuedRuns() + detailRows() + cluster().rows("RUN_NOTES")).isZero();
 	}
 
 	@Test
@@ -86,12 +84,10 @@ interface RunCases extends Cases {
 	default void batchWithAMissingJobIsRefusedWhole() throws Exception {
 		TestNode node = cluster().node();
 		node.scheduler().addJob(job("a"), false);
-		AtomicInteger undone = new AtomicInteger();
-		assertThatThrownBy(() -> node.runs()
-			.enqueue(List.of(due(job("a"), Map.of()), due(job("b"), Map.of())), undone::incrementAndGet))
+
+		assertThatThrownBy(() -> node.enqueue(List.of(due(job("a"), Map.of()), due(job("b"), Map.of()))))
 			.isInstanceOf(IllegalArgumentException.class);
-		assertThat(undone).as("the call itself reports the failure, so there are no waiters to tell").hasValue(0);
-		assertThat(cluster().rows("TRIGGERS") + detailRows()).isZero();
+		assertThat(cluster().queuedRuns()).isZero();
 	}
 
 	@Test
@@ -119,7 +115,7 @@ interface RunCases extends Cases {
 		List<String> ids = Race
 			.run(nodes.stream().<Callable<String>>map((node) -> () -> enqueueUnique(node, job, "key")).toList());
 		assertThat(ids).containsOnly(ids.get(0));
-		assertThat(cluster().rows("TRIGGERS")).isOne();
+		assertThat(cluster().queuedRuns()).isOne();
 	}
 
 	@Test
@@ -129,15 +125,13 @@ interface RunCases extends Cases {
 		node.scheduler().addJob(job, false);
 		String sound = enqueueUnique(node, job, "sound");
 		String damaged = enqueueUnique(node, job, "damaged");
-		cluster().database()
-			.sql()
-			.update("UPDATE QRTZ_TRIGGERS SET job_data = ? WHERE trigger_name = ?", new byte[] { 1, 2, 3 }, damaged);
+		cluster().damage(damaged);
 		for (String id : List.of(sound, damaged)) {
 			assertThat(node.runs().cancel(id)).isTrue();
 			assertThat(node.runs().cancel(id)).isFalse();
 			assertThat(node.lookup().find(id).orElseThrow().outcome()).contains(Outcome.CANCELLED);
 		}
-		assertThat(cluster().rows("RUN_KEYS") + cluster().rows("TRIGGERS")).isZero();
+		assertThat(cluster().rows("RUN_KEYS") + cluster().queuedRuns()).isZero();
 	}
 
 	@Test
@@ -163,12 +157,12 @@ interface RunCases extends Cases {
 		});
 		QueuedRun run = enqueue(node, job, Map.of("page", "7"));
 		awaitOutcome(node, run, Outcome.FAILED);
-		assertThat(node.runs().retry(run.id(), RunCases::nothing)).hasValue(2);
+		assertThat(node.retry(run.id())).hasValue(2);
 		awaitOutcome(node, run, Outcome.SUCCEEDED);
 
 		assertThat(ledger().entries()).map((entry) -> entry.data().get("page")).containsExactly("7", "7");
 		assertThat(node.lookup().find(run.id()).orElseThrow().attempts().get(0).error()).contains("Out of paper 🎻");
-		assertThat(node.runs().retry(run.id(), RunCases::nothing)).isEmpty();
+		assertThat(node.retry(run.id())).isEmpty();
 	}
 
 	@Test
@@ -247,20 +241,17 @@ interface RunCases extends Cases {
 	private static QueuedRun enqueue(TestNode node, JobDetail job, Map<String, String> data) throws SchedulerException {
 		node.scheduler().addJob(job, true);
 		QueuedRun run = due(job, data);
-		node.runs().enqueue(List.of(run), RunCases::nothing);
+		node.enqueue(List.of(run));
 		return run;
 	}
 
 	private static String enqueueUnique(TestNode node, JobDetail job, String key) throws SchedulerException {
-		return node.runs().enqueueUnique(due(job, Map.of(RunData.UNIQUE_KEY, key)), key, RunCases::nothing);
+		return node.enqueueUnique(due(job, Map.of()), key);
 	}
 
 	private static void awaitOutcome(TestNode node, QueuedRun run, Outcome outcome) {
 		eventually()
 			.untilAsserted(() -> assertThat(node.lookup().find(run.id()).flatMap(Run::outcome)).contains(outcome));
-	}
-
-	private static void nothing() {
 	}
 
 }

@@ -6,7 +6,6 @@ import java.util.Set;
 import java.util.concurrent.Future;
 
 import dev.quartet.internal.run.QueuedRun;
-import dev.quartet.internal.run.RunData;
 import dev.quartet.internal.run.RunIds;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobDetail;
@@ -72,24 +71,19 @@ interface SnapshotCases extends Cases {
 		JobDetail added = job("added");
 		scheduler.scheduleJob(gone, once("gone", gone));
 		QueuedRun former = run(gone);
-		former.data().put(RunData.UNIQUE_KEY, "key");
-		node.runs().enqueueUnique(former, "key", () -> {
-		});
+		node.enqueueUnique(former, "key");
 		try (OpenTransaction open = new OpenTransaction(cluster())) {
 			scheduler.deleteJob(gone.getKey());
 			scheduler.scheduleJob(added, once("added", added));
-			String holder = node.runs().enqueueUnique(run(added), "key", () -> {
-			});
+			String holder = node.enqueueUnique(run(added), "key");
 			QueuedRun fresh = run(gone);
 			open.run(() -> {
 				scheduler.scheduleJob(gone, once("gone", gone));
 				assertThatThrownBy(() -> scheduler.addJob(added, false))
 					.isInstanceOf(ObjectAlreadyExistsException.class);
 				scheduler.scheduleJob(added, Set.of(once("added", added)), true);
-				assertThat(node.runs().enqueueUnique(run(added), "key", () -> {
-				})).isEqualTo(holder);
-				assertThat(node.runs().enqueueUnique(fresh, "key", () -> {
-				})).isEqualTo(fresh.id());
+				assertThat(node.enqueueUnique(run(added), "key")).isEqualTo(holder);
+				assertThat(node.enqueueUnique(fresh, "key")).isEqualTo(fresh.id());
 			});
 			open.commit();
 		}

@@ -96,7 +96,7 @@ class StockRaceTests extends OnStockTables {
 		TestNode quartet = cluster.node();
 		QueuedRun run = overdueRun(plain);
 		quartet.scheduler().addJob(plain, false);
-		quartet.runs().enqueue(List.of(run), NOTHING);
+		quartet.enqueue(List.of(run));
 
 		interleave(stock, "UPDATE QRTZ_FIRED_TRIGGERS", stock::fire, () -> quartet.runs().cancel(run.id()));
 		assertThat(cluster.rows("HISTORY")).isZero();
@@ -143,7 +143,7 @@ class StockRaceTests extends OnStockTables {
 			caller.run(() -> {
 				quartet.scheduler().scheduleJob(exclusive, once("new", exclusive));
 				quartet.scheduler().scheduleJob(once("more", plain));
-				quartet.runs().enqueue(List.of(overdueRun(plain)), NOTHING);
+				quartet.enqueue(List.of(overdueRun(plain)));
 			});
 			Future<TriggerFiredBundle> fired = start(stock::fire);
 			eventually().until(fired::isDone);
@@ -204,7 +204,7 @@ class StockRaceTests extends OnStockTables {
 		scheduler.scheduleJob(overdue("added", exclusive));
 		scheduler.resumeTrigger(new TriggerKey("resumed"));
 		scheduler.rescheduleJob(new TriggerKey("moved", "hourly"), hourly("moved", "hourly", exclusive, justNow()));
-		quartet.runs().enqueue(List.of(overdueRun(exclusive)), NOTHING);
+		quartet.enqueue(List.of(overdueRun(exclusive)));
 
 		assertThat(Stock.store(cluster).acquire()).isEmpty();
 		assertThat(inState("BLOCKED")).isEqualTo(149 + 5);
@@ -232,7 +232,7 @@ class StockRaceTests extends OnStockTables {
 		eventually().until(() -> inState("WAITING") == 1);
 		quartet.crash();
 		TriggerFiredBundle running = interleave(stock, "UPDATE QRTZ_TRIGGERS SET JOB_NAME", stock::fire, () -> {
-			quartet.runs().enqueue(List.of(overdueRun(exclusive)), NOTHING);
+			quartet.enqueue(List.of(overdueRun(exclusive)));
 			return null;
 		});
 		assertThat(stock.acquire()).isEmpty();

@@ -156,6 +156,20 @@ final class TestCluster implements AutoCloseable {
 					Integer.class, name);
 	}
 
+	/** Counts the unfinished runs, whether they are rows of their own or triggers. */
+	int queuedRuns() {
+		return rows("RUNS") + rows("TRIGGERS", "trigger_group = 'QUARTET_RUNS'");
+	}
+
+	/** Makes a queued run's data unreadable. */
+	void damage(String runId) {
+		byte[] garbage = { 1, 2, 3 };
+		int changed = database.sql()
+			.update("UPDATE QRTZ_RUNS SET job_data = ? WHERE concat(run_id, '') = ?", garbage, runId)
+				+ database.sql().update("UPDATE QRTZ_TRIGGERS SET job_data = ? WHERE trigger_name = ?", garbage, runId);
+		assertThat(changed).isOne();
+	}
+
 	void update(String table, String assignments, String condition) {
 		int changed = database.sql()
 			.update("UPDATE " + tablePrefix + table + " SET " + assignments + " WHERE sched_name = ? AND " + condition,

@@ -1,12 +1,15 @@
 package dev.quartet.internal.store;
 
 import java.util.List;
+import java.util.OptionalInt;
 
 import dev.quartet.internal.engine.Engine;
 import dev.quartet.internal.engine.EngineParts;
-import dev.quartet.internal.enqueue.RunLookup;
+import dev.quartet.internal.enqueue.PendingCommit;
 import dev.quartet.internal.enqueue.RunCommands;
+import dev.quartet.internal.enqueue.RunLookup;
 import dev.quartet.internal.execution.ActiveRuns;
+import dev.quartet.internal.run.QueuedRun;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
 import org.quartz.Trigger;
@@ -31,6 +34,19 @@ record TestNode(Engine engine, Scheduler scheduler) {
 
 	RunCommands runs() {
 		return parts().runStore();
+	}
+
+	void enqueue(List<QueuedRun> queued) throws SchedulerException {
+		runs().enqueue(queued, new PendingCommit());
+	}
+
+	/** Returns the id of the run that stands for the key. */
+	String enqueueUnique(QueuedRun run, String key) throws SchedulerException {
+		return runs().enqueueUnique(run.withKey(key), new PendingCommit());
+	}
+
+	OptionalInt retry(String runId) throws SchedulerException {
+		return runs().retry(runId, new PendingCommit());
 	}
 
 	RunLookup lookup() {

@@ -15,18 +15,19 @@ import dev.quartet.internal.store.QuartzTables;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
 import dev.quartet.internal.support.Text;
+import org.jspecify.annotations.Nullable;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Watches for nodes of stock Quartz, and finds the jobs whose triggers need a
+ * Watches for nodes of another kind, and finds the jobs whose triggers need a
  * {@link BlockedTriggerReview}.
  */
-public final class StockWatch implements BackgroundLoop.Duty {
+public final class OtherNodesWatch implements BackgroundLoop.Duty {
 
-	private static final Logger logger = LoggerFactory.getLogger(StockWatch.class);
+	private static final Logger logger = LoggerFactory.getLogger(OtherNodesWatch.class);
 
 	/** A scan reads all that is blocked, so the pause after it grows with its time. */
 	private static final int PAUSE_PER_SCAN_TIME = 20;
@@ -35,35 +36,44 @@ public final class StockWatch implements BackgroundLoop.Duty {
 
 	private final Membership membership;
 
-	private final StockQuartz stock;
+	private final OtherNodes others;
 
 	private final Takeover takeover;
 
 	private final BlockedTriggerReview review;
+
+	private final Runnable onChange;
+
+	private StockRepository.@Nullable Traces last;
 
 	private boolean stockSeen;
 
 	/** Stock may have come and gone while no node of Quartet was there to see it. */
 	private boolean starting;
 
-	public StockWatch(Database database, Membership membership, StockQuartz stock, Takeover takeover, Notifier notifier,
-			BackgroundLoops loops) {
+	public OtherNodesWatch(Database database, Membership membership, OtherNodes others, Takeover takeover,
+			Runnable onChange, Notifier notifier, BackgroundLoops loops) {
 		this.database = database;
 		this.membership = membership;
-		this.stock = stock;
+		this.others = others;
 		this.takeover = takeover;
-		this.review = new BlockedTriggerReview(database, membership, stock, notifier, loops);
+		this.onChange = onChange;
+		this.review = new BlockedTriggerReview(database, membership, others, notifier, loops);
 		this.starting = !membership.node().oneShot();
 	}
 
-	/** Looks for stock nodes. A node must have looked once before it claims or stores. */
+	/** Looks for other nodes. A node must have looked once before it claims or stores. */
 	public void start() throws SQLException, JobPersistenceException {
 		look();
 	}
 
 	private StockRepository.Traces look() throws SQLException, JobPersistenceException {
-		StockRepository.Traces traces = database.statement(Timeouts.MEDIUM, stock::look);
+		StockRepository.Traces traces = database.statement(Timeouts.MEDIUM, others::look);
 		stockSeen |= traces.presence() == Presence.PRESENT || traces.locks().contains(Takeover.MARK);
+		if (!traces.equals(last)) {
+			last = traces;
+			onChange.run();
+		}
 		return traces;
 	}
 
@@ -117,7 +127,7 @@ public final class StockWatch implements BackgroundLoop.Duty {
 	}
 
 	private void scanJobs() throws SQLException, JobPersistenceException {
-		boolean present = stock.othersAreAlive();
+		boolean present = others.othersAreAlive();
 		review.add(database.transaction(Timeouts.MEDIUM, (session) -> {
 			List<JobKey> jobs = exposed(session, present);
 			jobs.addAll(StockRepository.jobsToFree(session, present));
@@ -127,7 +137,7 @@ public final class StockWatch implements BackgroundLoop.Duty {
 
 	/** Returns the jobs with waiting triggers that stock Quartz must not fire. */
 	private List<JobKey> exposed(Session session, boolean present) throws SQLException {
-		List<JobKey> jobs = new ArrayList<>(present ? stock.methods() : List.of());
+		List<JobKey> jobs = new ArrayList<>(present ? others.methods() : List.of());
 		jobs.addAll(StockRepository.runningExclusiveJobs(session));
 		List<JobKey> exposed = new ArrayList<>(present ? StockRepository.missingJobs(session) : List.of());
 		exposed.addAll(StockRepository.withWaitingTriggers(session, jobs));

@@ -15,7 +15,6 @@ import dev.quartet.internal.definition.MethodJob;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.AttemptResult;
 import dev.quartet.internal.run.ClaimedRun;
-import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.store.Coexistence;
 import dev.quartet.internal.store.TriggerRow;
 import dev.quartet.internal.store.TriggerStates;
@@ -29,15 +28,16 @@ import org.quartz.impl.jdbcjobstore.Constants;
 
 /**
  * Coexistence with nodes of stock Quartz, which may come back at any moment to a
- * scheduler that they once ran.
+ * scheduler that they once ran, and of Quartet 0.1. Both know queued runs only as
+ * triggers. Quartet 0.1 needs no more than that, since it locks as this version does.
  * <p>
- * They read and then write under one lock, so whoever changes a row shares that lock. And
- * they fire whatever is {@code WAITING}, so a trigger that may not be ready for them is
- * stored as {@code BLOCKED}, and its job is reviewed after the commit. An idle no-overlap
- * job with a backlog has only the head of it {@code WAITING}, or each run would rewrite
- * all of it twice.
+ * Stock nodes read and then write under one lock, so whoever changes a row shares that
+ * lock. And they fire whatever is {@code WAITING}, so a trigger that may not be ready for
+ * them is stored as {@code BLOCKED}, and its job is reviewed after the commit. An idle
+ * no-overlap job with a backlog has only the head of it {@code WAITING}, or each run
+ * would rewrite all of it twice.
  */
-public final class StockQuartz implements Coexistence {
+public final class OtherNodes implements Coexistence {
 
 	/** Longer than most rolling deploys keep an old node beside a new one. */
 	private static final Duration UNCLUSTERED_WAIT = Duration.ofMinutes(10);
@@ -46,10 +46,12 @@ public final class StockQuartz implements Coexistence {
 
 	private volatile Presence presence = Presence.NEVER;
 
+	private volatile boolean olderNodes;
+
 	private volatile Consumer<Collection<JobKey>> reviewer = (jobs) -> {
 	};
 
-	public StockQuartz(JobCatalog catalog) {
+	public OtherNodes(JobCatalog catalog) {
 		this.catalog = catalog;
 	}
 
@@ -173,30 +175,17 @@ public final class StockQuartz implements Coexistence {
 		return TriggerStates.BLOCKED;
 	}
 
-	/**
-	 * Stock deletes a dead node's {@code COMPLETE} triggers, and with them the only copy
-	 * of the runs that it does not recover.
-	 */
+	/** Stock can't load annotated methods, so their runs wait in {@code RUNS}. */
 	@Override
-	public String stateOfSpent(TriggerKey trigger, JobKey job) {
-		return (othersHaveRun() && QueuedRun.isRun(trigger) && isMethod(job)) ? TriggerStates.EXECUTING
-				: TriggerStates.COMPLETE;
+	public boolean keepsRunsAsTriggers(JobKey job, @Nullable String className) {
+		return olderNodes || (othersHaveRun() && !isMethod(job) && !MethodJob.STORED_NAME.equals(className));
 	}
 
-	/**
-	 * Null is false for stock, whose check-ins would all fail if it had to recover a job
-	 * that it can't load.
-	 */
-	@Override
-	public @Nullable Boolean recoveryFlag(ClaimedRun run) {
-		boolean recoverable = run.traits().recoverable();
-		return (recoverable && othersHaveRun() && isMethod(run.job())) ? null : Boolean.valueOf(recoverable);
-	}
-
-	/** Looks for stock nodes and their traces. */
+	/** Looks for nodes of another kind, and for the traces of stock nodes. */
 	StockRepository.Traces look(Session session) throws SQLException {
 		StockRepository.Traces traces = StockRepository.look(session);
 		presence = traces.presence();
+		olderNodes = traces.olderNodes();
 		return traces;
 	}
 

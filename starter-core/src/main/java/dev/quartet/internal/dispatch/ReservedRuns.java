@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Queue;
 
 import dev.quartet.internal.execution.ActiveRun;
+import dev.quartet.internal.execution.Load;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.SqlErrors;
 import dev.quartet.internal.jdbc.Timeouts;
@@ -13,13 +14,10 @@ import dev.quartet.internal.store.FiredTriggerRepository;
 import dev.quartet.internal.support.FailureLog;
 
 /**
- * Runs that were claimed before a thread was free for them. At-most-once runs are stored
+ * At-most-once runs that were claimed before a thread was free for them. They are stored
  * as {@code RESERVED} until they start, so that a crash returns them to the queue.
  */
-public final class PrefetchBuffer {
-
-	/** With fewer runs than this, the next claim may begin. */
-	private static final int LOW = 150;
+public final class ReservedRuns {
 
 	private final Database database;
 
@@ -27,7 +25,7 @@ public final class PrefetchBuffer {
 
 	private final Queue<ActiveRun> runs = new ArrayDeque<>();
 
-	public PrefetchBuffer(Database database, FailureLog failures) {
+	public ReservedRuns(Database database, FailureLog failures) {
 		this.database = database;
 		this.failures = failures;
 	}
@@ -36,35 +34,35 @@ public final class PrefetchBuffer {
 		runs.add(run);
 	}
 
-	/** Returns whether less than a batch is left, so that the next may be claimed. */
-	boolean isLow(long batch) {
-		return runs.size() < Math.min(LOW, batch);
+	int size() {
+		return runs.size();
 	}
 
 	/**
-	 * Returns runs to start, in order. One that must be marked as started needs a free
-	 * thread.
+	 * Marks as many runs as started as there are threads for, and returns them in order.
 	 */
-	List<ActiveRun> take(int free) {
+	List<ActiveRun> take(Load load) {
 		List<ActiveRun> next = new ArrayList<>();
-		List<ActiveRun> unmarked = new ArrayList<>();
-		while (!runs.isEmpty() && (next.size() < free || runs.element().claim().traits().recoverable())) {
-			ActiveRun run = runs.remove();
+		while (!runs.isEmpty()) {
+			ActiveRun run = runs.element();
 			if (!run.lease().isValid() || run.hasEnded()) {
 				run.handBack();
-				continue;
 			}
-			next.add(run);
-			if (!run.claim().traits().recoverable()) {
-				unmarked.add(run);
+			else if (next.size() < ((run.placement().share() == null) ? load.free()
+					: load.freeWithin(run.placement().limit()))) {
+				next.add(run);
 			}
+			else {
+				break;
+			}
+			runs.remove();
 		}
-		if (unmarked.isEmpty() || markStarted(unmarked)) {
+		if (next.isEmpty() || markStarted(next)) {
 			return next;
 		}
 		// None of them has started, even if the update went through.
 		next.forEach(ActiveRun::handBack);
-		return take(free);
+		return take(load);
 	}
 
 	private boolean markStarted(List<ActiveRun> next) {

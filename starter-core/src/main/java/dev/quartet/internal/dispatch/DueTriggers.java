@@ -1,0 +1,70 @@
+package dev.quartet.internal.dispatch;
+
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.store.Coexistence;
+import dev.quartet.internal.store.DueTriggerRepository;
+import dev.quartet.internal.store.DueTriggerRepository.DueTrigger;
+import dev.quartet.internal.store.RunTriggers;
+import org.quartz.JobPersistenceException;
+import org.quartz.TriggerKey;
+
+/**
+ * The triggers that this node may fire.
+ */
+public final class DueTriggers {
+
+	private final DueTriggerRepository repository;
+
+	private final RunTriggers runTriggers;
+
+	private final JobFilter filter;
+
+	private final Coexistence coexistence;
+
+	public DueTriggers(DueTriggerRepository repository, RunTriggers runTriggers, JobFilter filter,
+			Coexistence coexistence) {
+		this.repository = repository;
+		this.runTriggers = runTriggers;
+		this.filter = filter;
+		this.coexistence = coexistence;
+	}
+
+	/** Locks the first that are due, in Quartz's order. */
+	List<DueTrigger> lockFirst(Session session, long floor, long now, int limit) throws SQLException {
+		return repository.lockDue(session, filter.selection(), floor, now, limit);
+	}
+
+	DueTriggerRepository.NextDue next(Session session, long floor, long now, long horizon) throws SQLException {
+		return repository.nextDue(session, filter.selection(), floor, now, horizon);
+	}
+
+	/**
+	 * Returns the triggers to fire. A locked one that stands for a run which belongs in
+	 * the queue is moved there instead.
+	 * @param withSchedules whether to put first the annotated schedules that are due
+	 * behind them
+	 */
+	List<DueTrigger> toFire(Session session, List<DueTrigger> locked, boolean withSchedules, long now, int limit)
+			throws SQLException, JobPersistenceException {
+		Set<TriggerKey> done = new HashSet<>(runTriggers.moveToRuns(session,
+				locked.stream().filter(this::belongsInQueue).map(DueTrigger::trigger).toList()));
+		List<DueTrigger> schedules = (withSchedules && filter.servesAnnotatedSchedules())
+				? repository.lockDueSchedules(session, filter::mayServe, now, limit) : List.of();
+		return Stream.concat(schedules.stream(), locked.stream())
+			.filter((row) -> done.add(row.trigger().key()))
+			.toList();
+	}
+
+	private boolean belongsInQueue(DueTrigger row) {
+		return QueuedRun.isRun(row.trigger().key()) && row.trigger().next() > 0
+				&& !coexistence.keepsRunsAsTriggers(row.job().key(), row.job().className());
+	}
+
+}

@@ -1,0 +1,131 @@
+package dev.quartet.internal.dispatch;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+
+import dev.quartet.Outcome;
+import dev.quartet.internal.cluster.NodeSettings;
+import dev.quartet.internal.definition.MethodJob;
+import dev.quartet.internal.execution.Placement;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.recovery.CrashSuspects;
+import dev.quartet.internal.run.AttemptResult;
+import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.store.Coexistence;
+import dev.quartet.internal.store.FiredTriggerRepository;
+import dev.quartet.internal.store.JobRepository;
+import dev.quartet.internal.store.JobRow;
+import dev.quartet.internal.store.LaneRepository;
+import dev.quartet.internal.store.RunRepository;
+import dev.quartet.internal.store.RunState;
+import dev.quartet.internal.support.SchedulerEvents;
+import dev.quartet.internal.support.Text;
+import org.quartz.JobBuilder;
+import org.quartz.JobDetail;
+import org.quartz.JobKey;
+import org.quartz.JobPersistenceException;
+
+/**
+ * Claims the first runs of one lane. A run that can't start ends as failed, so that it
+ * does not hold up the lane and can be retried.
+ */
+public final class LaneBatch {
+
+	private final JobRepository jobs;
+
+	private final RunRepository runs;
+
+	private final CrashSuspects suspects;
+
+	private final Coexistence coexistence;
+
+	private final SchedulerEvents events;
+
+	private final NodeSettings node;
+
+	public LaneBatch(JobRepository jobs, RunRepository runs, CrashSuspects suspects, Coexistence coexistence,
+			SchedulerEvents events, NodeSettings node) {
+		this.jobs = jobs;
+		this.runs = runs;
+		this.suspects = suspects;
+		this.coexistence = coexistence;
+		this.events = events;
+		this.node = node;
+	}
+
+	/** Reads jobs for {@link JobFilter#admit}. One that is missing has only its key. */
+	List<JobRow> rowsOf(Session session, Collection<JobKey> keys) throws SQLException {
+		Map<JobKey, JobRow> rows = new HashMap<>();
+		keys.forEach((key) -> rows.put(key, JobRow.missing(key)));
+		jobs.rows(session, keys).forEach((row) -> rows.put(row.key(), row));
+		return List.copyOf(rows.values());
+	}
+
+	/** Stores a run for this transaction to claim, so that no other node can take it. */
+	void insert(Session session, QueuedRun run) throws SQLException, JobPersistenceException {
+		runs.insert(session, List.of(run), RunState.QUEUED);
+	}
+
+	/**
+	 * Claims runs of an admitted job, and only one if it must not overlap.
+	 * @param placements gives the placement of the run with that index
+	 * @param earlier what the same claim has taken from other lanes
+	 */
+	List<Claimed> claim(Session session, JobRow row, LaneRepository.Range range, long now,
+			IntFunction<Placement> placements, List<Claimed> earlier) throws SQLException {
+		JobDetail job = decodeOrDescribe(row);
+		ClaimedRun.Traits traits = new ClaimedRun.Traits(job.isConcurrentExecutionDisallowed(),
+				job.requestsRecovery() && !node.oneShot(), job.isDurable(), true);
+		RunRepository.Claim claim = new RunRepository.Claim(ClaimedRun.newClaimId(), node.id(), now,
+				traits.recoverable());
+		List<Claimed> claimed = new ArrayList<>();
+		int placed = 0;
+		for (QueuedRun queued : runs.claim(session, traits.exclusive() ? range.first() : range, claim)) {
+			ClaimedRun run = ClaimedRun.of(queued, claim.id(), null, node.id(), traits);
+			AttemptResult result;
+			try {
+				runs.requireReadable(queued);
+				if (!suspects.mustWait(run.run(),
+						() -> Stream.concat(earlier.stream(), claimed.stream())
+							.filter((other) -> other.result() == null)
+							.map(Claimed::run))) {
+					// Each run gets its own copy of the job's data.
+					claimed.add(new Claimed(run, run.bundle(jobs.decode(row), now), placements.apply(placed++), null));
+					continue;
+				}
+				result = AttemptResult.putOff(run, now + CrashSuspects.WAIT_MILLIS);
+			}
+			catch (JobPersistenceException | RuntimeException | OutOfMemoryError ex) {
+				result = AttemptResult.of(run, Outcome.FAILED, null, now, Text.stackTrace(ex), null);
+				session.afterCommit(
+						() -> events.error("Run " + run.runId() + " of job " + row.key() + " can't start", ex, true));
+			}
+			claimed.add(Claimed.ended(run.bundle(job, now), result));
+		}
+		if (traits.exclusive()) {
+			FiredTriggerRepository.insert(session, claimed.stream().map(Claimed::run).toList(), now, (run) -> false);
+			coexistence.afterClaim(session, List.of(), List.of(), Claimed.exclusiveJobs(claimed));
+		}
+		return claimed;
+	}
+
+	/**
+	 * Returns the job without its data, or a stand-in if each of its runs has to fail.
+	 */
+	private JobDetail decodeOrDescribe(JobRow row) {
+		try {
+			return jobs.withoutData(row);
+		}
+		catch (ClassNotFoundException | LinkageError | RuntimeException ex) {
+			return JobBuilder.newJob(MethodJob.class).withIdentity(row.key()).storeDurably().build();
+		}
+	}
+
+}

@@ -1,0 +1,239 @@
+package dev.quartet.internal.dispatch;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+
+import dev.quartet.internal.cluster.DatabaseClock;
+import dev.quartet.internal.cluster.Notification;
+import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.Timeouts;
+import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.run.Lane;
+import dev.quartet.internal.store.LaneRepository;
+import dev.quartet.internal.support.BackgroundLoop;
+import dev.quartet.internal.support.BackgroundLoops;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+/**
+ * What this node knows of the lanes: which have runs that it may start, and where its
+ * next claim in each begins. A claim resumes where the last one ended, so it does not
+ * step over the dead rows that an open transaction keeps in the index.
+ * <p>
+ * A scan of all lanes does step over them. While scans are slow, they run in the
+ * background, and the dispatcher looks only at the lanes that it has used lately.
+ */
+public final class Lanes {
+
+	private static final long SLOW_SCAN_NANOS = Duration.ofMillis(5).toNanos();
+
+	/** Scans count as slow after this many slow ones in a row. */
+	private static final int SLOW_SCANS = 4;
+
+	private static final int PAUSE_PER_SCAN_TIME = 10;
+
+	private static final int MAX_RECENT = 16;
+
+	private static final long MAX_LOCKED_WAIT_MILLIS = 250;
+
+	private final Database database;
+
+	private final DatabaseClock clock;
+
+	private final JobFilter filter;
+
+	private final Supplier<Duration> pollInterval;
+
+	private final DueTime due;
+
+	private final BackgroundLoop scanner;
+
+	private final Map<Lane, Start> starts = new HashMap<>();
+
+	/** Where the last claim ended in the lanes that were used last, the latest last. */
+	private final Map<Lane, Lane.Position> recent = new LinkedHashMap<>();
+
+	private final AtomicLong announced = new AtomicLong(Notification.NEVER);
+
+	private final AtomicInteger slowScans = new AtomicInteger();
+
+	private final AtomicBoolean scanWanted = new AtomicBoolean();
+
+	private final AtomicReference<@Nullable List<Lane.Head>> scanned = new AtomicReference<>();
+
+	private volatile Runnable onScanned = () -> {
+	};
+
+	private long lockedWaitMillis;
+
+	public Lanes(Database database, DatabaseClock clock, JobFilter filter, Supplier<Duration> pollInterval,
+			BackgroundLoops loops) {
+		this.database = database;
+		this.clock = clock;
+		this.filter = filter;
+		this.pollInterval = pollInterval;
+		this.due = new DueTime(clock);
+		this.scanner = loops.add("lane-scans", this::scanInBackground);
+	}
+
+	/** Notes a new run's time, or 0 if runs that were held may start. */
+	void announce(long dueAt, long delayMillis) {
+		if (dueAt != Notification.NEVER) {
+			announced.accumulateAndGet((dueAt > 0) ? dueAt : Notification.NEVER, Math::min);
+			due.noLaterThan(Math.max(dueAt, clock.now()) + delayMillis);
+		}
+	}
+
+	void onDue(Runnable listener) {
+		due.onEarlier(listener);
+		onScanned = listener;
+	}
+
+	Duration timeLeft(Duration limit) {
+		return due.timeLeft(limit);
+	}
+
+	/** Brings the lanes up to date, if there may be news. */
+	void refresh() throws SQLException, JobPersistenceException {
+		List<Lane.Head> found = scanned.getAndSet(null);
+		if (found != null) {
+			learn(found);
+		}
+		if (due.take().isEmpty()) {
+			return;
+		}
+		due.after(pollInterval.get().toMillis());
+		Lane.Position earliest = Lane.Position.before(announced.getAndSet(Notification.NEVER));
+		recent.replaceAll((lane, end) -> Collections.min(List.of(end, earliest)));
+		if (slowScans.get() < SLOW_SCANS) {
+			List<Lane.Head> heads = scan();
+			starts.clear();
+			learn(heads);
+			return;
+		}
+		scanWanted.set(true);
+		scanner.wake();
+		learn(database.read(Timeouts.SHORT, (session) -> {
+			List<Lane.Head> heads = new ArrayList<>();
+			for (Map.Entry<Lane, Lane.Position> lane : recent.entrySet()) {
+				LaneRepository.head(session, lane.getKey(), lane.getValue()).ifPresent(heads::add);
+			}
+			return heads;
+		}));
+	}
+
+	boolean hasWork() {
+		return !starts.isEmpty();
+	}
+
+	/** Returns the lanes of the highest priority that have due runs, the oldest first. */
+	List<Start> first() {
+		int priority = starts.keySet().stream().mapToInt(Lane::priority).max().orElse(0);
+		return starts.values()
+			.stream()
+			.filter((start) -> start.lane().priority() == priority)
+			.sorted(Comparator.comparing(Start::after))
+			.toList();
+	}
+
+	/**
+	 * Notes what a claim has taken from a lane.
+	 * @param full whether it got as many runs as it asked for
+	 */
+	void claimed(Start start, List<Claimed> claimed, boolean full) {
+		Lane lane = start.lane();
+		ClaimedRun last = claimed.isEmpty() ? null : claimed.get(claimed.size() - 1).run();
+		Lane.Position end = (last != null) ? Lane.Position.of(last.queued()) : start.after();
+		recent.remove(lane);
+		recent.put(lane, end);
+		if (recent.size() > MAX_RECENT) {
+			recent.remove(recent.keySet().iterator().next());
+		}
+		if (last != null && last.traits().exclusive()) {
+			// The end of its run is announced.
+			starts.keySet().removeIf((other) -> other.job().equals(lane.job()));
+		}
+		else if (full) {
+			starts.put(lane, new Start(lane, end, false));
+		}
+		else {
+			starts.remove(lane);
+			// The transaction that locks a due run may end without notifying.
+			boolean locked = last == null && start.seen();
+			lockedWaitMillis = locked ? Math.min(2 * lockedWaitMillis + 5, MAX_LOCKED_WAIT_MILLIS) : lockedWaitMillis;
+			due.after(locked ? lockedWaitMillis : 0);
+		}
+	}
+
+	/** Forgets the positions, which a claim that was rolled back may have moved. */
+	void postpone(long millis) {
+		recent.replaceAll((lane, end) -> Lane.Position.START);
+		starts.clear();
+		due.postpone(millis);
+	}
+
+	private void learn(List<Lane.Head> heads) {
+		long now = clock.now();
+		for (Lane.Head head : heads) {
+			if (head.paused() || head.blocked() || !filter.mayServe(head.lane().job())) {
+				starts.remove(head.lane());
+			}
+			else if (head.position().dueAt() > now) {
+				due.noLaterThan(head.position().dueAt());
+			}
+			else {
+				starts.put(head.lane(), new Start(head.lane(), head.position().justBefore(), true));
+			}
+		}
+		lockedWaitMillis = starts.isEmpty() ? 0 : lockedWaitMillis;
+	}
+
+	private List<Lane.Head> scan() throws SQLException, JobPersistenceException {
+		return database.read(Timeouts.SHORT, (session) -> {
+			long began = System.nanoTime();
+			try {
+				return LaneRepository.heads(session);
+			}
+			finally {
+				boolean slow = System.nanoTime() - began > SLOW_SCAN_NANOS;
+				slowScans.updateAndGet((count) -> slow ? Math.min(count + 1, SLOW_SCANS) : 0);
+			}
+		});
+	}
+
+	private Duration scanInBackground() throws SQLException, JobPersistenceException, InterruptedException {
+		if (scanWanted.getAndSet(false)) {
+			long began = System.nanoTime();
+			try {
+				scanned.set(scan());
+				onScanned.run();
+			}
+			finally {
+				TimeUnit.NANOSECONDS.sleep(PAUSE_PER_SCAN_TIME * (System.nanoTime() - began - SLOW_SCAN_NANOS));
+			}
+		}
+		return Duration.ofHours(1);
+	}
+
+	/**
+	 * Where the next claim in a lane begins.
+	 *
+	 * @param seen whether a due run has been seen there, and is not only likely
+	 */
+	record Start(Lane lane, Lane.Position after, boolean seen) {
+	}
+
+}

@@ -1,0 +1,240 @@
+package dev.quartet.internal.dispatch;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+import dev.quartet.internal.cluster.DatabaseClock;
+import dev.quartet.internal.cluster.Lease;
+import dev.quartet.internal.cluster.Membership;
+import dev.quartet.internal.definition.JobCatalog;
+import dev.quartet.internal.execution.JobDurations;
+import dev.quartet.internal.execution.Load;
+import dev.quartet.internal.execution.Placement;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.Lane;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.store.JobRow;
+import dev.quartet.internal.store.LaneRepository;
+import dev.quartet.internal.store.RunState;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobDetail;
+import org.quartz.JobKey;
+import org.quartz.JobPersistenceException;
+
+/**
+ * Claims queued runs: the highest priority first, with the threads divided fairly among
+ * its jobs, and each job's oldest runs first.
+ */
+public final class QueueClaimer implements ClaimSource {
+
+	private static final long BUSY_WAIT_MILLIS = 250;
+
+	/** Bounds a claim whose lanes turn out to be empty, or whose runs end unstarted. */
+	private static final int MAX_ROUNDS = 8;
+
+	private final ClaimFence fence;
+
+	private final DatabaseClock clock;
+
+	private final Lanes lanes;
+
+	private final LaneBatch batch;
+
+	private final JobFilter filter;
+
+	private final JobCatalog catalog;
+
+	private final JobDurations durations;
+
+	private final ThreadReserve reserve;
+
+	private final boolean servesQueue;
+
+	private final FairShares shares = new FairShares();
+
+	private final DueTime onlyDue;
+
+	private volatile @Nullable QueuedRun only;
+
+	public QueueClaimer(ClaimFence fence, Membership membership, Lanes lanes, LaneBatch batch, JobFilter filter,
+			JobCatalog catalog, JobDurations durations, ThreadReserve reserve) {
+		this.fence = fence;
+		this.clock = membership.clock();
+		this.lanes = lanes;
+		this.batch = batch;
+		this.filter = filter;
+		this.catalog = catalog;
+		this.durations = durations;
+		this.reserve = reserve;
+		this.servesQueue = membership.node().threads() > 0;
+		this.onlyDue = new DueTime(clock);
+	}
+
+	/** Makes this node store and start the run, as soon as its job may. */
+	public void runOnly(QueuedRun run) {
+		only = run;
+		onlyDue.noLaterThan(0);
+	}
+
+	void announce(long dueAt, long delayMillis) {
+		lanes.announce(dueAt, delayMillis);
+	}
+
+	void onDue(Runnable listener) {
+		lanes.onDue(listener);
+		onlyDue.onEarlier(listener);
+	}
+
+	void charge(Map<JobKey, Long> usedNanos) {
+		shares.charge(usedNanos);
+	}
+
+	boolean hasWork() {
+		return lanes.hasWork();
+	}
+
+	boolean hasThread(Load load) {
+		return load.freeWithin(reserve.limitOfQueue(load.size())) > 0;
+	}
+
+	/** Returns how many of the free threads are the fair share of one-shot triggers. */
+	int threadsForOneShots(Load load, int limit) throws SQLException, JobPersistenceException {
+		lanes.refresh();
+		List<JobKey> jobs = new ArrayList<>(List.of(FairShares.ONE_SHOTS));
+		if (lanes.hasWork() && hasThread(load)) {
+			jobs.addAll(jobsOf(lanes.first()));
+		}
+		return shares.divide(load.freeWithin(limit), jobs, load.threadsByShare((run) -> true))
+			.getOrDefault(FairShares.ONE_SHOTS, 0);
+	}
+
+	@Override
+	public List<Claimed> claim(Lease lease, Load load) throws SQLException, JobPersistenceException {
+		QueuedRun single = only;
+		if (single != null) {
+			return (load.free() > 0 && onlyDue.take().isPresent()) ? claimOnly(lease, single) : List.of();
+		}
+		if (!servesQueue || (load.free() == 0 && !load.mayPrefetch())) {
+			return List.of();
+		}
+		lanes.refresh();
+		if (!lanes.hasWork()) {
+			return List.of();
+		}
+		reserve.refresh();
+		if (hasThread(load)) {
+			return fence.claim(lease, (session) -> fillThreads(session, load));
+		}
+		// Prefetching ends when a slow job is owed one of the threads of quick runs.
+		List<Lanes.Start> first = lanes.first();
+		Map<JobKey, Integer> plan = load.mayPrefetch()
+				? shares.divide(load.quickThreads(), jobsOf(first), load.threadsByShare((run) -> !run.quick()))
+				: Map.of();
+		if (plan.isEmpty() || !plan.keySet().stream().allMatch((job) -> runsPerThread(job) > 0)) {
+			return List.of();
+		}
+		return fence.claim(lease, (session) -> claim(session, load, first, plan, true, new ArrayList<>()));
+	}
+
+	@Override
+	public void postpone(long millis) {
+		lanes.postpone(millis);
+		onlyDue.postpone(millis);
+	}
+
+	@Override
+	public Duration timeLeft(Load load, Duration limit) {
+		if (only != null || !servesQueue) {
+			return (only != null) ? onlyDue.timeLeft(limit) : limit;
+		}
+		return (lanes.hasWork() && hasThread(load)) ? Duration.ZERO : lanes.timeLeft(limit);
+	}
+
+	/** Goes on to other lanes while some have fewer runs than threads. */
+	private List<Claimed> fillThreads(Session session, Load before) throws SQLException {
+		List<Claimed> claimed = new ArrayList<>();
+		Load load = before;
+		for (int round = 0; round < MAX_ROUNDS && lanes.hasWork() && hasThread(load); round++) {
+			List<Lanes.Start> first = lanes.first();
+			int threads = Math.min(load.freeWithin(reserve.limitOfQueue(load.size())), ClaimBudget.MAX_THREADS);
+			claim(session, load, first, shares.divide(threads, jobsOf(first), load.threadsByShare((run) -> true)),
+					false, claimed);
+			Map<Boolean, List<Placement>> waits = claimed.stream()
+				.filter((one) -> one.result() == null)
+				.map(Claimed::placement)
+				.collect(Collectors.partitioningBy(Placement::prefetched));
+			load = before.plus(waits.getOrDefault(false, List.of()), waits.getOrDefault(true, List.of()).size());
+		}
+		return claimed;
+	}
+
+	/**
+	 * Adds to the claimed runs what each job's threads can start within 25 ms.
+	 * @param prefetch whether those threads are still busy
+	 */
+	private List<Claimed> claim(Session session, Load load, List<Lanes.Start> starts, Map<JobKey, Integer> plan,
+			boolean prefetch, List<Claimed> claimed) throws SQLException {
+		Map<JobKey, JobRow> admitted = filter.admit(session, batch.rowsOf(session, plan.keySet()));
+		int allThreads = plan.values().stream().mapToInt(Integer::intValue).sum();
+		int room = Math.max(ClaimBudget.MAX_PREFETCH - load.waiting(), 0);
+		int limit = reserve.limitOfQueue(load.size());
+		long now = clock.now();
+		for (Lanes.Start start : starts.stream().filter((one) -> plan.containsKey(one.lane().job())).toList()) {
+			JobKey job = start.lane().job();
+			JobRow row = admitted.get(job);
+			int threads = plan.getOrDefault(job, 0);
+			int free = prefetch ? 0 : threads;
+			double perThread = (row != null && row.recoverable()) ? runsPerThread(job) : 0;
+			int count = (int) Math.max(free,
+					Math.min(threads * perThread, free + Math.max(room * threads / allThreads, prefetch ? 1 : 0)));
+			List<Claimed> taken = (row == null || count == 0) ? List.of()
+					: batch.claim(session, row,
+							new LaneRepository.Range(RunState.QUEUED, start.lane(), start.after(), now, count, true),
+							now, (index) -> new Placement(job, limit, perThread > 0, index >= free), claimed);
+			lanes.claimed(start, taken, !taken.isEmpty() && taken.size() == count);
+			claimed.addAll(taken);
+		}
+		return claimed;
+	}
+
+	/** A pause does not hold this run, and it stays unstored until its job may start. */
+	private List<Claimed> claimOnly(Lease lease, QueuedRun run) throws SQLException, JobPersistenceException {
+		List<Claimed> claimed = fence.claim(lease, (session) -> {
+			JobRow row = filter.admit(session, batch.rowsOf(session, List.of(run.job()))).get(run.job());
+			if (row == null) {
+				return List.of();
+			}
+			batch.insert(session, run);
+			return batch.claim(session, row,
+					new LaneRepository.Range(RunState.QUEUED, new Lane(run.job(), run.priority()),
+							Lane.Position.of(run).justBefore(), run.dueAt(), 1, false),
+					clock.now(), (index) -> Placement.ALONE, List.of());
+		});
+		if (claimed.isEmpty()) {
+			onlyDue.after(BUSY_WAIT_MILLIS);
+		}
+		else {
+			only = null;
+		}
+		return claimed;
+	}
+
+	/**
+	 * Returns how many runs a thread can start in 25 ms, or 0 if none may be prefetched.
+	 */
+	private double runsPerThread(JobKey key) {
+		JobDetail job = catalog.detail(key);
+		long nanos = (job == null || !job.requestsRecovery() || job.isConcurrentExecutionDisallowed()) ? Long.MAX_VALUE
+				: durations.expectedNanos(job).orElse(Long.MAX_VALUE);
+		return (nanos < ClaimBudget.PREFETCH_NANOS) ? (double) ClaimBudget.PREFETCH_NANOS / Math.max(nanos, 1) : 0;
+	}
+
+	private static List<JobKey> jobsOf(List<Lanes.Start> starts) {
+		return starts.stream().map((start) -> start.lane().job()).toList();
+	}
+
+}

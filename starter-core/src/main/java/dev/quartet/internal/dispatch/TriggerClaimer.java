@@ -1,0 +1,191 @@
+package dev.quartet.internal.dispatch;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+
+import dev.quartet.internal.cluster.DatabaseClock;
+import dev.quartet.internal.cluster.Lease;
+import dev.quartet.internal.execution.JobDurations;
+import dev.quartet.internal.execution.Load;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.store.DueTriggerRepository;
+import dev.quartet.internal.store.DueTriggerRepository.DueTrigger;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+/**
+ * Claims due triggers. It locks them in Quartz's order, skipping locked rows, and fires
+ * them. Schedules may take any free thread, and one-shot triggers only their fair share.
+ */
+public final class TriggerClaimer implements ClaimSource {
+
+	private static final long MAX_LOCKED_WAIT_MILLIS = 250;
+
+	private static final long FLOOR_MILLIS = 100;
+
+	/** How many waiting one-shot triggers a repeating one can pass. */
+	private static final int WINDOW = 32;
+
+	private final ClaimFence fence;
+
+	private final DatabaseClock clock;
+
+	private final DueTriggers triggers;
+
+	private final JobFilter filter;
+
+	private final TriggerBatch batch;
+
+	private final QueueClaimer queue;
+
+	private final JobDurations durations;
+
+	private final ThreadReserve reserve;
+
+	private final Supplier<Duration> pollInterval;
+
+	private final DueTime due;
+
+	/** The budget of the last claim, if that left triggers behind. */
+	private @Nullable ClaimBudget lastFull;
+
+	private boolean oneShotsWait;
+
+	private boolean progressed;
+
+	private long floor;
+
+	private long floorSince;
+
+	private long lockedWaitMillis;
+
+	public TriggerClaimer(ClaimFence fence, DatabaseClock clock, DueTriggers triggers, JobFilter filter,
+			TriggerBatch batch, QueueClaimer queue, JobDurations durations, ThreadReserve reserve,
+			Supplier<Duration> pollInterval) {
+		this.fence = fence;
+		this.clock = clock;
+		this.triggers = triggers;
+		this.filter = filter;
+		this.batch = batch;
+		this.queue = queue;
+		this.durations = durations;
+		this.reserve = reserve;
+		this.pollInterval = pollInterval;
+		this.due = new DueTime(clock);
+	}
+
+	void announce(long dueAt) {
+		due.noLaterThan(dueAt);
+	}
+
+	void onDue(Runnable listener) {
+		due.onEarlier(listener);
+	}
+
+	/** Returns whether a trigger may be waiting for a thread. */
+	boolean isWaiting() {
+		return oneShotsWait || due.hasCome();
+	}
+
+	@Override
+	public List<Claimed> claim(Lease lease, Load load) throws SQLException, JobPersistenceException {
+		if (!isWaiting() || (load.free() == 0 && !load.mayPrefetch())) {
+			return List.of();
+		}
+		int limit = reserve.limitOfOneShots(load.size());
+		int forOneShots = queue.threadsForOneShots(load, limit);
+		boolean prefetch = load.mayPrefetch() && lastFull != null && lastFull.tookOnlyQuickRuns() && !queue.hasWork();
+		if (!prefetch && (due.hasCome() ? load.free() : forOneShots) == 0) {
+			return List.of();
+		}
+		OptionalLong announced = due.take();
+		floor = Math.min(floor, announced.orElse(Long.MAX_VALUE));
+		int window = (announced.isPresent() && forOneShots < load.free()) ? WINDOW : 0;
+		return fence.claim(lease,
+				(session) -> claim(session, new ClaimBudget(durations, load.withPrefetch(prefetch), forOneShots, limit),
+						window, announced.isPresent()));
+	}
+
+	@Override
+	public void postpone(long millis) {
+		lastFull = null;
+		oneShotsWait = false;
+		due.postpone(millis);
+	}
+
+	@Override
+	public Duration timeLeft(Load load, Duration limit) {
+		return due.timeLeft(limit);
+	}
+
+	/**
+	 * Makes one claim.
+	 * @param timed whether a time has come, so that a schedule may be due
+	 */
+	private List<Claimed> claim(Session session, ClaimBudget budget, int window, boolean timed)
+			throws SQLException, JobPersistenceException {
+		long now = clock.now();
+		int limit = Math.max(budget.rows(lastFull), window);
+		List<DueTrigger> first = lockFirst(session, now, limit);
+		boolean full = first.size() == limit;
+		List<DueTrigger> rows = triggers.toFire(session, first, timed && full, now, limit);
+		TriggerBatch.Result result = batch.fire(session, now, rows,
+				filter.admitTriggers(session, rows.stream().map(DueTrigger::job).toList()), budget);
+		progressed = result.changedAnything() || rows.size() < first.size();
+		boolean more = full || result.stopped() || result.leftOneShots();
+		boolean firedSchedule = result.claimed().stream().anyMatch((one) -> one.placement().share() == null);
+		oneShotsWait = more && !result.stopped()
+				&& (result.leftOneShots() || (progressed && first.get(first.size() - 1).trigger().isOneShot()));
+		lastFull = more ? budget : null;
+		floor = more ? first.get(0).trigger().next() : floor;
+		if (more && (!oneShotsWait || (full && (firedSchedule || (progressed && result.claimed().isEmpty()))))) {
+			due.noLaterThan(now);
+		}
+		else {
+			scheduleNextClaim(session, now);
+		}
+		return result.claimed();
+	}
+
+	/**
+	 * While a backlog drains, each claim starts where the last one did, so that it need
+	 * not step over all the dead index entries again. Ten times a second it scans from
+	 * the start.
+	 */
+	private List<DueTrigger> lockFirst(Session session, long now, int limit) throws SQLException {
+		if (lastFull == null || now - floorSince > FLOOR_MILLIS) {
+			floor = Long.MIN_VALUE;
+			floorSince = now;
+			// After a claim that met only locked jobs, skip them or the others starve.
+			if (lastFull == null || progressed) {
+				filter.forgetContention();
+			}
+		}
+		return triggers.lockFirst(session, floor, now, limit);
+	}
+
+	private void scheduleNextClaim(Session session, long now) throws SQLException {
+		if (oneShotsWait) {
+			// They need a thread, not a time. The poll finds what peers have left.
+			long horizon = now + MAX_LOCKED_WAIT_MILLIS;
+			due.noLaterThan(
+					Objects.requireNonNullElse(triggers.next(session, now + 1, now, horizon).upcoming(), horizon));
+			return;
+		}
+		filter.forgetContention();
+		long horizon = now + pollInterval.get().toMillis();
+		DueTriggerRepository.NextDue next = triggers.next(session, -Long.MAX_VALUE, now, horizon);
+		due.noLaterThan(Objects.requireNonNullElse(next.upcoming(), horizon));
+		// The transaction that locks an overdue trigger may end without notifying.
+		lockedWaitMillis = (progressed || !next.overdue()) ? 0
+				: Math.min(2 * lockedWaitMillis + 5, MAX_LOCKED_WAIT_MILLIS);
+		if (next.overdue()) {
+			due.noLaterThan(now + lockedWaitMillis);
+		}
+	}
+
+}

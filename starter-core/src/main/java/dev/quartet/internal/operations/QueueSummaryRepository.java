@@ -1,0 +1,117 @@
+package dev.quartet.internal.operations;
+
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+
+import dev.quartet.internal.jdbc.Keys;
+import dev.quartet.internal.jdbc.Query;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.Lane;
+import dev.quartet.internal.run.RunIds;
+import dev.quartet.internal.store.LaneRepository;
+import dev.quartet.internal.store.RunState;
+import dev.quartet.spi.Backlog;
+import dev.quartet.spi.JobSummary;
+import dev.quartet.spi.RunSummary;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobKey;
+
+/**
+ * Reads the runs that wait, for display. That includes those which are stored as triggers
+ * for nodes of another kind.
+ */
+final class QueueSummaryRepository {
+
+	/** From this many runs on, walking the queue is cheaper than sorting a job's runs. */
+	private static final int BUSY = 1_000;
+
+	private static final String OF_JOB = "job_name = :name AND job_group = :group";
+
+	/** The same, in a form that keeps the planner off the job's index. */
+	private static final String OF_BUSY_JOB = "concat(job_name, '') = :name AND concat(job_group, '') = :group";
+
+	private QueueSummaryRepository() {
+	}
+
+	/** Returns runs in the order of their ids. */
+	static List<RunSummary> page(Session session, @Nullable JobKey job, String afterId, int limit) throws SQLException {
+		String after = Objects.requireNonNullElse(RunIds.normalize(afterId), Lane.Position.START.runId());
+		List<RunSummary> runs = new ArrayList<>();
+		for (String sql : List.of(ofRuns(session, job), ofTriggers(session, job))) {
+			Query query = session.sql(sql + " LIMIT :limit").with("after", after).with("limit", limit);
+			runs.addAll(((job != null) ? query.key(job) : query).list((row) -> RunSummary.queued(row.getString(1),
+					Keys.job(row), Instant.ofEpochMilli(row.getLong("due_at")))));
+		}
+		return runs.stream().sorted(Comparator.comparing(RunSummary::id)).limit(limit).toList();
+	}
+
+	/** Adds the due runs of lanes that are not paused to the backlog of triggers. */
+	static Backlog addTo(Backlog triggers, Session session, long now) throws SQLException {
+		int due = triggers.due();
+		int late = triggers.late();
+		long wait = triggers.longestWait().toMillis();
+		for (Lane.Head head : LaneRepository.heads(session)) {
+			long age = now - head.position().dueAt();
+			if (!head.paused() && age >= 0) {
+				due += count(session, head, now, Backlog.LIMIT - due);
+				late += count(session, head, now - Backlog.LATE.toMillis() - 1, Backlog.LIMIT - late);
+				wait = Math.max(wait, age);
+			}
+		}
+		return new Backlog(due, late, Duration.ofMillis(wait), triggers.inError(), triggers.running());
+	}
+
+	/** Adds a job's runs to those that are stored as triggers, up to a limit. */
+	static JobSummary.Queued addTo(JobSummary.Queued triggers, Session session, JobKey job, int limit)
+			throws SQLException {
+		int count = triggers.count();
+		int paused = triggers.paused();
+		Instant firstDue = triggers.firstDue();
+		for (Lane lane : LaneRepository.lanesOf(session, job, RunState.QUEUED)) {
+			for (Lane.Head head : LaneRepository.head(session, lane, Lane.Position.START).stream().toList()) {
+				int runs = count(session, head, Long.MAX_VALUE, limit - count);
+				Instant dueAt = Instant.ofEpochMilli(head.position().dueAt());
+				count += runs;
+				paused += head.paused() ? runs : 0;
+				firstDue = (!head.paused() && (firstDue == null || dueAt.isBefore(firstDue))) ? dueAt : firstDue;
+			}
+		}
+		return new JobSummary.Queued(count, paused, firstDue);
+	}
+
+	private static int count(Session session, Lane.Head head, long dueBy, int limit) throws SQLException {
+		return (limit > 0 && head.position().dueAt() <= dueBy)
+				? LaneRepository.count(session, head.lane(), head.position().justBefore(), dueBy, limit) : 0;
+	}
+
+	/** Many runs are found soonest by walking the ids. A few are read and then sorted. */
+	private static String ofRuns(Session session, @Nullable JobKey job) throws SQLException {
+		String waiting = "QRTZ_RUNS {index quartet_lanes} WHERE state IN ('QUEUED', 'FOLLOWING') AND sched_name = :sched"
+				+ ((job != null) ? " AND " + OF_JOB : "");
+		return "SELECT run_id, job_group, job_name, due_at FROM " + (isBusy(session, waiting, job)
+				? "QRTZ_RUNS {index PRIMARY} WHERE state <> 'RUNNING' AND concat(sched_name, '') = :sched"
+						+ ((job != null) ? " AND " + OF_BUSY_JOB : "") + " AND run_id > :after{uuid} ORDER BY run_id"
+				: waiting + " AND concat(run_id, '') > :after ORDER BY concat(run_id, '')");
+	}
+
+	private static String ofTriggers(Session session, @Nullable JobKey job) throws SQLException {
+		String all = "sched_name = :sched AND trigger_group = 'QUARTET_RUNS'";
+		String ofJob = OF_JOB + " AND concat(sched_name, '') = :sched";
+		return "SELECT trigger_name, job_group, job_name, next_fire_time AS due_at FROM QRTZ_TRIGGERS WHERE "
+				+ ((job == null) ? all
+						: isBusy(session, "QRTZ_TRIGGERS WHERE " + ofJob, job) ? all + " AND " + OF_BUSY_JOB
+								: ofJob + " AND concat(trigger_group, '') = 'QUARTET_RUNS'")
+				+ " AND trigger_name > :after AND next_fire_time IS NOT NULL ORDER BY trigger_name";
+	}
+
+	private static boolean isBusy(Session session, String rows, @Nullable JobKey job) throws SQLException {
+		Query query = session.sql("SELECT count(*) FROM (SELECT 1 AS one FROM " + rows + " LIMIT :limit) t");
+		return ((job != null) ? query.key(job) : query).with("limit", BUSY).number() == BUSY;
+	}
+
+}

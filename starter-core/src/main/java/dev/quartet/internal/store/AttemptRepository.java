@@ -1,0 +1,111 @@
+package dev.quartet.internal.store;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+import dev.quartet.Run;
+import dev.quartet.internal.jdbc.Dialect;
+import dev.quartet.internal.jdbc.Lock;
+import dev.quartet.internal.jdbc.RowReader;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.jdbc.Table;
+import dev.quartet.internal.run.ClaimedRun;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of running attempts, whichever table owns them: their progress and the
+ * requests to cancel them.
+ */
+public final class AttemptRepository {
+
+	/**
+	 * The attempts that nodes are running, as a table with the columns of
+	 * {@code FIRED_TRIGGERS}.
+	 */
+	public static final String RUNNING = """
+			(SELECT entry_id, instance_name, job_group, job_name, trigger_group, trigger_name, sched_time, fired_time
+			 FROM QRTZ_FIRED_TRIGGERS WHERE sched_name = :sched AND state = 'EXECUTING' AND job_name IS NOT NULL
+			 UNION ALL
+			 SELECT concat(run_id, '/', attempt, '/', claim_id), instance_name, job_group, job_name, trigger_group, trigger_name,
+			   coalesce(scheduled_at, due_at), claimed_at
+			 FROM QRTZ_RUNS {index quartet_lanes} WHERE state = 'RUNNING' AND sched_name = :sched)""";
+
+	private static final Table<String> NOTES = Table.byText("QRTZ_RUN_NOTES", "entry_id");
+
+	private AttemptRepository() {
+	}
+
+	/**
+	 * Returns the lock that keeps an attempt from ending. On PostgreSQL, the weaker one
+	 * lets a prefetched attempt still be marked as started.
+	 */
+	public static Lock keepLock(Session session) {
+		return (session.dialect() == Dialect.POSTGRESQL) ? Lock.KEEP : Lock.UPDATE;
+	}
+
+	/** Asks an attempt, which this transaction keeps from ending, to stop. */
+	public static void requestCancel(Session session, String id) throws SQLException {
+		NOTES.batch(session, List.of(id), (same) -> same).constant("is_cancelled", true).upsert("entry_id");
+	}
+
+	/** Returns the attempts that have been asked to stop. */
+	public static List<String> cancelled(Session session) throws SQLException {
+		return session.sql("SELECT entry_id FROM QRTZ_RUN_NOTES WHERE sched_name = :sched AND is_cancelled").strings();
+	}
+
+	static boolean isCancelled(Session session, String runId) throws SQLException {
+		return !session.sql("SELECT entry_id FROM QRTZ_RUN_NOTES WHERE entry_id LIKE :ids AND is_cancelled")
+			.with("ids", runId + "/%")
+			.listLatest(RowReader.TEXT)
+			.isEmpty();
+	}
+
+	/**
+	 * Deletes the notes of attempts that have ended, and returns the ids of those that
+	 * were cancelled.
+	 */
+	public static List<String> deleteNotes(Session session, Collection<String> ids) throws SQLException {
+		List<Map.Entry<String, Boolean>> notes = session
+			.sql("SELECT entry_id, is_cancelled FROM QRTZ_RUN_NOTES WHERE entry_id IN (:ids)")
+			.with("ids", ids)
+			.list((row) -> Map.entry(row.getString(1), row.getBoolean(2)));
+		session.sql("DELETE FROM QRTZ_RUN_NOTES WHERE entry_id = :id")
+			.forEach(notes, (query, note) -> query.with("id", note.getKey()));
+		return notes.stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
+	}
+
+	/** Stores the progress of those attempts whose rows exist and are not locked. */
+	public static void storeProgress(Session session, Map<String, Run.Progress> progress) throws SQLException {
+		Set<String> running = new HashSet<>(
+				FiredTriggerRepository.FIRED.rows(session, progress.keySet()).lock(Lock.TRY_DELETE).keys());
+		running.addAll(RunRepository.RUNS.rows(session, progress.keySet().stream().map(ClaimedRun::runIdOf).toList())
+			.lock(Lock.TRY_DELETE)
+			.select("t.run_id, t.attempt, t.claim_id",
+					(row) -> ClaimedRun.idOf(row.getString(1), row.getInt(2), row.getLong(3))));
+		NOTES
+			.batch(session, progress.entrySet().stream().filter((note) -> running.contains(note.getKey())).toList(),
+					Map.Entry::getKey)
+			.number("percent", (note) -> note.getValue().percent())
+			.text("message", (note) -> session.encodable(note.getValue().message()))
+			.upsert("entry_id");
+	}
+
+	public static Run.@Nullable Progress progress(Session session, String id) throws SQLException {
+		return session.sql("SELECT percent, message FROM QRTZ_RUN_NOTES WHERE entry_id = :id AND message IS NOT NULL")
+			.with("id", id)
+			.first((row) -> Objects.requireNonNull(progressOf(row)))
+			.orElse(null);
+	}
+
+	public static Run.@Nullable Progress progressOf(ResultSet row) throws SQLException {
+		String message = row.getString("message");
+		return (message != null) ? new Run.Progress(row.getInt("percent"), message) : null;
+	}
+
+}

@@ -1,0 +1,253 @@
+package dev.quartet.internal.store;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+import dev.quartet.internal.jdbc.Dialect;
+import dev.quartet.internal.jdbc.Keys;
+import dev.quartet.internal.jdbc.Lock;
+import dev.quartet.internal.jdbc.Query;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.jdbc.Table;
+import dev.quartet.internal.run.Lane;
+import org.quartz.JobKey;
+import org.quartz.JobPersistenceException;
+
+/**
+ * Finds runs through the index of lanes. No statement here steps over the runs of another
+ * lane, so its cost does not depend on their number.
+ */
+public final class LaneRepository {
+
+	private static final String HEAD_COLUMNS = "t.job_group, t.job_name, t.priority, t.due_at, t.run_id";
+
+	private static final String OF_JOB = "t.job_group = :group AND t.job_name = :name";
+
+	private static final String HOLDS = PauseRepository.holdsRunsOf("t.job_group", "t.job_name") + " AS is_paused, "
+			+ QuartzTables.JOB_IS_BLOCKED + " AS is_blocked";
+
+	private LaneRepository() {
+	}
+
+	/** Returns the first run of every lane, with one look-up in the index for each. */
+	public static List<Lane.Head> heads(Session session) throws SQLException {
+		if (session.dialect() == Dialect.POSTGRESQL) {
+			return session
+				.sql("WITH RECURSIVE lane AS (" + first(session, "true", "job_group")
+						+ " UNION ALL SELECT n.* FROM lane l CROSS JOIN LATERAL "
+						+ first(session,
+								"(t.job_group, t.job_name, t.priority) > (l.job_group, l.job_name, l.priority)",
+								"job_group")
+						+ " n) SELECT t.*, " + HOLDS + " FROM lane t")
+				.replanned()
+				.with("state", RunState.QUEUED.name())
+				.list(LaneRepository::readHead);
+		}
+		List<Lane.Head> heads = new ArrayList<>();
+		Optional<Lane.Head> head = head(session, first(session, "TRUE", "job_group"), RunState.QUEUED)
+			.first(LaneRepository::readHead);
+		while (head.isPresent()) {
+			heads.add(head.get());
+			head = headAfter(session, head.get().lane());
+		}
+		return heads;
+	}
+
+	/** Returns a lane's first run after the given position. */
+	public static Optional<Lane.Head> head(Session session, Lane lane, Lane.Position from) throws SQLException {
+		Range range = new Range(RunState.QUEUED, lane, from, Long.MAX_VALUE, 1, false);
+		return range.bind(head(session, "(SELECT " + HEAD_COLUMNS + " " + range.sql(session) + ")", RunState.QUEUED))
+			.first(LaneRepository::readHead);
+	}
+
+	/** Returns the lanes in which a job has runs in this state. */
+	public static List<Lane> lanesOf(Session session, JobKey job, RunState state) throws SQLException {
+		List<Lane> lanes = new ArrayList<>();
+		for (long after = Long.MIN_VALUE;; after = lanes.get(lanes.size() - 1).priority()) {
+			List<Integer> next = session
+				.sql("SELECT t.priority FROM " + first(session, OF_JOB + " AND t.priority > :after", "priority") + " t")
+				.replanned()
+				.key(job)
+				.with("state", state.name())
+				.with("after", after)
+				.listLatest((row) -> row.getInt(1));
+			if (next.isEmpty()) {
+				return lanes;
+			}
+			lanes.add(new Lane(job, Collections.min(next)));
+		}
+	}
+
+	/**
+	 * Returns the positions of the first runs of a range, as far as their data fits a
+	 * chunk.
+	 */
+	public static List<Lane.Position> positions(Session session, Range range) throws SQLException {
+		return fitting(range, query(session, range, "").replanned().listLatest(Sized::read));
+	}
+
+	/** Hands over the ids of a lane's runs, a chunk at a time. */
+	public static void forEachChunk(Session session, RunState state, Lane lane, ChunkAction action)
+			throws SQLException, JobPersistenceException {
+		Lane.Position last = Lane.Position.START;
+		while (true) {
+			List<Lane.Position> chunk = positions(session,
+					new Range(state, lane, last, Long.MAX_VALUE, Chunks.SIZE, false));
+			if (chunk.isEmpty()) {
+				return;
+			}
+			action.accept(chunk.stream().map(Lane.Position::runId).toList());
+			last = chunk.get(chunk.size() - 1);
+		}
+	}
+
+	/** Counts a lane's queued runs from a position to a time, up to a limit. */
+	public static int count(Session session, Lane lane, Lane.Position from, long dueBy, int limit) throws SQLException {
+		Range range = new Range(RunState.QUEUED, lane, from, dueBy, limit, false);
+		return (int) range.bind(session.sql("SELECT count(*) FROM (SELECT 1 AS one " + range.sql(session) + ") t"))
+			.replanned()
+			.number();
+	}
+
+	/** Returns a run of each of those jobs that has any, in whatever state. */
+	static List<Map.Entry<String, JobKey>> anyRunsOf(Session session, Collection<JobKey> jobs) throws SQLException {
+		String anyRun = Arrays.stream(RunState.values()).map((state) -> """
+				(SELECT concat(r.run_id, '') FROM QRTZ_RUNS r {index quartet_lanes} WHERE r.state = '%s'
+				 AND r.sched_name = :sched AND r.job_group = t.job_group AND r.job_name = t.job_name LIMIT 1),
+				""".formatted(state)).collect(Collectors.joining("", "coalesce(", "'')"));
+		return QuartzTables.JOBS.rows(session, jobs)
+			.selectLatest(anyRun + ", t.job_group, t.job_name", (row) -> Map.entry(row.getString(1), Keys.job(row)))
+			.stream()
+			.filter((run) -> !run.getKey().isEmpty())
+			.toList();
+	}
+
+	/**
+	 * Returns whether a job has a queued run that nobody is deleting. Only for
+	 * PostgreSQL.
+	 */
+	static boolean hasUnlockedRuns(Session session, Collection<JobKey> jobs) throws SQLException {
+		return !Table.byJob("QRTZ_RUNS")
+			.rows(session, jobs)
+			.where("t.state = 'QUEUED'")
+			.lock(Lock.TRY_KEEP)
+			.keys()
+			.isEmpty();
+	}
+
+	/** Locks the first runs of a range that nobody has locked, and returns their ids. */
+	static List<String> lock(Session session, Range range) throws SQLException {
+		return fitting(range, query(session, range, " FOR UPDATE SKIP LOCKED").list(Sized::read)).stream()
+			.map(Lane.Position::runId)
+			.toList();
+	}
+
+	private static Query query(Session session, Range range, String lock) {
+		return range
+			.bind(session.sql("SELECT t.due_at, t.run_id, " + RunRepository.SIZE + " " + range.sql(session) + lock));
+	}
+
+	private static List<Lane.Position> fitting(Range range, List<Sized> runs) {
+		List<Sized> first = runs.stream().sorted(Comparator.comparing(Sized::position)).limit(range.limit()).toList();
+		return Chunks.fitting(first, Sized::bytes).stream().map(Sized::position).toList();
+	}
+
+	/** Three look-ups, because H2 would not start a scan at a row value. */
+	private static Optional<Lane.Head> headAfter(Session session, Lane lane) throws SQLException {
+		return head(session,
+				"(" + first(session, OF_JOB + " AND t.priority > :priority", "priority") + " UNION ALL "
+						+ first(session, "t.job_group = :group AND t.job_name > :name", "job_name") + " UNION ALL "
+						+ first(session, "t.job_group > :group", "job_group")
+						+ " ORDER BY job_group, job_name, priority LIMIT 1)",
+				RunState.QUEUED)
+			.key(lane.job())
+			.with("priority", lane.priority())
+			.first(LaneRepository::readHead);
+	}
+
+	private static Query head(Session session, String run, RunState state) {
+		return session.sql("SELECT t.*, " + HOLDS + " FROM " + run + " t").replanned().with("state", state.name());
+	}
+
+	private static String first(Session session, String condition, String orderFrom) {
+		return "(SELECT " + HEAD_COLUMNS + " " + scan(session, condition, orderFrom) + " LIMIT 1)";
+	}
+
+	/**
+	 * Reads the index in its order. With ORDER BY, H2 would sort and lock the whole
+	 * range.
+	 * @param orderFrom the first column that the condition does not fix
+	 */
+	private static String scan(Session session, String condition, String orderFrom) {
+		String order = "job_group, job_name, priority, due_at, run_id";
+		boolean h2 = session.dialect() == Dialect.H2;
+		return "FROM QRTZ_RUNS t " + (h2 ? "USE INDEX (IDX_QRTZ_R_LANES)" : "{index quartet_lanes}")
+				+ " WHERE t.state = :state AND t.sched_name = :sched AND " + condition
+				+ (h2 ? "" : " ORDER BY " + order.substring(order.indexOf(orderFrom)));
+	}
+
+	private static Lane.Head readHead(ResultSet row) throws SQLException {
+		return new Lane.Head(new Lane(Keys.job(row), row.getInt("priority")),
+				new Lane.Position(row.getLong("due_at"), row.getString("run_id")), row.getBoolean("is_paused"),
+				row.getBoolean("is_blocked"));
+	}
+
+	/**
+	 * The first runs of a lane, after a position and up to a time.
+	 *
+	 * @param unlessPaused whether the range is empty while a pause holds the job's runs
+	 */
+	public record Range(RunState state, Lane lane, Lane.Position from, long dueBy, int limit, boolean unlessPaused) {
+
+		/** Returns the range of only its first run. */
+		public Range first() {
+			return new Range(state, lane, from, dueBy, 1, unlessPaused);
+		}
+
+		String sql(Session session) {
+			String start = (session.dialect() == Dialect.POSTGRESQL) ? "(t.due_at, t.run_id) > (:from, :fromId{uuid})"
+					: "t.due_at >= :from AND (t.due_at > :from OR t.run_id > :fromId)";
+			return scan(session,
+					OF_JOB + " AND t.priority = :priority AND " + start + " AND t.due_at <= :dueBy"
+							+ (unlessPaused ? " AND NOT " + PauseRepository.holdsRunsOf(":group", ":name") : ""),
+					"due_at") + " LIMIT :limit";
+		}
+
+		Query bind(Query query) {
+			return query.key(lane.job())
+				.with("state", state.name())
+				.with("priority", lane.priority())
+				.with("from", from.dueAt())
+				.with("fromId", from.runId())
+				.with("dueBy", dueBy)
+				.with("limit", limit);
+		}
+
+	}
+
+	/** Takes the ids of some runs. */
+	@FunctionalInterface
+	public interface ChunkAction {
+
+		void accept(List<String> runIds) throws SQLException, JobPersistenceException;
+
+	}
+
+	private record Sized(Lane.Position position, long bytes) {
+
+		static Sized read(ResultSet row) throws SQLException {
+			return new Sized(new Lane.Position(row.getLong(1), row.getString(2)), row.getLong(3));
+		}
+
+	}
+
+}

@@ -1,0 +1,93 @@
+package dev.quartet.internal.store;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.jdbc.Lock;
+import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.QueuedRun;
+import dev.quartet.internal.store.RunKeyRepository.RunKey;
+import org.jspecify.annotations.Nullable;
+import org.quartz.JobPersistenceException;
+
+/**
+ * The rules of unique keys. A key has one run, from its enqueueing to its last attempt.
+ * If that run has started and must not absorb new work, one follower waits for the key.
+ */
+public final class RunKeys {
+
+	private final RunRepository runs;
+
+	private final Notifier notifier;
+
+	public RunKeys(RunRepository runs, Notifier notifier) {
+		this.runs = runs;
+		this.notifier = notifier;
+	}
+
+	/** Gives a run its key if that is free, and returns the run that has it. */
+	public String take(Session session, QueuedRun run) throws SQLException {
+		return RunKeyRepository.take(session, RunKey.of(run));
+	}
+
+	/**
+	 * Finds out what becomes of a run whose key another run has.
+	 * @param caller the run on whose thread the call is made
+	 * @return the run that stands for it: that other run or its follower, which may be
+	 * this one and is then stored. Nothing if the key has been released meanwhile
+	 */
+	public Optional<String> joinOrFollow(Session session, QueuedRun run, String holder, @Nullable String caller)
+			throws SQLException, JobPersistenceException {
+		if (holder.equals(caller) || AttemptRepository.isCancelled(session, holder)) {
+			for (RunRepository.Row row : runs.lock(session, List.of(holder), Lock.UPDATE)) {
+				return Optional.of(follow(session, row.run(), run));
+			}
+		}
+		// A cancelled run that has just ended no longer shows as cancelled.
+		return RunKeyRepository.holderOf(session, RunKey.of(run)).filter(holder::equals);
+	}
+
+	/** Frees the keys of runs that have ended, or gives them to their followers. */
+	public void release(Session session, List<QueuedRun> ended) throws SQLException {
+		List<RunKey> free = new ArrayList<>();
+		for (QueuedRun run : ended) {
+			if (run.run().uniqueKey() != null) {
+				QueuedRun follower = lockFollower(session, run).orElse(null);
+				if (follower == null) {
+					free.add(RunKey.of(run));
+				}
+				else {
+					RunKeyRepository.passOn(session, RunKey.of(run), follower.id());
+					runs.queue(session, follower.id());
+					notifier.announce(session, RunWriter.notificationOf(List.of(follower)));
+				}
+			}
+		}
+		RunKeyRepository.release(session, free);
+	}
+
+	private String follow(Session session, QueuedRun locked, QueuedRun run)
+			throws SQLException, JobPersistenceException {
+		Optional<QueuedRun> follower = lockFollower(session, locked);
+		if (follower.isPresent()) {
+			return follower.get().id();
+		}
+		runs.insert(session, List.of(run), RunState.FOLLOWING);
+		runs.setFollower(session, locked.id(), run.id());
+		return run.id();
+	}
+
+	/** A follower that was cancelled has left only its id. */
+	private Optional<QueuedRun> lockFollower(Session session, QueuedRun run) throws SQLException {
+		return runs.lock(session, Stream.ofNullable(run.run().follower()).toList(), Lock.UPDATE)
+			.stream()
+			.filter((row) -> row.state() == RunState.FOLLOWING)
+			.map(RunRepository.Row::run)
+			.findFirst();
+	}
+
+}

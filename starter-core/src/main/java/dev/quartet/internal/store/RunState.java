@@ -1,0 +1,17 @@
+package dev.quartet.internal.store;
+
+/**
+ * The values of {@code STATE} in {@code RUNS}.
+ */
+public enum RunState {
+
+	/** It waits in its lane, for its time or for a thread. */
+	QUEUED,
+
+	/** It waits for the end of the run that has its key. */
+	FOLLOWING,
+
+	/** A node has claimed it. */
+	RUNNING
+
+}
