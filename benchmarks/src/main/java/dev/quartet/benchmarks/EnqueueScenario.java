@@ -73,7 +73,7 @@ final class EnqueueScenario implements Scenario {
 			}
 			double rate = runs / ((System.nanoTime() - start) / 1e9);
 			long stored = arena
-				.number("SELECT count(*) FROM " + ((jobs != null) ? "qrtz_triggers" : "scheduled_tasks"));
+				.number("SELECT count(*) FROM " + ((jobs != null) ? "qrtz_runs" : "scheduled_tasks"));
 			Assert.state(stored == runs, "Only " + stored + " runs were stored");
 			if (System.getenv("PROFILE") != null) {
 				arena.printProfile(runs);

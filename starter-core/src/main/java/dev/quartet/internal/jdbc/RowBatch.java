@@ -2,6 +2,7 @@ package dev.quartet.internal.jdbc;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -12,7 +13,6 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowBatch<K, T> {
 
-	private static final String BLOB = "bytea[]";
+	private static final String BLOB = "bytea";
 
 	private final Session session;
 
@@ -31,6 +31,8 @@ public final class RowBatch<K, T> {
 	private final List<T> items;
 
 	private final Function<? super T, K> key;
+
+	private @Nullable PostgresRows postgresRows;
 
 	private final List<Column<T>> columns = new ArrayList<>();
 
@@ -56,22 +58,22 @@ public final class RowBatch<K, T> {
 	}
 
 	public RowBatch<K, T> text(String column, Function<? super T, ? extends @Nullable String> value) {
-		return add(new Column<>(column, "text[]", String[]::new, value));
+		return add(new Column<>(column, "text", String[]::new, value));
 	}
 
 	public RowBatch<K, T> uuid(String column, Function<? super T, String> value) {
-		return add(new Column<>(column, "text[]::uuid[]", String[]::new, value));
+		return add(new Column<>(column, "text::uuid", String[]::new, value));
 	}
 
 	public RowBatch<K, T> number(String column, Function<? super T, @Nullable Number> value) {
-		return add(new Column<>(column, "bigint[]", Long[]::new, (item) -> {
+		return add(new Column<>(column, "bigint", Long[]::new, (item) -> {
 			Number number = value.apply(item);
 			return (number != null) ? Long.valueOf(number.longValue()) : null;
 		}));
 	}
 
 	public RowBatch<K, T> flag(String column, Function<? super T, @Nullable Boolean> value) {
-		return add(new Column<>(column, "bool[]", Boolean[]::new, value));
+		return add(new Column<>(column, "bool", Boolean[]::new, value));
 	}
 
 	public RowBatch<K, T> blob(String column, Function<? super T, byte @Nullable []> value) {
@@ -85,7 +87,9 @@ public final class RowBatch<K, T> {
 	}
 
 	public void insert() throws SQLException {
-		execute(insertInto("INSERT INTO"), items, SqlList::values);
+		if (!items.isEmpty()) {
+ execute(insertInto("INSERT INTO"), items, SqlList::values);
+}
 	}
 
 	/**
@@ -93,7 +97,7 @@ public final class RowBatch<K, T> {
 	 * PostgreSQL takes this. The query may use the constants as parameters.
 	 */
 	public boolean insertIf(String query) throws SQLException {
-		return arrays(insertInto("INSERT INTO") + " WHERE EXISTS (" + query + ")", items).update() > 0;
+		return postgresQuery(insertInto("INSERT INTO") + " WHERE EXISTS (" + query + ")").update() > 0;
 	}
 
 	/** Inserts the rows, or changes the given columns of those that exist. */
@@ -121,8 +125,8 @@ public final class RowBatch<K, T> {
 	 */
 	public List<K> insertNew(Lock lock) throws SQLException {
 		if (session.dialect() == Dialect.POSTGRESQL) {
-			return items.isEmpty() ? List.of() : arrays(insertInto("INSERT INTO") + " ON CONFLICT DO NOTHING RETURNING "
-					+ String.join(", ", table.columns()), items)
+			return items.isEmpty() ? List.of() : postgresQuery(insertInto("INSERT INTO") + " ON CONFLICT DO NOTHING RETURNING "
+					+ String.join(", ", table.columns()))
 				.list(table.reader());
 		}
 		List<K> taken = table.rows(session, items.stream().<K>map(key).toList()).keys();
@@ -152,7 +156,7 @@ public final class RowBatch<K, T> {
 		String assignments = join(changed, (i) -> columns.get(i).name() + " = k.c" + i);
 		if (session.dialect() == Dialect.POSTGRESQL) {
 			execute("UPDATE " + table.name() + " u SET " + assignments + " FROM (SELECT k.*, (SELECT ctid FROM "
-					+ table.name() + " t WHERE " + joined + ") AS address FROM " + unnest()
+					+ table.name() + " t WHERE " + joined + ") AS address FROM " + postgresRows().table()
 					+ " OFFSET 0) k WHERE u.ctid = k.address", items, SqlList::table);
 		}
 		// MySQL would take a blob in a table of values for text.
@@ -186,22 +190,32 @@ public final class RowBatch<K, T> {
 	}
 
 	private List<String> names() {
-		return Stream.concat(columns.stream().map(Column::name), constants.keySet().stream()).toList();
+		List<String> names = new ArrayList<>();
+		columns.forEach((column) -> names.add(column.name()));
+		names.addAll(constants.keySet());
+		return names;
 	}
 
 	private String insertInto(String verb) {
 		List<String> names = names();
 		return verb + " " + table.name() + " (" + String.join(", ", names) + ") " + switch (session.dialect()) {
-			case POSTGRESQL -> "SELECT k.*, :" + String.join(", :", constants.keySet()) + " FROM " + unnest();
+			case POSTGRESQL -> "SELECT k.*, :" + String.join(", :", constants.keySet()) + " FROM " + postgresRows().table();
 			case MYSQL -> "VALUES :rows";
 			case H2 -> "VALUES (" + join(IntStream.range(0, names.size()).boxed().toList(), (i) -> ":c" + i) + ")";
 		};
 	}
 
-	private String unnest() {
-		List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
-		return "unnest(" + join(all, (i) -> ":c" + i + "::" + columns.get(i).postgresType()) + ") k ("
-				+ join(all, (i) -> "c" + i) + ")";
+	private PostgresRows postgresRows() {
+		if (postgresRows == null) {
+			postgresRows = new PostgresRows();
+			for (Column<T> column : columns) {
+				@Nullable
+				Object[] values = column.newArray().apply(items.size());
+				Arrays.<@Nullable Object>setAll(values, (row) -> column.value().apply(items.get(row)));
+				postgresRows.add(column.postgresType(), values);
+			}
+		}
+		return postgresRows;
 	}
 
 	private void execute(String sql, List<T> some, Function<List<List<@Nullable Object>>, SqlList> mySqlRows)
@@ -210,7 +224,7 @@ public final class RowBatch<K, T> {
 			return;
 		}
 		switch (session.dialect()) {
-			case POSTGRESQL -> arrays(sql, some).update();
+			case POSTGRESQL -> postgresQuery(sql).update();
 			case MYSQL -> {
 				for (List<List<@Nullable Object>> chunk : SqlList.chunks(rows(some))) {
 					session.sql(sql).with("rows", mySqlRows.apply(chunk)).update();
@@ -226,13 +240,8 @@ public final class RowBatch<K, T> {
 					(query, row) -> IntStream.range(0, row.size()).forEach((i) -> query.with("c" + i, row.get(i))));
 	}
 
-	private Query arrays(String sql, List<T> some) {
-		Query query = session.sql(sql).withAll(constants);
-		for (int i = 0; i < columns.size(); i++) {
-			Column<T> column = columns.get(i);
-			query.with("c" + i, some.stream().map(column.value()).toArray(column.newArray()));
-		}
-		return query;
+	private Query postgresQuery(String sql) {
+		return postgresRows().bind(session.sql(sql).withAll(constants));
 	}
 
 	private List<List<@Nullable Object>> rows(List<T> some) {

@@ -42,8 +42,10 @@ public class RunRepository {
 
 	static final String COLUMNS = """
 			t.run_id, t.job_group, t.job_name, t.due_at, t.priority, t.attempt, t.failures, t.recoveries, t.scheduled_at,
-			t.trigger_group, t.trigger_name, t.unique_key, t.follower_id, t.payload, t.context, t.job_data,
-			t.state, t.claim_id, t.instance_name, t.claimed_at, t.is_recoverable""";
+			t.trigger_group, t.trigger_name, t.unique_key, t.follower_id, t.payload, t.context, t.job_data""";
+
+	private static final String WITH_CLAIM = COLUMNS
+			+ ", t.state, t.claim_id, t.instance_name, t.claimed_at, t.is_recoverable";
 
 	/** About how many bytes of data a row has. */
 	static final String SIZE = """
@@ -86,14 +88,14 @@ public class RunRepository {
 	}
 
 	public Optional<Row> find(Session session, String runId) throws SQLException {
-		return RUNS.row(session, runId).select(COLUMNS, this::read).stream().findFirst();
+		return RUNS.row(session, runId).select(WITH_CLAIM, this::read).stream().findFirst();
 	}
 
 	/**
 	 * Like {@link #find}, but prefers the latest state to that of a caller's snapshot.
 	 */
 	public Optional<Row> findLatest(Session session, String runId) throws SQLException {
-		return RUNS.row(session, runId).selectLatest(COLUMNS, this::read).stream().reduce((earlier, latest) -> latest);
+		return RUNS.row(session, runId).selectLatest(WITH_CLAIM, this::read).stream().reduce((earlier, latest) -> latest);
 	}
 
 	public List<String> existing(Session session, Collection<String> runIds) throws SQLException {
@@ -102,7 +104,7 @@ public class RunRepository {
 
 	/** Locks the runs that exist, and returns their latest state. */
 	public List<Row> lock(Session session, List<String> runIds, Lock lock) throws SQLException {
-		return RUNS.rows(session, runIds).lock(lock).select(COLUMNS, this::read);
+		return RUNS.rows(session, runIds).lock(lock).select(WITH_CLAIM, this::read);
 	}
 
 	/**
