@@ -1,7 +1,6 @@
 package dev.quartet.internal.dispatch;
 
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 
 import dev.quartet.internal.cluster.Lease;
@@ -17,10 +16,11 @@ interface ClaimSource {
 	/** Claims what is due and fits the load. It sets the time of its next claim. */
 	List<Claimed> claim(Lease lease, Load load) throws SQLException, JobPersistenceException;
 
+	/** Finds out what is due, if that takes a step of its own. */
+	default void refresh(Load load) throws SQLException, JobPersistenceException {
+	}
+
 	/** Forgets what it knew of due work, and looks again after the given time. */
 	void postpone(long millis);
-
-	/** Returns how long it has nothing to claim for a free thread, up to a limit. */
-	Duration timeLeft(Load load, Duration limit);
 
 }

@@ -1,5 +1,6 @@
 package dev.quartet.internal.dispatch;
 
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ import dev.quartet.internal.execution.Load;
 import dev.quartet.internal.jdbc.SqlErrors;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.FailureLog;
+import org.quartz.JobPersistenceException;
 
 /**
  * Lets a source claim if the node is fit for it, and registers what it has taken. Nothing
@@ -78,8 +80,20 @@ public final class Claimer {
 		return !membership.lease().isValid() ? LEASE_WAIT : completer.isBehind() ? BACKLOG_WAIT : Duration.ZERO;
 	}
 
+	/** It never throws. */
+	void refresh(ClaimSource source, Load load) {
+		attempt(source, (lease) -> {
+			source.refresh(load);
+			return List.of();
+		});
+	}
+
 	/** Returns the claimed runs that need a thread. It never throws. */
 	List<ActiveRun> claim(ClaimSource source, Load load) {
+		return attempt(source, (lease) -> source.claim(lease, load));
+	}
+
+	private List<ActiveRun> attempt(ClaimSource source, Step step) {
 		lock.lock();
 		try {
 			// Under the lock, so that no claim follows the one that a shutdown waits for.
@@ -87,7 +101,7 @@ public final class Claimer {
 				return List.of();
 			}
 			Lease lease = membership.lease();
-			List<Claimed> claimed = source.claim(lease, load);
+			List<Claimed> claimed = step.apply(lease);
 			if (!claimed.isEmpty()) {
 				failed.remove(source);
 			}
@@ -131,6 +145,12 @@ public final class Claimer {
 			}
 		}
 		return runs;
+	}
+
+	private interface Step {
+
+		List<Claimed> apply(Lease lease) throws SQLException, JobPersistenceException;
+
 	}
 
 }

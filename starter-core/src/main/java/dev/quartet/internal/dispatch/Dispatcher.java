@@ -28,6 +28,8 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 
 	private final QueueClaimer queue;
 
+	private final FairShares shares;
+
 	private final ReservedRuns reserved;
 
 	private final WorkerPool workers;
@@ -40,11 +42,12 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 
 	private volatile boolean idle;
 
-	public Dispatcher(Claimer claimer, TriggerClaimer triggers, QueueClaimer queue, ReservedRuns reserved,
+	public Dispatcher(Claimer claimer, TriggerClaimer triggers, QueueClaimer queue, FairShares shares, ReservedRuns reserved,
 			WorkerPool workers, NodeSettings node, BackgroundLoops loops) {
 		this.claimer = claimer;
 		this.triggers = triggers;
 		this.queue = queue;
+		this.shares = shares;
 		this.reserved = reserved;
 		this.workers = workers;
 		this.node = node;
@@ -93,14 +96,18 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 			return IDLE;
 		}
 		Load load = workers.load();
-		queue.charge(workers.takeUsedNanos());
+		shares.charge(workers.takeUsedNanos());
 		if (dispatch(load, workers::start)) {
 			return Duration.ZERO;
+		}
+		if (load.free() > 0 && load.waiting() > 0) {
+			// Nothing else wants the free threads.
+			workers.start(List.of(), List.of(), load.size());
 		}
 		idle = queue.hasThread(load);
 		Duration pause = claimer.pause();
 		return !pause.isZero() ? pause : (load.free() == 0) ? IDLE
-				: queue.timeLeft(load, (node.threads() > 0) ? triggers.timeLeft(load, IDLE) : IDLE);
+				: queue.timeLeft(load, (node.threads() > 0) ? triggers.timeLeft(IDLE) : IDLE);
 	}
 
 	@Override
@@ -116,10 +123,11 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 		if (reserved.size() > 0) {
 			load = load.withPrefetch(reserved.size() < load.size());
 		}
+		claimer.refresh(queue, load);
 		List<ActiveRun> fired = (node.threads() > 0) ? claimer.claim(triggers, load) : List.of();
 		load = start(fired, load, starter);
 		// Prefetched runs would keep the threads that a trigger is waiting for.
-		List<ActiveRun> queued = claimer.claim(queue, load.withPrefetch(load.mayPrefetch() && !triggers.isWaiting()));
+		List<ActiveRun> queued = claimer.claim(queue, load.withPrefetch(load.mayPrefetch() && !triggers.isWaiting() && reserved.size() == 0));
 		start(queued, load, starter);
 		return !marked.isEmpty() || !fired.isEmpty() || !queued.isEmpty();
 	}

@@ -3,6 +3,7 @@ package dev.quartet.internal.dispatch;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -41,8 +42,13 @@ public final class DueTriggers {
 		return repository.lockDue(session, filter.selection(), floor, now, limit);
 	}
 
-	DueTriggerRepository.NextDue next(Session session, long floor, long now, long horizon) throws SQLException {
-		return repository.nextDue(session, filter.selection(), floor, now, horizon);
+	DueTriggerRepository.NextDue next(Session session, long now, long horizon) throws SQLException {
+		return repository.nextDue(session, filter.selection(), -Long.MAX_VALUE, now, horizon);
+	}
+
+	/** Returns the next time that is still to come, without a look at what is overdue. */
+	long upcoming(Session session, long now, long horizon) throws SQLException {
+		return Objects.requireNonNullElse(repository.nextDue(session, filter.selection(), now + 1, now, horizon).upcoming(), horizon);
 	}
 
 	/**

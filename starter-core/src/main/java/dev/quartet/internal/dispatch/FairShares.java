@@ -16,7 +16,7 @@ import org.quartz.JobKey;
  * Divides a node's threads among jobs. The next thread goes to the job that has the
  * fewest, and among those to the one that has used the least thread time.
  */
-final class FairShares {
+public final class FairShares {
 
 	/** One-shot triggers together count as one job. */
 	static final JobKey ONE_SHOTS = new JobKey("", "one-shot triggers");
@@ -27,6 +27,17 @@ final class FairShares {
 
 	/** What a job with a backlog all along would have used. A newcomer starts there. */
 	private long fairNanos;
+
+	private boolean oneShotsWait;
+
+	/** Says whether one-shot triggers are waiting, also while only the queue's jobs compete. */
+	void setOneShotsWait(boolean wait) {
+		oneShotsWait = wait;
+	}
+
+	boolean oneShotsWait() {
+		return oneShotsWait;
+	}
 
 	void charge(Map<JobKey, Long> used) {
 		used.forEach((job, nanos) -> {
@@ -43,6 +54,9 @@ final class FairShares {
 	Map<JobKey, Integer> divide(int threads, List<JobKey> jobs, Map<JobKey, Integer> busy) {
 		Set<JobKey> before = waiting;
 		waiting = new HashSet<>(jobs);
+		if (oneShotsWait) {
+			waiting.add(ONE_SHOTS);
+		}
 		// A job saves up no time while it has no runs.
 		usedNanos.entrySet().removeIf((job) -> job.getValue() <= fairNanos && !before.contains(job.getKey()));
 		Queue<Turn> turns = new PriorityQueue<>(Turn.ORDER);

@@ -9,19 +9,23 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 
 import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.Timeouts;
 import dev.quartet.internal.run.ClaimedRun;
 import dev.quartet.internal.run.Lane;
+import dev.quartet.internal.store.Chunks;
 import dev.quartet.internal.store.LaneRepository;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
@@ -118,7 +122,7 @@ public final class Lanes {
 		due.after(pollInterval.get().toMillis());
 		Lane.Position earliest = Lane.Position.before(announced.getAndSet(Notification.NEVER));
 		recent.replaceAll((lane, end) -> Collections.min(List.of(end, earliest)));
-		if (slowScans.get() < SLOW_SCANS) {
+		if (!scansAreSlow()) {
 			List<Lane.Head> heads = scan();
 			starts.clear();
 			learn(heads);
@@ -129,10 +133,17 @@ public final class Lanes {
 		learn(database.read(Timeouts.SHORT, (session) -> {
 			List<Lane.Head> heads = new ArrayList<>();
 			for (Map.Entry<Lane, Lane.Position> lane : recent.entrySet()) {
-				LaneRepository.head(session, lane.getKey(), lane.getValue()).ifPresent(heads::add);
+				Lane.Position now = Lane.Position.before(clock.now());
+				Optional<Lane.Head> head = LaneRepository.head(session, lane.getKey(), lane.getValue());
+				head.ifPresent(heads::add);
+				lane.setValue(Collections.min(List.of(now, head.map((first) -> first.position().justBefore()).orElse(now))));
 			}
 			return heads;
 		}));
+	}
+
+	boolean scansAreSlow() {
+		return slowScans.get() == SLOW_SCANS;
 	}
 
 	boolean hasWork() {
@@ -149,12 +160,14 @@ public final class Lanes {
 			.toList();
 	}
 
-	/**
-	 * Notes what a claim has taken from a lane.
-	 * @param full whether it got as many runs as it asked for
-	 */
-	void claimed(Start start, List<Claimed> claimed, boolean full) {
+	/** Notes what a claim has taken from a lane, until it is rolled back. */
+	void claimed(Session session, Start start, List<Claimed> claimed, int wanted) {
 		Lane lane = start.lane();
+		session.unlessCommitted(() -> {
+			recent.computeIfPresent(lane, (same, end) -> Collections.min(List.of(end, start.after())));
+			starts.merge(lane, start, BinaryOperator.minBy(Comparator.comparing(Start::after)));
+			due.noLaterThan(clock.now());
+		});
 		ClaimedRun last = claimed.isEmpty() ? null : claimed.get(claimed.size() - 1).run();
 		Lane.Position end = (last != null) ? Lane.Position.of(last.queued()) : start.after();
 		recent.remove(lane);
@@ -166,7 +179,7 @@ public final class Lanes {
 			// The end of its run is announced.
 			starts.keySet().removeIf((other) -> other.job().equals(lane.job()));
 		}
-		else if (full) {
+		else if (claimed.size() == wanted || mayBeCutByBytes(claimed)) {
 			starts.put(lane, new Start(lane, end, false));
 		}
 		else {
@@ -178,11 +191,14 @@ public final class Lanes {
 		}
 	}
 
-	/** Forgets the positions, which a claim that was rolled back may have moved. */
 	void postpone(long millis) {
-		recent.replaceAll((lane, end) -> Lane.Position.START);
 		starts.clear();
 		due.postpone(millis);
+	}
+
+	/** A character takes up to three bytes. */
+	private static boolean mayBeCutByBytes(List<Claimed> claimed) {
+		return 3 * claimed.stream().mapToLong((one) -> one.run().queued().size()).sum() >= Chunks.MAX_BYTES;
 	}
 
 	private void learn(List<Lane.Head> heads) {

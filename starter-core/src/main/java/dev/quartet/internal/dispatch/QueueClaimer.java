@@ -54,14 +54,14 @@ public final class QueueClaimer implements ClaimSource {
 
 	private final boolean servesQueue;
 
-	private final FairShares shares = new FairShares();
+	private final FairShares shares;
 
 	private final DueTime onlyDue;
 
 	private volatile @Nullable QueuedRun only;
 
 	public QueueClaimer(ClaimFence fence, Membership membership, Lanes lanes, LaneBatch batch, JobFilter filter,
-			JobCatalog catalog, JobDurations durations, ThreadReserve reserve) {
+			JobCatalog catalog, JobDurations durations, ThreadReserve reserve, FairShares shares) {
 		this.fence = fence;
 		this.clock = membership.clock();
 		this.lanes = lanes;
@@ -70,6 +70,7 @@ public final class QueueClaimer implements ClaimSource {
 		this.catalog = catalog;
 		this.durations = durations;
 		this.reserve = reserve;
+		this.shares = shares;
 		this.servesQueue = membership.node().threads() > 0;
 		this.onlyDue = new DueTime(clock);
 	}
@@ -89,10 +90,6 @@ public final class QueueClaimer implements ClaimSource {
 		onlyDue.onEarlier(listener);
 	}
 
-	void charge(Map<JobKey, Long> usedNanos) {
-		shares.charge(usedNanos);
-	}
-
 	boolean hasWork() {
 		return lanes.hasWork();
 	}
@@ -101,15 +98,28 @@ public final class QueueClaimer implements ClaimSource {
 		return load.freeWithin(reserve.limitOfQueue(load.size())) > 0;
 	}
 
+	/** Returns how many threads one-shot triggers may have together with queued runs. */
+	int limitOfOneShots(Load load) {
+		return lanes.hasWork() ? reserve.limitOfQueue(load.size()) : reserve.limitOfOneShots(load.size());
+	}
+
 	/** Returns how many of the free threads are the fair share of one-shot triggers. */
-	int threadsForOneShots(Load load, int limit) throws SQLException, JobPersistenceException {
-		lanes.refresh();
+	int threadsForOneShots(Load load) {
 		List<JobKey> jobs = new ArrayList<>(List.of(FairShares.ONE_SHOTS));
-		if (lanes.hasWork() && hasThread(load)) {
-			jobs.addAll(jobsOf(lanes.first()));
-		}
-		return shares.divide(load.freeWithin(limit), jobs, load.threadsByShare((run) -> true))
+		jobs.addAll(jobsOf(lanes.first()));
+		return shares.divide(load.freeWithin(limitOfOneShots(load)), jobs, load.threadsByShare((run) -> true))
 			.getOrDefault(FairShares.ONE_SHOTS, 0);
+	}
+
+	/** A slow scan runs in the background, and must be done before a thread is free. */
+	@Override
+	public void refresh(Load load) throws SQLException, JobPersistenceException {
+		if (servesQueue && (load.free() > 0 || load.mayPrefetch() || lanes.scansAreSlow())) {
+			lanes.refresh();
+			if (lanes.hasWork()) {
+				reserve.refresh();
+			}
+		}
 	}
 
 	@Override
@@ -118,26 +128,19 @@ public final class QueueClaimer implements ClaimSource {
 		if (single != null) {
 			return (load.free() > 0 && onlyDue.take().isPresent()) ? claimOnly(lease, single) : List.of();
 		}
-		if (!servesQueue || (load.free() == 0 && !load.mayPrefetch())) {
-			return List.of();
-		}
-		lanes.refresh();
 		if (!lanes.hasWork()) {
 			return List.of();
 		}
-		reserve.refresh();
 		if (hasThread(load)) {
 			return fence.claim(lease, (session) -> fillThreads(session, load));
 		}
 		// Prefetching ends when a slow job is owed one of the threads of quick runs.
-		List<Lanes.Start> first = lanes.first();
-		Map<JobKey, Integer> plan = load.mayPrefetch()
-				? shares.divide(load.quickThreads(), jobsOf(first), load.threadsByShare((run) -> !run.quick()))
+		Map<JobKey, Integer> plan = load.mayPrefetch() ? shares.divide(load.quickThreads(), jobsOf(lanes.first()), load.threadsByShare((run) -> !run.quick()))
 				: Map.of();
 		if (plan.isEmpty() || !plan.keySet().stream().allMatch((job) -> runsPerThread(job) > 0)) {
 			return List.of();
 		}
-		return fence.claim(lease, (session) -> claim(session, load, first, plan, true, new ArrayList<>()));
+		return fence.claim(lease, (session) -> claim(session, load, plan, true, List.of()));
 	}
 
 	@Override
@@ -146,9 +149,9 @@ public final class QueueClaimer implements ClaimSource {
 		onlyDue.postpone(millis);
 	}
 
-	@Override
-	public Duration timeLeft(Load load, Duration limit) {
-		if (only != null || !servesQueue) {
+	/** Returns how long it has nothing to claim for a free thread, up to a limit. */
+	Duration timeLeft(Load load, Duration limit) {
+		if (!servesQueue) {
 			return (only != null) ? onlyDue.timeLeft(limit) : limit;
 		}
 		return (lanes.hasWork() && hasThread(load)) ? Duration.ZERO : lanes.timeLeft(limit);
@@ -159,10 +162,9 @@ public final class QueueClaimer implements ClaimSource {
 		List<Claimed> claimed = new ArrayList<>();
 		Load load = before;
 		for (int round = 0; round < MAX_ROUNDS && lanes.hasWork() && hasThread(load); round++) {
-			List<Lanes.Start> first = lanes.first();
 			int threads = Math.min(load.freeWithin(reserve.limitOfQueue(load.size())), ClaimBudget.MAX_THREADS);
-			claim(session, load, first, shares.divide(threads, jobsOf(first), load.threadsByShare((run) -> true)),
-					false, claimed);
+			Map<JobKey, Integer> plan = shares.divide(threads, jobsOf(lanes.first()), load.threadsByShare((run) -> true));
+			claimed.addAll(claim(session, load, plan, false, claimed));
 			Map<Boolean, List<Placement>> waits = claimed.stream()
 				.filter((one) -> one.result() == null)
 				.map(Claimed::placement)
@@ -173,32 +175,36 @@ public final class QueueClaimer implements ClaimSource {
 	}
 
 	/**
-	 * Adds to the claimed runs what each job's threads can start within 25 ms.
+	 * Claims what each job's threads can start within 25 ms.
 	 * @param prefetch whether those threads are still busy
+	 * @param earlier what the same transaction has claimed
 	 */
-	private List<Claimed> claim(Session session, Load load, List<Lanes.Start> starts, Map<JobKey, Integer> plan,
-			boolean prefetch, List<Claimed> claimed) throws SQLException {
+	private List<Claimed> claim(Session session, Load load, Map<JobKey, Integer> plan, boolean prefetch,
+			List<Claimed> earlier) throws SQLException {
 		Map<JobKey, JobRow> admitted = filter.admit(session, batch.rowsOf(session, plan.keySet()));
 		int allThreads = plan.values().stream().mapToInt(Integer::intValue).sum();
-		int room = Math.max(ClaimBudget.MAX_PREFETCH - load.waiting(), 0);
+		int room = ClaimBudget.MAX_PREFETCH - load.waiting();
 		int limit = reserve.limitOfQueue(load.size());
 		long now = clock.now();
-		for (Lanes.Start start : starts.stream().filter((one) -> plan.containsKey(one.lane().job())).toList()) {
+		List<Claimed> claimed = new ArrayList<>(earlier);
+		for (Lanes.Start start : lanes.first()) {
 			JobKey job = start.lane().job();
+			Integer threads = plan.get(job);
+			if (threads == null) {
+				continue;
+			}
 			JobRow row = admitted.get(job);
-			int threads = plan.getOrDefault(job, 0);
 			int free = prefetch ? 0 : threads;
 			double perThread = (row != null && row.recoverable()) ? runsPerThread(job) : 0;
-			int count = (int) Math.max(free,
-					Math.min(threads * perThread, free + Math.max(room * threads / allThreads, prefetch ? 1 : 0)));
-			List<Claimed> taken = (row == null || count == 0) ? List.of()
+			int count = (int) Math.max(threads, Math.min(threads * perThread, free + (double) room * threads / allThreads));
+			List<Claimed> taken = (row == null || (prefetch && perThread == 0)) ? List.of()
 					: batch.claim(session, row,
-							new LaneRepository.Range(RunState.QUEUED, start.lane(), start.after(), now, count, true),
-							now, (index) -> new Placement(job, limit, perThread > 0, index >= free), claimed);
-			lanes.claimed(start, taken, !taken.isEmpty() && taken.size() == count);
+							new LaneRepository.Range(RunState.QUEUED, start.lane(), start.after(), now, count, true), now,
+							(index) -> new Placement(job, limit, perThread > 0, index >= free), claimed);
+			lanes.claimed(session, start, taken, count);
 			claimed.addAll(taken);
 		}
-		return claimed;
+		return List.copyOf(claimed.subList(earlier.size(), claimed.size()));
 	}
 
 	/** A pause does not hold this run, and it stays unstored until its job may start. */

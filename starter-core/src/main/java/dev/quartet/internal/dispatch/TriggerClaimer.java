@@ -12,6 +12,7 @@ import dev.quartet.internal.cluster.Lease;
 import dev.quartet.internal.execution.JobDurations;
 import dev.quartet.internal.execution.Load;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.store.Chunks;
 import dev.quartet.internal.store.DueTriggerRepository;
 import dev.quartet.internal.store.DueTriggerRepository.DueTrigger;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,7 @@ public final class TriggerClaimer implements ClaimSource {
 
 	private final JobDurations durations;
 
-	private final ThreadReserve reserve;
+	private final FairShares shares;
 
 	private final Supplier<Duration> pollInterval;
 
@@ -53,7 +54,7 @@ public final class TriggerClaimer implements ClaimSource {
 	/** The budget of the last claim, if that left triggers behind. */
 	private @Nullable ClaimBudget lastFull;
 
-	private boolean oneShotsWait;
+	
 
 	private boolean progressed;
 
@@ -64,7 +65,7 @@ public final class TriggerClaimer implements ClaimSource {
 	private long lockedWaitMillis;
 
 	public TriggerClaimer(ClaimFence fence, DatabaseClock clock, DueTriggers triggers, JobFilter filter,
-			TriggerBatch batch, QueueClaimer queue, JobDurations durations, ThreadReserve reserve,
+			TriggerBatch batch, QueueClaimer queue, JobDurations durations, FairShares shares,
 			Supplier<Duration> pollInterval) {
 		this.fence = fence;
 		this.clock = clock;
@@ -73,7 +74,7 @@ public final class TriggerClaimer implements ClaimSource {
 		this.batch = batch;
 		this.queue = queue;
 		this.durations = durations;
-		this.reserve = reserve;
+		this.shares = shares;
 		this.pollInterval = pollInterval;
 		this.due = new DueTime(clock);
 	}
@@ -88,7 +89,7 @@ public final class TriggerClaimer implements ClaimSource {
 
 	/** Returns whether a trigger may be waiting for a thread. */
 	boolean isWaiting() {
-		return oneShotsWait || due.hasCome();
+		return shares.oneShotsWait() || due.hasCome();
 	}
 
 	@Override
@@ -96,8 +97,8 @@ public final class TriggerClaimer implements ClaimSource {
 		if (!isWaiting() || (load.free() == 0 && !load.mayPrefetch())) {
 			return List.of();
 		}
-		int limit = reserve.limitOfOneShots(load.size());
-		int forOneShots = queue.threadsForOneShots(load, limit);
+		int limit = queue.limitOfOneShots(load);
+		int forOneShots = queue.threadsForOneShots(load);
 		boolean prefetch = load.mayPrefetch() && lastFull != null && lastFull.tookOnlyQuickRuns() && !queue.hasWork();
 		if (!prefetch && (due.hasCome() ? load.free() : forOneShots) == 0) {
 			return List.of();
@@ -113,12 +114,11 @@ public final class TriggerClaimer implements ClaimSource {
 	@Override
 	public void postpone(long millis) {
 		lastFull = null;
-		oneShotsWait = false;
+		shares.setOneShotsWait(false);
 		due.postpone(millis);
 	}
 
-	@Override
-	public Duration timeLeft(Load load, Duration limit) {
+	Duration timeLeft(Duration limit) {
 		return due.timeLeft(limit);
 	}
 
@@ -131,22 +131,32 @@ public final class TriggerClaimer implements ClaimSource {
 		long now = clock.now();
 		int limit = Math.max(budget.rows(lastFull), window);
 		List<DueTrigger> first = lockFirst(session, now, limit);
-		boolean full = first.size() == limit;
+		boolean full = first.size() == limit || first.stream().mapToLong(DueTrigger::bytes).sum() >= Chunks.MAX_BYTES;
 		List<DueTrigger> rows = triggers.toFire(session, first, timed && full, now, limit);
 		TriggerBatch.Result result = batch.fire(session, now, rows,
 				filter.admitTriggers(session, rows.stream().map(DueTrigger::job).toList()), budget);
 		progressed = result.changedAnything() || rows.size() < first.size();
-		boolean more = full || result.stopped() || result.leftOneShots();
-		boolean firedSchedule = result.claimed().stream().anyMatch((one) -> one.placement().share() == null);
-		oneShotsWait = more && !result.stopped()
-				&& (result.leftOneShots() || (progressed && first.get(first.size() - 1).trigger().isOneShot()));
-		lastFull = more ? budget : null;
-		floor = more ? first.get(0).trigger().next() : floor;
-		if (more && (!oneShotsWait || (full && (firedSchedule || (progressed && result.claimed().isEmpty()))))) {
-			due.noLaterThan(now);
+		if (!full && !result.stopped() && !result.leftOneShots()) {
+			lastFull = null;
+			shares.setOneShotsWait(false);
+			scheduleNextClaim(session, now);
+			return result.claimed();
+		}
+		lastFull = budget;
+		floor = first.get(0).trigger().next();
+		boolean endsWithOneShot = progressed && first.get(first.size() - 1).trigger().isOneShot();
+		shares.setOneShotsWait(!result.stopped() && (result.leftOneShots() || endsWithOneShot));
+		boolean tookNoThread = progressed && result.claimed().isEmpty();
+		boolean schedulesMayFollow = full
+				&& (tookNoThread || result.claimed().stream().anyMatch((one) -> one.placement().share() == null));
+		if (shares.oneShotsWait() && !schedulesMayFollow) {
+			// They need a thread, not a time. The poll finds what peers have left.
+			filter.forgetContention();
+			long horizon = now + MAX_LOCKED_WAIT_MILLIS;
+			due.noLaterThan(triggers.upcoming(session, now, horizon));
 		}
 		else {
-			scheduleNextClaim(session, now);
+			due.noLaterThan(now);
 		}
 		return result.claimed();
 	}
@@ -169,16 +179,9 @@ public final class TriggerClaimer implements ClaimSource {
 	}
 
 	private void scheduleNextClaim(Session session, long now) throws SQLException {
-		if (oneShotsWait) {
-			// They need a thread, not a time. The poll finds what peers have left.
-			long horizon = now + MAX_LOCKED_WAIT_MILLIS;
-			due.noLaterThan(
-					Objects.requireNonNullElse(triggers.next(session, now + 1, now, horizon).upcoming(), horizon));
-			return;
-		}
 		filter.forgetContention();
 		long horizon = now + pollInterval.get().toMillis();
-		DueTriggerRepository.NextDue next = triggers.next(session, -Long.MAX_VALUE, now, horizon);
+		DueTriggerRepository.NextDue next = triggers.next(session, now, horizon);
 		due.noLaterThan(Objects.requireNonNullElse(next.upcoming(), horizon));
 		// The transaction that locks an overdue trigger may end without notifying.
 		lockedWaitMillis = (progressed || !next.overdue()) ? 0

@@ -33,6 +33,7 @@ import dev.quartet.internal.dispatch.ClaimFence;
 import dev.quartet.internal.dispatch.Claimer;
 import dev.quartet.internal.dispatch.Dispatcher;
 import dev.quartet.internal.dispatch.DueTriggers;
+import dev.quartet.internal.dispatch.FairShares;
 import dev.quartet.internal.dispatch.JobFilter;
 import dev.quartet.internal.dispatch.LaneBatch;
 import dev.quartet.internal.dispatch.Lanes;
@@ -202,10 +203,10 @@ final class Assembly {
 		JobFilter filter = new JobFilter(jobs, catalog, node.onlyJobs());
 		ClaimFence fence = new ClaimFence(database, membership, others, active);
 		ThreadReserve reserve = new ThreadReserve(database, store.dueTriggers, filter);
+		FairShares shares = new FairShares();
 		LaneBatch laneBatch = new LaneBatch(jobs, runs, suspects, others, events, node);
 		QueueClaimer queueClaimer = new QueueClaimer(fence, membership,
-				new Lanes(database, clock, filter, pollInterval, loops), laneBatch, filter, catalog, durations,
-				reserve);
+				new Lanes(database, clock, filter, pollInterval, loops), laneBatch, filter, catalog, durations, reserve, shares);
 		TriggerFirer firer = new TriggerFirer(blobs, store.calendarRows,
 				new TriggerAdvancer(settings.misfireThreshold, new SpringCrons(catalog, membership)), suspects, history,
 				notifier, events, node);
@@ -213,9 +214,9 @@ final class Assembly {
 		DueTriggers dueTriggers = new DueTriggers(store.dueTriggers, store.runTriggers, filter, others);
 		Claimer claimer = new Claimer(fence, active, completer, membership, loops.failures());
 		this.dispatcher = new Dispatcher(claimer,
-				new TriggerClaimer(fence, clock, dueTriggers, filter, triggerBatch, queueClaimer, durations, reserve,
+				new TriggerClaimer(fence, clock, dueTriggers, filter, triggerBatch, queueClaimer, durations, shares,
 						pollInterval),
-				queueClaimer, new ReservedRuns(database, loops.failures()),
+				queueClaimer, shares, new ReservedRuns(database, loops.failures()),
 				new WorkerPool(threads, executor, runner::run), node, loops);
 		wakeOrder.idleWhen(dispatcher::isIdle);
 		notifier.subscribe((notification, delayMillis) -> {
@@ -228,7 +229,7 @@ final class Assembly {
 		// Enqueueing
 		RunFactory factory = new RunFactory(catalog, json, settings.hooks, clock);
 		this.lookup = new RunLookup(transactions, runs, store.runTriggers, history, clock);
-		this.runStore = new RunCommands(transactions, store.runWriter, store.keys, jobs, catalog,
+		this.runStore = new RunCommands(database, transactions, store.runWriter, store.keys, jobs, catalog,
 				new RunChanges(runs, triggers, removals, store.pauses, history, catalog, others, notifier, clock),
 				active);
 		this.waiters = new ResultWaiters(lookup, history, notifier, pollInterval, json, loops);

@@ -109,7 +109,7 @@ final class NodeLifecycle implements PassiveJobStore.Lifecycle {
 	}
 
 	@Override
-	public void standBy() {
+	public synchronized void standBy() {
 		dispatcher.standBy();
 	}
 

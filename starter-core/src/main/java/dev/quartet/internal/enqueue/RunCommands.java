@@ -13,6 +13,7 @@ import dev.quartet.internal.definition.JobNames;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.execution.ActiveRuns;
 import dev.quartet.internal.jdbc.CallerTransactions;
+import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.run.QueuedRun;
@@ -42,10 +43,12 @@ public final class RunCommands {
 
 	private final ActiveRuns active;
 
+	private final GroupCommit groups;
+
 	/** The keyed runs of callers' open transactions, which may enqueue the key again. */
 	private final Map<String, PendingCommit> openCommits = new ConcurrentHashMap<>();
 
-	public RunCommands(CallerTransactions transactions, RunWriter runs, RunKeys keys, JobRepository jobs,
+	public RunCommands(Database database, CallerTransactions transactions, RunWriter runs, RunKeys keys, JobRepository jobs,
 			JobCatalog catalog, RunChanges changes, ActiveRuns active) {
 		this.transactions = transactions;
 		this.runs = runs;
@@ -54,6 +57,7 @@ public final class RunCommands {
 		this.catalog = catalog;
 		this.changes = changes;
 		this.active = active;
+		this.groups = new GroupCommit(database, this::insert);
 	}
 
 	/**
@@ -65,8 +69,13 @@ public final class RunCommands {
 			commit.follow(session);
 			insert(session, queued);
 		});
-		return (queued.size() == 1 && !runs.needsTransaction(queued.get(0).job())) ? transactions.writeDirectly(work)
-				: transactions.write(work);
+		if (queued.size() > 1 || runs.needsTransaction(queued.get(0).job())) {
+			return transactions.write(work);
+		}
+		return transactions.writeOr(work, () -> {
+			groups.store(queued.get(0));
+			return true;
+		});
 	}
 
 	/** The same for runs that are made a chunk at a time, from the given index on. */

@@ -44,20 +44,23 @@ public final class CallerTransactions {
 
 	/** Writes. The work must not throw once it has changed something. */
 	public <T extends @Nullable Object> T write(SqlWork<T> work) throws JobPersistenceException {
-		return run(work, Mode.TRANSACTION);
+		return run(work, false, null);
 	}
 
 	/** Writes all or nothing, even if the caller catches the exception and commits. */
 	public <T extends @Nullable Object> T writeOrUndo(SqlWork<T> work) throws JobPersistenceException {
-		return run(work, Mode.SAVEPOINT);
+		return run(work, true, null);
 	}
 
-	/** Writes with statements that need no transaction around them. */
-	public <T extends @Nullable Object> T writeDirectly(SqlWork<T> work) throws JobPersistenceException {
-		return run(work, Mode.STATEMENT);
+	/**
+	 * Like {@link #write}, but takes a shorter way if the call has neither a transaction to
+	 * join nor a check to pass.
+	 */
+	public <T extends @Nullable Object> T writeOr(SqlWork<T> work, Call<T> unguarded) throws JobPersistenceException {
+		return run(work, false, unguarded);
 	}
 
-	private <T extends @Nullable Object> T run(SqlWork<T> work, Mode mode) throws JobPersistenceException {
+	private <T extends @Nullable Object> T run(SqlWork<T> work, boolean savepoint, @Nullable Call<T> unguarded) throws JobPersistenceException {
 		return call(() -> {
 			Guard guard = guards.get();
 			if (guard != null) {
@@ -68,12 +71,12 @@ public final class CallerTransactions {
 				joined.guardCommit(guard);
 				// Except on PostgreSQL, a transaction can still commit after one of its
 				// statements has failed.
-				boolean undo = mode == Mode.SAVEPOINT || database.dialect() != Dialect.POSTGRESQL;
+				boolean undo = savepoint || database.dialect() != Dialect.POSTGRESQL;
 				return joined.run((session) -> session.writeForCaller(work), undo);
 			}
 			ReactiveTransactions.refuseWrite();
-			if (mode == Mode.STATEMENT && guard == null) {
-				return database.statement(Timeouts.LONG, work);
+			if (unguarded != null && guard == null) {
+				return unguarded.make();
 			}
 			return database.transaction(Timeouts.LONG, (session) -> {
 				T result = work.apply(session);
@@ -98,15 +101,11 @@ public final class CallerTransactions {
 		}
 	}
 
-	private interface Call<T extends @Nullable Object> {
+	/** A call to the database. */
+	@FunctionalInterface
+	public interface Call<T extends @Nullable Object> {
 
 		T make() throws SQLException, JobPersistenceException;
-
-	}
-
-	private enum Mode {
-
-		STATEMENT, TRANSACTION, SAVEPOINT
 
 	}
 

@@ -7,8 +7,10 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 import dev.quartet.internal.definition.JobDefinition;
 import dev.quartet.internal.jdbc.Dialect;
@@ -140,12 +142,12 @@ public class DueTriggerRepository {
 		return locked.isEmpty() ? List.of() : read(session, locked);
 	}
 
-	/** Returns the jobs of the triggers that fire next. */
+	/** Returns the jobs of the triggers that fire next, and of some that are stored as blocked. */
 	public List<JobKey> jobsOfNextTriggers(Session session) throws SQLException {
+		String jobs = "(SELECT t.job_group, t.job_name FROM " + byTime(session) + " WHERE t.sched_name = :sched AND ";
 		return session
-			.sql("SELECT t.job_group, t.job_name FROM " + byTime(session)
-					+ " WHERE t.trigger_state = 'WAITING' AND t.sched_name = :sched AND t.next_fire_time > 0"
-					+ orderByTime(session) + " LIMIT 100")
+			.sql(jobs + "t.trigger_state = 'WAITING' AND t.next_fire_time > 0" + orderByTime(session)
+					+ " LIMIT 100) UNION ALL " + jobs + "t.trigger_state = 'BLOCKED' LIMIT 100)")
 			.replanned()
 			.list(Keys::job);
 	}
@@ -234,6 +236,11 @@ public class DueTriggerRepository {
 	 * @param address where PostgreSQL has its row
 	 */
 	public record DueTrigger(TriggerRow trigger, JobRow job, @Nullable String address) {
+
+		/** Returns how many bytes of data it has. */
+		public long bytes() {
+			return Stream.of(trigger.data(), job.data()).filter(Objects::nonNull).mapToLong((data) -> data.length).sum();
+		}
 
 		static DueTrigger read(ResultSet row) throws SQLException {
 			return new DueTrigger(TriggerRow.read(row), JobRow.read(row), row.getString("address"));

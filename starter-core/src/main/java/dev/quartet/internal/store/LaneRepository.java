@@ -53,7 +53,7 @@ public final class LaneRepository {
 				.list(LaneRepository::readHead);
 		}
 		List<Lane.Head> heads = new ArrayList<>();
-		Optional<Lane.Head> head = head(session, first(session, "TRUE", "job_group"), RunState.QUEUED)
+		Optional<Lane.Head> head = head(session, first(session, "TRUE", "job_group"))
 			.first(LaneRepository::readHead);
 		while (head.isPresent()) {
 			heads.add(head.get());
@@ -65,7 +65,7 @@ public final class LaneRepository {
 	/** Returns a lane's first run after the given position. */
 	public static Optional<Lane.Head> head(Session session, Lane lane, Lane.Position from) throws SQLException {
 		Range range = new Range(RunState.QUEUED, lane, from, Long.MAX_VALUE, 1, false);
-		return range.bind(head(session, "(SELECT " + HEAD_COLUMNS + " " + range.sql(session) + ")", RunState.QUEUED))
+		return range.bind(head(session, "(SELECT " + HEAD_COLUMNS + " " + range.sql(session) + ")"))
 			.first(LaneRepository::readHead);
 	}
 
@@ -167,15 +167,13 @@ public final class LaneRepository {
 				"(" + first(session, OF_JOB + " AND t.priority > :priority", "priority") + " UNION ALL "
 						+ first(session, "t.job_group = :group AND t.job_name > :name", "job_name") + " UNION ALL "
 						+ first(session, "t.job_group > :group", "job_group")
-						+ " ORDER BY job_group, job_name, priority LIMIT 1)",
-				RunState.QUEUED)
-			.key(lane.job())
+						+ " ORDER BY job_group, job_name, priority LIMIT 1)").key(lane.job())
 			.with("priority", lane.priority())
 			.first(LaneRepository::readHead);
 	}
 
-	private static Query head(Session session, String run, RunState state) {
-		return session.sql("SELECT t.*, " + HOLDS + " FROM " + run + " t").replanned().with("state", state.name());
+	private static Query head(Session session, String run) {
+		return session.sql("SELECT t.*, " + HOLDS + " FROM " + run + " t").replanned().with("state", RunState.QUEUED.name());
 	}
 
 	private static String first(Session session, String condition, String orderFrom) {

@@ -21,6 +21,7 @@ import dev.quartet.internal.jdbc.RowBatch;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.Table;
 import dev.quartet.internal.run.ClaimedRun;
+import dev.quartet.internal.run.Lane;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunData;
 import org.jspecify.annotations.Nullable;
@@ -237,7 +238,7 @@ public class RunRepository {
 	}
 
 	static List<QueuedRun> inOrder(List<QueuedRun> runs) {
-		return runs.stream().sorted(Comparator.comparingLong(QueuedRun::dueAt).thenComparing(QueuedRun::id)).toList();
+		return runs.stream().sorted(Comparator.comparing(Lane.Position::of)).toList();
 	}
 
 	static Map.Entry<String, Optional<String>> readFollower(ResultSet row) throws SQLException {
