@@ -72,8 +72,7 @@ final class EnqueueScenario implements Scenario {
 				done.get();
 			}
 			double rate = runs / ((System.nanoTime() - start) / 1e9);
-			long stored = arena
-				.number("SELECT count(*) FROM " + ((jobs != null) ? "qrtz_runs" : "scheduled_tasks"));
+			long stored = arena.number("SELECT count(*) FROM " + ((jobs != null) ? "qrtz_runs" : "scheduled_tasks"));
 			Assert.state(stored == runs, "Only " + stored + " runs were stored");
 			if (System.getenv("PROFILE") != null) {
 				arena.printProfile(runs);

@@ -28,9 +28,10 @@ CREATE TABLE IF NOT EXISTS QRTZ_RUNS (
     job_data       bytea                             -- the data of the trigger that fired it
 );
 
--- The lanes. Each job and priority has a range, in the order of claiming.
+-- The lanes. Each job and priority has a range, in the order of claiming. The condition
+-- keeps a planner without statistics from using this index for look-ups by id.
 CREATE INDEX IF NOT EXISTS IDX_QRTZ_R_LANES
-    ON QRTZ_RUNS (state, sched_name, job_group, job_name, priority, due_at, run_id);
+    ON QRTZ_RUNS (state, sched_name, job_group, job_name, priority, due_at, run_id) WHERE state IS NOT NULL;
 
 -- Jobs that were resumed during a pause of their group or of everything.
 CREATE TABLE IF NOT EXISTS QRTZ_RESUMED_JOBS (

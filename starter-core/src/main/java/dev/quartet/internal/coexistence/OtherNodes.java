@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import dev.quartet.internal.cluster.ClusterState;
 import dev.quartet.internal.coexistence.StockRepository.Presence;
 import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.definition.MethodJob;
@@ -81,6 +82,11 @@ public final class OtherNodes implements Coexistence {
 		if (othersHaveRun()) {
 			StockRepository.share(session, StockRepository.TRIGGER_ACCESS);
 		}
+	}
+
+	@Override
+	public void notice(ClusterState cluster) {
+		olderNodes = cluster.hasOlderNodes();
 	}
 
 	/**
@@ -187,6 +193,10 @@ public final class OtherNodes implements Coexistence {
 		presence = traces.presence();
 		olderNodes = traces.olderNodes();
 		return traces;
+	}
+
+	boolean hasOlderNodes() {
+		return olderNodes;
 	}
 
 	/** Sets the listener that blocks and frees what a transaction could not. */

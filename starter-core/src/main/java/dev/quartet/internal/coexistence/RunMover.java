@@ -5,13 +5,13 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 
+import dev.quartet.internal.cluster.ClusterState;
 import dev.quartet.internal.cluster.Membership;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.SqlErrors;
 import dev.quartet.internal.jdbc.Timeouts;
 import dev.quartet.internal.run.Lane;
-import dev.quartet.internal.store.Chunks;
 import dev.quartet.internal.store.JobRepository;
 import dev.quartet.internal.store.JobRow;
 import dev.quartet.internal.store.LaneRepository;
@@ -22,8 +22,8 @@ import org.quartz.JobPersistenceException;
 
 /**
  * Moves queued runs to where they belong, a chunk at a time: from triggers to
- * {@code RUNS} once no node of another kind needs them, and back for a node of stock
- * Quartz. Nodes that do this at once skip each other's rows.
+ * {@code RUNS} once no node of another kind needs them, and back when one may. Nodes that
+ * do this at once skip each other's rows.
  */
 public final class RunMover implements BackgroundLoop.Duty {
 
@@ -64,8 +64,8 @@ public final class RunMover implements BackgroundLoop.Duty {
 		}
 		try {
 			long began = System.nanoTime();
-			int moved = others.othersAreAlive() ? moveToTriggers()
-					: database.transaction(Timeouts.MEDIUM, this::moveToRuns);
+			int moved = database.transaction(Timeouts.MEDIUM, this::moveToRuns);
+			moved += position.isEmpty() ? moveToTriggers() : 0;
 			idleNanos += (moved == 0) ? System.nanoTime() - began : 0;
 			if (moved > 0 || !position.isEmpty()) {
 				return Duration.ZERO;
@@ -83,40 +83,45 @@ public final class RunMover implements BackgroundLoop.Duty {
 	}
 
 	private int moveToRuns(Session session) throws SQLException, JobPersistenceException {
-		List<RunTriggers.Found> found = membership.fence(session).hasOtherKinds() ? List.of()
-				: triggers.after(session, position);
-		List<String> ids = found.stream()
-			.filter((run) -> !others.keepsRunsAsTriggers(run.job(), run.className()))
-			.map(RunTriggers.Found::runId)
-			.toList();
-		if (!ids.isEmpty()) {
-			others.beforeChange(session);
-		}
-		int moved = triggers.moveToRuns(session, triggers.lockMovable(session, ids)).size();
+		ClusterState cluster = membership.fence(session);
+		others.notice(cluster);
+		List<RunTriggers.Found> found = cluster.hasOtherKinds() ? List.of() : triggers.after(session, position);
 		session.afterCommit(() -> position = found.isEmpty() ? "" : found.get(found.size() - 1).runId());
-		return moved;
+		List<RunTriggers.Found> wanted = found.stream()
+			.filter((run) -> !others.keepsRunsAsTriggers(run.job(), run.className()))
+			.toList();
+		if (wanted.isEmpty()) {
+			return 0;
+		}
+		others.beforeChange(session);
+		jobs.keep(session, wanted.stream().map(RunTriggers.Found::job).toList());
+		return triggers
+			.moveToRuns(session, triggers.lockMovable(session, wanted.stream().map(RunTriggers.Found::runId).toList()))
+			.size();
 	}
 
 	private int moveToTriggers() throws SQLException, JobPersistenceException {
-		position = "";
+		if (!others.othersHaveRun() && !others.hasOlderNodes()) {
+			return 0;
+		}
 		int moved = 0;
 		for (Lane.Head head : database.read(Timeouts.MEDIUM, LaneRepository::heads)) {
-			moved += database.transaction(Timeouts.MEDIUM, (session) -> moveToTriggers(session, head.lane()));
+			if (others.keepsRunsAsTriggers(head.lane().job(), null)) {
+				moved += database.transaction(Timeouts.MEDIUM, (session) -> moveToTriggers(session, head.lane()));
+			}
 		}
 		return moved;
 	}
 
 	private int moveToTriggers(Session session, Lane lane) throws SQLException, JobPersistenceException {
-		membership.fence(session);
+		others.notice(membership.fence(session));
 		JobRow job = jobs.row(session, lane.job()).orElse(null);
 		if (job == null || !others.keepsRunsAsTriggers(job.key(), job.className())) {
 			return 0;
 		}
+		jobs.keep(session, List.of(job.key()));
 		return triggers.moveToTriggers(session,
-				LaneRepository
-					.positions(session,
-							new LaneRepository.Range(RunState.QUEUED, lane, Lane.Position.START, Long.MAX_VALUE,
-									Chunks.SIZE, false))
+				LaneRepository.positions(session, LaneRepository.Range.firstChunk(RunState.QUEUED, lane))
 					.stream()
 					.map(Lane.Position::runId)
 					.toList());

@@ -7,7 +7,6 @@ import java.util.Set;
 import dev.quartet.internal.cluster.Membership;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.store.Pauses;
-import dev.quartet.internal.store.RunKeyRepository;
 import dev.quartet.internal.store.TriggerRepository;
 import org.quartz.JobPersistenceException;
 import org.quartz.TriggerKey;
@@ -53,8 +52,7 @@ public final class Takeover {
 		if (stockSeen) {
 			LOCKS.row(session, MARK).take();
 			resetErrors(session);
-			// Stock deletes a run's trigger and leaves its unique key.
-			RunKeyRepository.releaseOwnerless(session);
+
 		}
 		requeueDroppedRuns(session);
 		return true;

@@ -75,6 +75,7 @@ public final class ClaimFence {
 	}
 
 	private void check(ClusterState cluster) {
+		coexistence.notice(cluster);
 		if (cluster.hasOtherKinds() && !heldByOtherKinds) {
 			logger.warn("Nodes of {} share this scheduler, so this node fires nothing until they have gone",
 					cluster.hasStockNodes() ? "stock Quartz" : "Quartet 0.1");

@@ -42,8 +42,8 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 
 	private volatile boolean idle;
 
-	public Dispatcher(Claimer claimer, TriggerClaimer triggers, QueueClaimer queue, FairShares shares, ReservedRuns reserved,
-			WorkerPool workers, NodeSettings node, BackgroundLoops loops) {
+	public Dispatcher(Claimer claimer, TriggerClaimer triggers, QueueClaimer queue, FairShares shares,
+			ReservedRuns reserved, WorkerPool workers, NodeSettings node, BackgroundLoops loops) {
 		this.claimer = claimer;
 		this.triggers = triggers;
 		this.queue = queue;
@@ -127,7 +127,8 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 		List<ActiveRun> fired = (node.threads() > 0) ? claimer.claim(triggers, load) : List.of();
 		load = start(fired, load, starter);
 		// Prefetched runs would keep the threads that a trigger is waiting for.
-		List<ActiveRun> queued = claimer.claim(queue, load.withPrefetch(load.mayPrefetch() && !triggers.isWaiting() && reserved.size() == 0));
+		List<ActiveRun> queued = claimer.claim(queue,
+				load.withPrefetch(load.mayPrefetch() && !triggers.isWaiting() && reserved.size() == 0));
 		start(queued, load, starter);
 		return !marked.isEmpty() || !fired.isEmpty() || !queued.isEmpty();
 	}

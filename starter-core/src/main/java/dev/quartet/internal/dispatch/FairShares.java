@@ -30,7 +30,10 @@ public final class FairShares {
 
 	private boolean oneShotsWait;
 
-	/** Says whether one-shot triggers are waiting, also while only the queue's jobs compete. */
+	/**
+	 * Says whether one-shot triggers are waiting, also while only the queue's jobs
+	 * compete.
+	 */
 	void setOneShotsWait(boolean wait) {
 		oneShotsWait = wait;
 	}

@@ -14,10 +14,12 @@ import java.util.stream.Stream;
 
 import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.definition.JobDefinition;
+import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.store.DueTriggerRepository;
 import dev.quartet.internal.store.JobRepository;
 import dev.quartet.internal.store.JobRow;
+import dev.quartet.internal.store.QuartzTables;
 import dev.quartet.internal.support.Text;
 import org.quartz.JobDetail;
 import org.quartz.JobKey;
@@ -92,6 +94,20 @@ public final class JobFilter {
 	/** Like {@link #admit}, and leaves the busy jobs out of the next selection. */
 	Map<JobKey, JobRow> admitTriggers(Session session, Collection<JobRow> rows) throws SQLException {
 		return admit(session, rows, contended::add);
+	}
+
+	/**
+	 * Keeps the jobs from being deleted, and leaves the locked ones out of the next
+	 * selection.
+	 */
+	Set<JobKey> tryKeep(Session session, Set<JobKey> keys) throws SQLException {
+		Set<JobKey> kept = new HashSet<>(QuartzTables.JOBS.rows(session, keys).lock(Lock.TRY_KEEP).keys());
+		keys.stream().filter((job) -> !kept.contains(job)).forEach(contended::add);
+		return kept;
+	}
+
+	boolean isContended(JobKey job) {
+		return contended.contains(job);
 	}
 
 	private void expire() {

@@ -103,9 +103,7 @@ public final class LaneBatch {
 				result = AttemptResult.putOff(run, now + CrashSuspects.WAIT_MILLIS);
 			}
 			catch (JobPersistenceException | RuntimeException | OutOfMemoryError ex) {
-				result = AttemptResult.of(run, Outcome.FAILED, null, now, Text.stackTrace(ex), null);
-				session.afterCommit(
-						() -> events.error("Run " + run.runId() + " of job " + row.key() + " can't start", ex, true));
+				result = failure(session, run, row, now, ex);
 			}
 			claimed.add(Claimed.ended(run.bundle(job, now), result));
 		}
@@ -114,6 +112,17 @@ public final class LaneBatch {
 			coexistence.afterClaim(session, List.of(), List.of(), Claimed.exclusiveJobs(claimed));
 		}
 		return claimed;
+	}
+
+	private AttemptResult failure(Session session, ClaimedRun run, JobRow row, long now, Throwable cause)
+			throws SQLException {
+		// An enqueue may have stored the job again since it was read.
+		if (row.className() == null && jobs.row(session, row.key()).isPresent()) {
+			return AttemptResult.handedBack(run, now);
+		}
+		session.afterCommit(
+				() -> events.error("Run " + run.runId() + " of job " + row.key() + " can't start", cause, true));
+		return AttemptResult.of(run, Outcome.FAILED, null, now, Text.stackTrace(cause), null);
 	}
 
 	/**

@@ -136,7 +136,8 @@ public final class Lanes {
 				Lane.Position now = Lane.Position.before(clock.now());
 				Optional<Lane.Head> head = LaneRepository.head(session, lane.getKey(), lane.getValue());
 				head.ifPresent(heads::add);
-				lane.setValue(Collections.min(List.of(now, head.map((first) -> first.position().justBefore()).orElse(now))));
+				lane.setValue(
+						Collections.min(List.of(now, head.map((first) -> first.position().justBefore()).orElse(now))));
 			}
 			return heads;
 		}));

@@ -135,7 +135,8 @@ public final class QueueClaimer implements ClaimSource {
 			return fence.claim(lease, (session) -> fillThreads(session, load));
 		}
 		// Prefetching ends when a slow job is owed one of the threads of quick runs.
-		Map<JobKey, Integer> plan = load.mayPrefetch() ? shares.divide(load.quickThreads(), jobsOf(lanes.first()), load.threadsByShare((run) -> !run.quick()))
+		Map<JobKey, Integer> plan = load.mayPrefetch()
+				? shares.divide(load.quickThreads(), jobsOf(lanes.first()), load.threadsByShare((run) -> !run.quick()))
 				: Map.of();
 		if (plan.isEmpty() || !plan.keySet().stream().allMatch((job) -> runsPerThread(job) > 0)) {
 			return List.of();
@@ -163,7 +164,8 @@ public final class QueueClaimer implements ClaimSource {
 		Load load = before;
 		for (int round = 0; round < MAX_ROUNDS && lanes.hasWork() && hasThread(load); round++) {
 			int threads = Math.min(load.freeWithin(reserve.limitOfQueue(load.size())), ClaimBudget.MAX_THREADS);
-			Map<JobKey, Integer> plan = shares.divide(threads, jobsOf(lanes.first()), load.threadsByShare((run) -> true));
+			Map<JobKey, Integer> plan = shares.divide(threads, jobsOf(lanes.first()),
+					load.threadsByShare((run) -> true));
 			claimed.addAll(claim(session, load, plan, false, claimed));
 			Map<Boolean, List<Placement>> waits = claimed.stream()
 				.filter((one) -> one.result() == null)
@@ -196,11 +198,12 @@ public final class QueueClaimer implements ClaimSource {
 			JobRow row = admitted.get(job);
 			int free = prefetch ? 0 : threads;
 			double perThread = (row != null && row.recoverable()) ? runsPerThread(job) : 0;
-			int count = (int) Math.max(threads, Math.min(threads * perThread, free + (double) room * threads / allThreads));
+			int count = (int) Math.max(threads,
+					Math.min(threads * perThread, free + (double) room * threads / allThreads));
 			List<Claimed> taken = (row == null || (prefetch && perThread == 0)) ? List.of()
 					: batch.claim(session, row,
-							new LaneRepository.Range(RunState.QUEUED, start.lane(), start.after(), now, count, true), now,
-							(index) -> new Placement(job, limit, perThread > 0, index >= free), claimed);
+							new LaneRepository.Range(RunState.QUEUED, start.lane(), start.after(), now, count, true),
+							now, (index) -> new Placement(job, limit, perThread > 0, index >= free), claimed);
 			lanes.claimed(session, start, taken, count);
 			claimed.addAll(taken);
 		}

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Supplier;
 
 import dev.quartet.internal.cluster.DatabaseClock;
@@ -17,6 +18,7 @@ import dev.quartet.internal.store.DueTriggerRepository;
 import dev.quartet.internal.store.DueTriggerRepository.DueTrigger;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
+import org.quartz.TriggerKey;
 
 /**
  * Claims due triggers. It locks them in Quartz's order, skipping locked rows, and fires
@@ -53,8 +55,6 @@ public final class TriggerClaimer implements ClaimSource {
 
 	/** The budget of the last claim, if that left triggers behind. */
 	private @Nullable ClaimBudget lastFull;
-
-	
 
 	private boolean progressed;
 
@@ -132,10 +132,11 @@ public final class TriggerClaimer implements ClaimSource {
 		int limit = Math.max(budget.rows(lastFull), window);
 		List<DueTrigger> first = lockFirst(session, now, limit);
 		boolean full = first.size() == limit || first.stream().mapToLong(DueTrigger::bytes).sum() >= Chunks.MAX_BYTES;
-		List<DueTrigger> rows = triggers.toFire(session, first, timed && full, now, limit);
+		Set<TriggerKey> moved = triggers.moveRuns(session, first);
+		List<DueTrigger> rows = triggers.toFire(session, first, moved, timed && full, now);
 		TriggerBatch.Result result = batch.fire(session, now, rows,
 				filter.admitTriggers(session, rows.stream().map(DueTrigger::job).toList()), budget);
-		progressed = result.changedAnything() || rows.size() < first.size();
+		progressed = result.changedAnything() || !moved.isEmpty();
 		if (!full && !result.stopped() && !result.leftOneShots()) {
 			lastFull = null;
 			shares.setOneShotsWait(false);

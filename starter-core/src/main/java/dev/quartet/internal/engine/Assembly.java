@@ -206,7 +206,8 @@ final class Assembly {
 		FairShares shares = new FairShares();
 		LaneBatch laneBatch = new LaneBatch(jobs, runs, suspects, others, events, node);
 		QueueClaimer queueClaimer = new QueueClaimer(fence, membership,
-				new Lanes(database, clock, filter, pollInterval, loops), laneBatch, filter, catalog, durations, reserve, shares);
+				new Lanes(database, clock, filter, pollInterval, loops), laneBatch, filter, catalog, durations, reserve,
+				shares);
 		TriggerFirer firer = new TriggerFirer(blobs, store.calendarRows,
 				new TriggerAdvancer(settings.misfireThreshold, new SpringCrons(catalog, membership)), suspects, history,
 				notifier, events, node);

@@ -48,8 +48,8 @@ public final class RunCommands {
 	/** The keyed runs of callers' open transactions, which may enqueue the key again. */
 	private final Map<String, PendingCommit> openCommits = new ConcurrentHashMap<>();
 
-	public RunCommands(Database database, CallerTransactions transactions, RunWriter runs, RunKeys keys, JobRepository jobs,
-			JobCatalog catalog, RunChanges changes, ActiveRuns active) {
+	public RunCommands(Database database, CallerTransactions transactions, RunWriter runs, RunKeys keys,
+			JobRepository jobs, JobCatalog catalog, RunChanges changes, ActiveRuns active) {
 		this.transactions = transactions;
 		this.runs = runs;
 		this.keys = keys;

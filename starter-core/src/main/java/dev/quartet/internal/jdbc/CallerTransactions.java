@@ -53,14 +53,15 @@ public final class CallerTransactions {
 	}
 
 	/**
-	 * Like {@link #write}, but takes a shorter way if the call has neither a transaction to
-	 * join nor a check to pass.
+	 * Like {@link #write}, but takes a shorter way if the call has neither a transaction
+	 * to join nor a check to pass.
 	 */
 	public <T extends @Nullable Object> T writeOr(SqlWork<T> work, Call<T> unguarded) throws JobPersistenceException {
 		return run(work, false, unguarded);
 	}
 
-	private <T extends @Nullable Object> T run(SqlWork<T> work, boolean savepoint, @Nullable Call<T> unguarded) throws JobPersistenceException {
+	private <T extends @Nullable Object> T run(SqlWork<T> work, boolean savepoint, @Nullable Call<T> unguarded)
+			throws JobPersistenceException {
 		return call(() -> {
 			Guard guard = guards.get();
 			if (guard != null) {

@@ -15,8 +15,8 @@ public enum Lock {
 	DELETE("FOR UPDATE", "FOR UPDATE"),
 
 	/**
-	 * Like {@link #KEEP}, but leaves out the rows that are being deleted. Only PostgreSQL
-	 * has it.
+	 * Like {@link #KEEP}, but leaves out the rows that are being deleted. Except on
+	 * PostgreSQL, it is exclusive.
 	 */
 	TRY_KEEP("FOR KEY SHARE SKIP LOCKED", "FOR UPDATE SKIP LOCKED"),
 

@@ -12,8 +12,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows as PostgreSQL takes them: a table {@code k} with the columns {@code c0}, {@code c1}
- * and so on, made of an array for each column.
+ * Rows as PostgreSQL takes them: a table {@code k} with the columns {@code c0},
+ * {@code c1} and so on, made of an array for each column.
  * <p>
  * A single row has plain parameters, since the server would plan a statement with arrays
  * of one value anew each time. A large batch has one for each column with only one value.

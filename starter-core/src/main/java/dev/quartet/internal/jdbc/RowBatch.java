@@ -88,8 +88,8 @@ public final class RowBatch<K, T> {
 
 	public void insert() throws SQLException {
 		if (!items.isEmpty()) {
- execute(insertInto("INSERT INTO"), items, SqlList::values);
-}
+			execute(insertInto("INSERT INTO"), items, SqlList::values);
+		}
 	}
 
 	/**
@@ -125,8 +125,8 @@ public final class RowBatch<K, T> {
 	 */
 	public List<K> insertNew(Lock lock) throws SQLException {
 		if (session.dialect() == Dialect.POSTGRESQL) {
-			return items.isEmpty() ? List.of() : postgresQuery(insertInto("INSERT INTO") + " ON CONFLICT DO NOTHING RETURNING "
-					+ String.join(", ", table.columns()))
+			return items.isEmpty() ? List.of() : postgresQuery(insertInto("INSERT INTO")
+					+ " ON CONFLICT DO NOTHING RETURNING " + String.join(", ", table.columns()))
 				.list(table.reader());
 		}
 		List<K> taken = table.rows(session, items.stream().<K>map(key).toList()).keys();
@@ -199,7 +199,8 @@ public final class RowBatch<K, T> {
 	private String insertInto(String verb) {
 		List<String> names = names();
 		return verb + " " + table.name() + " (" + String.join(", ", names) + ") " + switch (session.dialect()) {
-			case POSTGRESQL -> "SELECT k.*, :" + String.join(", :", constants.keySet()) + " FROM " + postgresRows().table();
+			case POSTGRESQL ->
+				"SELECT k.*, :" + String.join(", :", constants.keySet()) + " FROM " + postgresRows().table();
 			case MYSQL -> "VALUES :rows";
 			case H2 -> "VALUES (" + join(IntStream.range(0, names.size()).boxed().toList(), (i) -> ":c" + i) + ")";
 		};
@@ -209,8 +210,7 @@ public final class RowBatch<K, T> {
 		if (postgresRows == null) {
 			postgresRows = new PostgresRows();
 			for (Column<T> column : columns) {
-				@Nullable
-				Object[] values = column.newArray().apply(items.size());
+				@Nullable Object[] values = column.newArray().apply(items.size());
 				Arrays.<@Nullable Object>setAll(values, (row) -> column.value().apply(items.get(row)));
 				postgresRows.add(column.postgresType(), values);
 			}

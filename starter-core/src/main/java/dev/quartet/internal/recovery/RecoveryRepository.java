@@ -31,7 +31,7 @@ final class RecoveryRepository {
 	/**
 	 * Reads the rows of {@code FIRED_TRIGGERS} whose node is gone, and this node's rows
 	 * that it does not know of. The oldest come first, or the claims of a busy node could
-	 * fill the batch.
+	 * fill the batch. A row that only blocks its job ends with its run.
 	 */
 	static <T> List<T> unattended(Session session, String node, List<String> known, int limit, RowReader<T> reader)
 			throws SQLException {
@@ -49,6 +49,8 @@ final class RecoveryRepository {
 							FROM QRTZ_FIRED_TRIGGERS f
 							WHERE sched_name = :sched AND entry_id NOT IN (:known) AND (instance_name = :node
 							  OR instance_name NOT IN (SELECT instance_name FROM QRTZ_SCHEDULER_STATE WHERE sched_name = :sched))
+							  AND CASE WHEN state = 'BLOCKING'
+							    THEN (SELECT 1 FROM QRTZ_RUNS r WHERE r.run_id = left(f.entry_id, 36){uuid}) END IS NULL
 							ORDER BY fired_time LIMIT :limit""")
 			.with("node", node)
 			.with("known", known)

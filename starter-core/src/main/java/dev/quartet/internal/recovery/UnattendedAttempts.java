@@ -5,7 +5,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 import dev.quartet.internal.cluster.Member;
 import dev.quartet.internal.jdbc.Blobs;
@@ -63,8 +62,8 @@ public final class UnattendedAttempts {
 				found.add(read(session, row.run(), row.claim(), node));
 			}
 		}
-		found.addAll(RecoveryRepository.unattended(session, node, Stream.concat(known.stream(), ids.stream()).toList(),
-				limit, (row) -> readFired(row, node)));
+		found.addAll(
+				RecoveryRepository.unattended(session, node, List.copyOf(known), limit, (row) -> readFired(row, node)));
 		return found;
 	}
 

@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 
+import dev.quartet.internal.cluster.ClusterState;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.AttemptResult;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,9 @@ public interface Coexistence {
 	 * it has started must be left to it for now.
 	 */
 	boolean mayBeAlive(Session session, String node) throws SQLException;
+
+	/** Is told what a claim has found out about the members. */
+	void notice(ClusterState cluster);
 
 	/** Is called first in a claim. */
 	void beforeClaim(Session session) throws SQLException;

@@ -142,7 +142,10 @@ public class DueTriggerRepository {
 		return locked.isEmpty() ? List.of() : read(session, locked);
 	}
 
-	/** Returns the jobs of the triggers that fire next, and of some that are stored as blocked. */
+	/**
+	 * Returns the jobs of the triggers that fire next, and of some that are stored as
+	 * blocked.
+	 */
 	public List<JobKey> jobsOfNextTriggers(Session session) throws SQLException {
 		String jobs = "(SELECT t.job_group, t.job_name FROM " + byTime(session) + " WHERE t.sched_name = :sched AND ";
 		return session
@@ -239,7 +242,10 @@ public class DueTriggerRepository {
 
 		/** Returns how many bytes of data it has. */
 		public long bytes() {
-			return Stream.of(trigger.data(), job.data()).filter(Objects::nonNull).mapToLong((data) -> data.length).sum();
+			return Stream.of(trigger.data(), job.data())
+				.filter(Objects::nonNull)
+				.mapToLong((data) -> data.length)
+				.sum();
 		}
 
 		static DueTrigger read(ResultSet row) throws SQLException {

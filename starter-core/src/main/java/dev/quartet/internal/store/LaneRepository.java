@@ -8,16 +8,13 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
 import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.Keys;
-import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.Query;
 import dev.quartet.internal.jdbc.Session;
-import dev.quartet.internal.jdbc.Table;
 import dev.quartet.internal.run.Lane;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
@@ -53,8 +50,7 @@ public final class LaneRepository {
 				.list(LaneRepository::readHead);
 		}
 		List<Lane.Head> heads = new ArrayList<>();
-		Optional<Lane.Head> head = head(session, first(session, "TRUE", "job_group"))
-			.first(LaneRepository::readHead);
+		Optional<Lane.Head> head = head(session, first(session, "TRUE", "job_group")).first(LaneRepository::readHead);
 		while (head.isPresent()) {
 			heads.add(head.get());
 			head = headAfter(session, head.get().lane());
@@ -72,13 +68,14 @@ public final class LaneRepository {
 	/** Returns the lanes in which a job has runs in this state. */
 	public static List<Lane> lanesOf(Session session, JobKey job, RunState state) throws SQLException {
 		List<Lane> lanes = new ArrayList<>();
-		for (long after = Long.MIN_VALUE;; after = lanes.get(lanes.size() - 1).priority()) {
+		for (long least = Long.MIN_VALUE;; least = lanes.get(lanes.size() - 1).priority() + 1L) {
 			List<Integer> next = session
-				.sql("SELECT t.priority FROM " + first(session, OF_JOB + " AND t.priority > :after", "priority") + " t")
+				.sql("SELECT t.priority FROM " + first(session, OF_JOB + " AND t.priority >= :least", "priority")
+						+ " t")
 				.replanned()
 				.key(job)
 				.with("state", state.name())
-				.with("after", after)
+				.with("least", least)
 				.listLatest((row) -> row.getInt(1));
 			if (next.isEmpty()) {
 				return lanes;
@@ -96,17 +93,25 @@ public final class LaneRepository {
 	}
 
 	/** Hands over the ids of a lane's runs, a chunk at a time. */
-	public static void forEachChunk(Session session, RunState state, Lane lane, ChunkAction action)
+	static void forEachChunk(Session session, RunState state, Lane lane, ChunkAction action)
 			throws SQLException, JobPersistenceException {
-		Lane.Position last = Lane.Position.START;
+		Range range = Range.firstChunk(state, lane);
 		while (true) {
-			List<Lane.Position> chunk = positions(session,
-					new Range(state, lane, last, Long.MAX_VALUE, Chunks.SIZE, false));
-			if (chunk.isEmpty()) {
+			List<Lane.Position> chunk = positions(session, range);
+			if (!chunk.isEmpty()) {
+				action.accept(chunk.stream().map(Lane.Position::runId).toList());
+				// The rest of one time comes first, because only then does H2 start at
+				// the id.
+				Lane.Position last = chunk.get(chunk.size() - 1);
+				range = new Range(state, lane, last, last.dueAt(), Chunks.SIZE, false);
+			}
+			else if (range.dueBy() < Long.MAX_VALUE) {
+				range = new Range(state, lane, Lane.Position.before(range.dueBy() + 1), Long.MAX_VALUE, Chunks.SIZE,
+						false);
+			}
+			else {
 				return;
 			}
-			action.accept(chunk.stream().map(Lane.Position::runId).toList());
-			last = chunk.get(chunk.size() - 1);
 		}
 	}
 
@@ -118,17 +123,17 @@ public final class LaneRepository {
 			.number();
 	}
 
-	/** Returns a run of each of those jobs that has any, in whatever state. */
-	static List<Map.Entry<String, JobKey>> anyRunsOf(Session session, Collection<JobKey> jobs) throws SQLException {
-		String anyRun = Arrays.stream(RunState.values()).map((state) -> """
-				(SELECT concat(r.run_id, '') FROM QRTZ_RUNS r {index quartet_lanes} WHERE r.state = '%s'
-				 AND r.sched_name = :sched AND r.job_group = t.job_group AND r.job_name = t.job_name LIMIT 1),
-				""".formatted(state)).collect(Collectors.joining("", "coalesce(", "'')"));
-		return QuartzTables.JOBS.rows(session, jobs)
-			.selectLatest(anyRun + ", t.job_group, t.job_name", (row) -> Map.entry(row.getString(1), Keys.job(row)))
-			.stream()
-			.filter((run) -> !run.getKey().isEmpty())
-			.toList();
+	/** Returns those of the jobs that have a run, in whatever state. */
+	static List<JobKey> withRuns(Session session, Collection<JobKey> jobs) throws SQLException {
+		// Without an order, PostgreSQL might read the table in the hope of an early
+		// match.
+		String order = (session.dialect() == Dialect.POSTGRESQL) ? "ORDER BY r.priority, r.due_at" : "";
+		String anyRun = Arrays.stream(RunState.values())
+			.map((state) -> """
+					(SELECT 1 FROM QRTZ_RUNS r {index quartet_lanes} WHERE r.state = '%s' AND r.sched_name = :sched
+					 AND r.job_group = t.job_group AND r.job_name = t.job_name %s LIMIT 1)""".formatted(state, order))
+			.collect(Collectors.joining(", ", "coalesce(", ") IS NOT NULL"));
+		return QuartzTables.JOBS.rows(session, jobs).where(anyRun).selectLatest("t.job_group, t.job_name", Keys::job);
 	}
 
 	/**
@@ -136,12 +141,20 @@ public final class LaneRepository {
 	 * PostgreSQL.
 	 */
 	static boolean hasUnlockedRuns(Session session, Collection<JobKey> jobs) throws SQLException {
-		return !Table.byJob("QRTZ_RUNS")
-			.rows(session, jobs)
-			.where("t.state = 'QUEUED'")
-			.lock(Lock.TRY_KEEP)
-			.keys()
-			.isEmpty();
+		for (JobKey job : jobs) {
+			if (session.sql("SELECT 1 " + scan(session, OF_JOB, "priority") + " LIMIT 1 FOR KEY SHARE SKIP LOCKED")
+				.replanned()
+				.key(job)
+				.with("state", RunState.QUEUED.name())
+				.exists()) {
+				return true;
+			}
+		}
+		return false;
+	}
+
+	static boolean hasQueuedRuns(Session session) throws SQLException {
+		return head(session, first(session, "TRUE", "job_group")).exists();
 	}
 
 	/** Locks the first runs of a range that nobody has locked, and returns their ids. */
@@ -161,19 +174,27 @@ public final class LaneRepository {
 		return Chunks.fitting(first, Sized::bytes).stream().map(Sized::position).toList();
 	}
 
-	/** Three look-ups, because H2 would not start a scan at a row value. */
+	/**
+	 * H2 starts no scan at a row value, and reads the rows that equal the bound of a
+	 * {@code >}. So this has three look-ups, each from the least value that can follow.
+	 */
 	private static Optional<Lane.Head> headAfter(Session session, Lane lane) throws SQLException {
 		return head(session,
-				"(" + first(session, OF_JOB + " AND t.priority > :priority", "priority") + " UNION ALL "
-						+ first(session, "t.job_group = :group AND t.job_name > :name", "job_name") + " UNION ALL "
-						+ first(session, "t.job_group > :group", "job_group")
-						+ " ORDER BY job_group, job_name, priority LIMIT 1)").key(lane.job())
-			.with("priority", lane.priority())
+				"(" + first(session, OF_JOB + " AND t.priority >= :nextPriority", "priority") + " UNION ALL "
+						+ first(session, "t.job_group = :group AND t.job_name >= :nextName", "job_name") + " UNION ALL "
+						+ first(session, "t.job_group >= :nextGroup", "job_group")
+						+ " ORDER BY job_group, job_name, priority LIMIT 1)")
+			.key(lane.job())
+			.with("nextPriority", lane.priority() + 1L)
+			.with("nextName", lane.job().getName() + "\0")
+			.with("nextGroup", lane.job().getGroup() + "\0")
 			.first(LaneRepository::readHead);
 	}
 
 	private static Query head(Session session, String run) {
-		return session.sql("SELECT t.*, " + HOLDS + " FROM " + run + " t").replanned().with("state", RunState.QUEUED.name());
+		return session.sql("SELECT t.*, " + HOLDS + " FROM " + run + " t")
+			.replanned()
+			.with("state", RunState.QUEUED.name());
 	}
 
 	private static String first(Session session, String condition, String orderFrom) {
@@ -206,6 +227,10 @@ public final class LaneRepository {
 	 */
 	public record Range(RunState state, Lane lane, Lane.Position from, long dueBy, int limit, boolean unlessPaused) {
 
+		public static Range firstChunk(RunState state, Lane lane) {
+			return new Range(state, lane, Lane.Position.START, Long.MAX_VALUE, Chunks.SIZE, false);
+		}
+
 		/** Returns the range of only its first run. */
 		public Range first() {
 			return new Range(state, lane, from, dueBy, 1, unlessPaused);
@@ -213,7 +238,8 @@ public final class LaneRepository {
 
 		String sql(Session session) {
 			String start = (session.dialect() == Dialect.POSTGRESQL) ? "(t.due_at, t.run_id) > (:from, :fromId{uuid})"
-					: "t.due_at >= :from AND (t.due_at > :from OR t.run_id > :fromId)";
+					: (from.dueAt() == dueBy) ? "t.due_at = :from AND t.run_id > :fromId"
+							: "t.due_at >= :from AND (t.due_at > :from OR t.run_id > :fromId)";
 			return scan(session,
 					OF_JOB + " AND t.priority = :priority AND " + start + " AND t.due_at <= :dueBy"
 							+ (unlessPaused ? " AND NOT " + PauseRepository.holdsRunsOf(":group", ":name") : ""),
@@ -234,7 +260,7 @@ public final class LaneRepository {
 
 	/** Takes the ids of some runs. */
 	@FunctionalInterface
-	public interface ChunkAction {
+	interface ChunkAction {
 
 		void accept(List<String> runIds) throws SQLException, JobPersistenceException;
 

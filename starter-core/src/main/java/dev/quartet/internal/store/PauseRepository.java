@@ -124,4 +124,10 @@ final class PauseRepository {
 		JOBS.rows(session, Keys.inLockOrder(jobs)).take();
 	}
 
+	/** Drops all that is noted of jobs that are deleted. */
+	static void forget(Session session, Collection<JobKey> jobs) throws SQLException {
+		unmarkJobs(session, jobs);
+		RESUMED.rows(session, Keys.inLockOrder(jobs)).take();
+	}
+
 }

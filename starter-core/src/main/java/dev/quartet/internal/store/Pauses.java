@@ -83,7 +83,7 @@ public final class Pauses {
 		Set<String> groups = new TreeSet<>(triggers.groups(session, matcher));
 		if (Groups.matches(matcher, QueuedRun.GROUP)) {
 			PauseRepository.endExemptions(session, (job) -> true);
-			if (!LaneRepository.heads(session).isEmpty()) {
+			if (LaneRepository.hasQueuedRuns(session)) {
 				groups.add(QueuedRun.GROUP);
 			}
 		}
@@ -132,6 +132,7 @@ public final class Pauses {
 			.toList();
 		PauseRepository.unmarkJobs(session, marked);
 		List<JobKey> resumed = jobs.keys(session, matcher);
+		PauseRepository.endExemptions(session, matcher::isMatch);
 		PauseRepository.exempt(session, resumed);
 		resume(session, triggers.keysOfJobs(session, resumed), (row) -> true);
 		return marked.stream().filter((job) -> job.getName().isEmpty()).map(Key::getGroup).toList();

@@ -2,17 +2,15 @@ package dev.quartet.internal.store;
 
 import java.sql.SQLException;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.Session;
+import dev.quartet.internal.run.Lane;
 import dev.quartet.internal.run.QueuedRun;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
@@ -56,6 +54,8 @@ public final class Removals {
 	/** Removes a run that has not started, and returns whether there was one. */
 	public boolean removeQueuedRun(Session session, QueuedRun run) throws SQLException, JobPersistenceException {
 		List<JobKey> nonDurable = jobs.lockNonDurable(session, List.of(run.job()));
+		// A deletion of the job locks its runs in another order.
+		jobs.keep(session, List.of(run.job()));
 		boolean removed = cancelled.delete(session, List.of(run.id())) > 0;
 		removeUnusedJobs(session, nonDurable);
 		return removed;
@@ -71,13 +71,9 @@ public final class Removals {
 
 	/** Returns whether all of the jobs existed. Their running runs go on. */
 	public boolean removeJobs(Session session, Collection<JobKey> keys) throws SQLException, JobPersistenceException {
-		PauseRepository.unmarkJobs(session, keys);
+		PauseRepository.forget(session, keys);
 		List<JobKey> locked = jobs.lock(session, keys);
-		for (JobKey job : LaneRepository.anyRunsOf(session, locked)
-			.stream()
-			.map(Map.Entry::getValue)
-			.distinct()
-			.toList()) {
+		for (JobKey job : LaneRepository.withRuns(session, locked)) {
 			cancelled.deleteAllOf(session, job);
 		}
 		deleteTriggers(session, triggers.keysOfJobs(session, locked));
@@ -95,7 +91,7 @@ public final class Removals {
 	/** Removes those of the locked jobs that have lost their last trigger and run. */
 	public void removeUnusedJobs(Session session, List<JobKey> locked) throws SQLException {
 		List<JobKey> deleted = deleteUnused(session, locked);
-		PauseRepository.unmarkJobs(session, deleted);
+		PauseRepository.forget(session, deleted);
 		session.afterCommit(() -> deleted.forEach(onJobDeleted));
 	}
 
@@ -118,18 +114,31 @@ public final class Removals {
 	}
 
 	private List<JobKey> deleteUnused(Session session, List<JobKey> locked) throws SQLException {
-		Set<JobKey> inUse = withRuns(session, locked);
-		return jobs.deleteWithoutTriggers(session, locked.stream().filter((job) -> !inUse.contains(job)).toList());
+		Set<JobKey> unused = new LinkedHashSet<>(locked);
+		for (JobKey job : LaneRepository.withRuns(session, locked)) {
+			if (stillHasRuns(session, job)) {
+				unused.remove(job);
+			}
+		}
+		return jobs.deleteWithoutTriggers(session, List.copyOf(unused));
 	}
 
-	private static Set<JobKey> withRuns(Session session, List<JobKey> jobs) throws SQLException {
-		List<Map.Entry<String, JobKey>> found = LaneRepository.anyRunsOf(session, jobs);
-		Set<String> latest = new HashSet<>(
-				RunRepository.RUNS.confirm(session, found.stream().map(Map.Entry::getKey).toList(), Lock.KEEP));
-		return found.stream()
-			.filter((run) -> latest.contains(run.getKey()))
-			.map(Map.Entry::getValue)
-			.collect(Collectors.toCollection(LinkedHashSet::new));
+	/** A caller's snapshot may show runs that have gone, so there they are locked. */
+	private static boolean stillHasRuns(Session session, JobKey job) throws SQLException {
+		if (!session.readsFromSnapshot()) {
+			return true;
+		}
+		for (RunState state : RunState.values()) {
+			for (Lane lane : LaneRepository.lanesOf(session, job, state)) {
+				for (Lane.Position run : LaneRepository.positions(session,
+						LaneRepository.Range.firstChunk(state, lane))) {
+					if (!RunRepository.RUNS.confirm(session, List.of(run.runId()), Lock.KEEP).isEmpty()) {
+						return true;
+					}
+				}
+			}
+		}
+		return false;
 	}
 
 }

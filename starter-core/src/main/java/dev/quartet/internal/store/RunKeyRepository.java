@@ -39,7 +39,7 @@ public final class RunKeyRepository {
 		return key.runId();
 	}
 
-	static Optional<String> holderOf(Session session, RunKey key) throws SQLException {
+	private static Optional<String> holderOf(Session session, RunKey key) throws SQLException {
 		return KEYS.row(session, key.values())
 			.lockIfInSnapshot(Lock.KEEP)
 			.expected()
@@ -48,13 +48,13 @@ public final class RunKeyRepository {
 			.findFirst();
 	}
 
-	/** Gives a run's key to its follower. */
-	static void passOn(Session session, RunKey key, String follower) throws SQLException {
+	/** Gives a key to another run, if the former one still has it. */
+	static void passOn(Session session, RunKey key, String next) throws SQLException {
 		KEYS.row(session, key.values()).failIfLocked();
 		session.sql("""
-				UPDATE QRTZ_RUN_KEYS SET run_id = :follower{uuid}
+				UPDATE QRTZ_RUN_KEYS SET run_id = :next{uuid}
 				WHERE sched_name = :sched AND job_name = :job AND unique_key = :key AND run_id = :run{uuid}""")
-			.with("follower", follower)
+			.with("next", next)
 			.with("job", key.job())
 			.with("key", key.key())
 			.with("run", key.runId())
@@ -83,16 +83,19 @@ public final class RunKeyRepository {
 					.listLatest(RunKey::read));
 	}
 
-	/** Releases the keys whose runs are gone. */
-	public static void releaseOwnerless(Session session) throws SQLException {
-		release(session,
-				session
-					.sql("""
-							SELECT job_name, unique_key, run_id FROM QRTZ_RUN_KEYS k
-							WHERE sched_name = :sched AND (SELECT 1 FROM QRTZ_TRIGGERS t
-							  WHERE t.sched_name = :sched AND t.trigger_group = 'QUARTET_RUNS' AND t.trigger_name = concat(k.run_id, '')) IS NULL
-							  AND (SELECT 1 FROM QRTZ_RUNS r WHERE r.run_id = k.run_id) IS NULL""")
-					.list(RunKey::read));
+	/**
+	 * Returns whether a key's run exists. It is one statement, because the run may be
+	 * moving from one table to the other.
+	 */
+	static boolean isStored(Session session, String runId) throws SQLException {
+		return !session
+			.sql("""
+					SELECT 1 FROM QRTZ_RUNS WHERE run_id = :run{uuid}
+					UNION ALL
+					SELECT 1 FROM QRTZ_TRIGGERS WHERE sched_name = :sched AND trigger_group = 'QUARTET_RUNS' AND trigger_name = :run""")
+			.with("run", runId)
+			.listLatest((row) -> true)
+			.isEmpty();
 	}
 
 	/** A job's unique key, and the run that has it. */

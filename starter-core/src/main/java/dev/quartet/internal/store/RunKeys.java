@@ -38,7 +38,7 @@ public final class RunKeys {
 	 * Finds out what becomes of a run whose key another run has.
 	 * @param caller the run on whose thread the call is made
 	 * @return the run that stands for it: that other run or its follower, which may be
-	 * this one and is then stored. Nothing if the key has been released meanwhile
+	 * this one and is then stored. Nothing if the key has to be taken again
 	 */
 	public Optional<String> joinOrFollow(Session session, QueuedRun run, String holder, @Nullable String caller)
 			throws SQLException, JobPersistenceException {
@@ -47,8 +47,14 @@ public final class RunKeys {
 				return Optional.of(follow(session, row.run(), run));
 			}
 		}
-		// A cancelled run that has just ended no longer shows as cancelled.
-		return RunKeyRepository.holderOf(session, RunKey.of(run)).filter(holder::equals);
+		else if (RunKeyRepository.isStored(session, holder)) {
+			return Optional.of(holder);
+		}
+		// The holder has just ended, or a node of another kind has deleted it or is
+		// ending it.
+		RunKey key = RunKey.of(run);
+		RunKeyRepository.passOn(session, new RunKey(key.job(), key.key(), holder), run.id());
+		return Optional.empty();
 	}
 
 	/** Frees the keys of runs that have ended, or gives them to their followers. */

@@ -96,7 +96,10 @@ public class RunRepository {
 	 * Like {@link #find}, but prefers the latest state to that of a caller's snapshot.
 	 */
 	public Optional<Row> findLatest(Session session, String runId) throws SQLException {
-		return RUNS.row(session, runId).selectLatest(WITH_CLAIM, this::read).stream().reduce((earlier, latest) -> latest);
+		return RUNS.row(session, runId)
+			.selectLatest(WITH_CLAIM, this::read)
+			.stream()
+			.reduce((earlier, latest) -> latest);
 	}
 
 	public List<String> existing(Session session, Collection<String> runIds) throws SQLException {
