@@ -13,6 +13,12 @@ import dev.quartet.testbed.PostgresServer;
  */
 final class Bench implements AutoCloseable {
 
+	/**
+	 * On two cores, the JVM's compiler takes a third of the processor for about this
+	 * long.
+	 */
+	static final int WARM_UP_SECONDS = 15;
+
 	private final PostgresServer server = PostgresServer.start(Map.of("fsync", "on", "synchronous_commit", "on",
 			"shared_buffers", "1GB", "max_wal_size", "4GB", "shared_preload_libraries", "pg_stat_statements"));
 

@@ -20,8 +20,7 @@ final class DrainScenario implements Scenario {
 		Bench.say("%n## Draining %,d runs with %d threads a node", RUNS, Arena.THREADS);
 		for (Contender contender : List.of(Contender.QUARTET_JOBS, Contender.QUARTET_TRIGGERS,
 				Contender.DB_SCHEDULER)) {
-			Bench.say("  warming up %s", contender.label());
-			Drain.of(bench, contender, 1, RUNS / 2);
+			warmUp(bench, contender);
 		}
 		Map<String, Map<Contender, Samples>> all = new LinkedHashMap<>();
 		for (int nodes : List.of(1, 3)) {
@@ -31,6 +30,14 @@ final class DrainScenario implements Scenario {
 		Files.createDirectories(chart.getParent());
 		Files.writeString(chart, Chart.of(all));
 		Bench.say("The chart is in %s", chart.toAbsolutePath());
+	}
+
+	/** Drains for the same time with any system, until the JVM has compiled its code. */
+	static void warmUp(Bench bench, Contender contender) throws Exception {
+		Bench.say("  warming up %s", contender.label());
+		for (double seconds = 0; seconds < Bench.WARM_UP_SECONDS;) {
+			seconds += RUNS / Drain.of(bench, contender, 1, RUNS).rate();
+		}
 	}
 
 	private Map<Contender, Samples> compare(Bench bench, int nodes) throws Exception {

@@ -30,7 +30,9 @@ final class EnqueueScenario implements Scenario {
 		List<String> rows = new ArrayList<>();
 		for (int size : List.of(1, BULK)) {
 			for (Contender contender : contenders) {
-				rate(bench, contender, size);
+				for (double seconds = 0; seconds < Bench.WARM_UP_SECONDS;) {
+					seconds += runsFor(size) / rate(bench, contender, size);
+				}
 			}
 			Samples quartet = new Samples();
 			Samples peer = new Samples();
@@ -46,8 +48,12 @@ final class EnqueueScenario implements Scenario {
 				String.join("\n", rows));
 	}
 
+	private static int runsFor(int size) {
+		return (size == 1) ? 48_000 : 800_000;
+	}
+
 	private static double rate(Bench bench, Contender contender, int size) throws Exception {
-		int runs = (size == 1) ? 48_000 : 400_000;
+		int runs = runsFor(size);
 		ExecutorService threads = Executors.newFixedThreadPool(THREADS);
 		try (Arena arena = bench.newArena(0); Cluster cluster = contender.open(arena, 1)) {
 			AtomicInteger next = new AtomicInteger();

@@ -2,6 +2,7 @@ package dev.quartet.benchmarks;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 import dev.quartet.Jobs;
@@ -25,9 +26,14 @@ class QuartetCluster implements Cluster {
 	private final List<ConfigurableApplicationContext> nodes = new ArrayList<>();
 
 	QuartetCluster(Arena arena, int count) {
+		this(arena, count, UnaryOperator.identity());
+	}
+
+	QuartetCluster(Arena arena, int count, UnaryOperator<SpringApplicationBuilder> extras) {
 		this.arena = arena;
 		for (int i = 0; i < count; i++) {
-			nodes.add(new SpringApplicationBuilder(Application.class).bannerMode(Banner.Mode.OFF)
+			nodes.add(extras.apply(new SpringApplicationBuilder(Application.class))
+				.bannerMode(Banner.Mode.OFF)
 				.registerShutdownHook(false)
 				.properties(arena.database().properties())
 				.properties("spring.quartz.auto-startup=false",
@@ -58,14 +64,12 @@ class QuartetCluster implements Cluster {
 		}
 	}
 
-	/**
-	 * An attempt's row goes in the transaction that stores its completion.
-	 */
+	/** An attempt's row goes in the transaction that stores its completion. */
 	@Override
 	public long completed(int enqueued) {
-		return arena.ledger().total() - arena
-			.number("""
-					SELECT (SELECT count(*) FROM qrtz_fired_triggers) + (SELECT count(*) FROM qrtz_runs WHERE state = 'RUNNING')""");
+		return arena.ledger().total() - arena.number("""
+				SELECT (SELECT count(*) FROM qrtz_fired_triggers WHERE state <> 'BLOCKING')
+				  + (SELECT count(*) FROM qrtz_runs WHERE state = 'RUNNING' AND job_name <> 'serial')""");
 	}
 
 	@Override

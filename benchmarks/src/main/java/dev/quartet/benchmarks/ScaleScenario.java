@@ -30,7 +30,7 @@ final class ScaleScenario implements Scenario {
 	@Override
 	public void run(Bench bench) throws Exception {
 		Bench.say("%n## Large and fresh tables, on one node with a %s heap", heap());
-		Drain.of(bench, Contender.QUARTET_JOBS, 1, RUNS);
+		DrainScenario.warmUp(bench, Contender.QUARTET_JOBS);
 		Map<String, Callable<Drain>> cases = new LinkedHashMap<>();
 		cases.put("100,000 due", () -> Drain.of(bench, Contender.QUARTET_JOBS, 1, RUNS));
 		cases.put("100,000 due, tables never analysed", () -> afterBurst(bench, false));

@@ -24,7 +24,7 @@ final class SoakScenario implements Scenario {
 
 	@Override
 	public void run(Bench bench) throws Exception {
-		Drain.of(bench, Contender.QUARTET_JOBS, 1, DrainScenario.RUNS);
+		DrainScenario.warmUp(bench, Contender.QUARTET_JOBS);
 		double peak = Drain.of(bench, Contender.QUARTET_JOBS, 1, DrainScenario.RUNS).rate();
 		int perCall = (int) (peak / 2 / CALLS_A_SECOND);
 		int runs = perCall * CALLS_A_SECOND * 60 * MINUTES;
