@@ -41,13 +41,6 @@ record ChaosRun(long seed, int faults, int runsPerSecond, boolean adopted) {
 
 	private static final int NODES = 3;
 
-	private static final String LEFTOVERS = """
-			SELECT CONCAT('trigger ', trigger_group, '.', trigger_name, ' of ', job_name, ' is ', trigger_state) FROM QRTZ_TRIGGERS
-			WHERE trigger_state <> 'PAUSED' OR job_name NOT LIKE 'tick%' OR trigger_group = 'QUARTET_RUNS'
-			UNION ALL SELECT CONCAT('firing ', entry_id, ' on ', instance_name) FROM QRTZ_FIRED_TRIGGERS
-			UNION ALL SELECT CONCAT('detail row ', trigger_name) FROM QRTZ_SIMPLE_TRIGGERS
-			""";
-
 	/** Reads the size of the run from the {@code chaos.*} system properties. */
 	static ChaosRun configured() {
 		return new ChaosRun(Long.getLong("chaos.seed", 1), Integer.getInteger("chaos.faults", 17),
@@ -65,7 +58,9 @@ record ChaosRun(long seed, int faults, int runsPerSecond, boolean adopted) {
 			assertThat(violations.stream().limit(20)).as("%s", this).isEmpty();
 			assertThat(evidence.accepted()).as("accepted runs").hasSizeGreaterThan(runsPerSecond);
 			assertThat(evidence.visits()).extracting(Ledger.Visit::job)
-				.contains("task", "serial", "tick-1", "tick-serial", "at-most-once");
+				.contains("task", "serial", "tick-1", "tick-serial", "at-most-once", "keyed");
+assertThat(evidence.keys().successors()).as("runs enqueued behind a key's run").isNotEmpty();
+assertThat(evidence.history()).as("cancelled runs").anyMatch((entry) -> entry.job().equals("keyed") && entry.outcome() == Outcome.CANCELLED);
 			assertThat(evidence.history()).as("the faults' victims")
 				.anyMatch((entry) -> entry.outcome() == Outcome.ABANDONED);
 		}
@@ -92,11 +87,12 @@ record ChaosRun(long seed, int faults, int runsPerSecond, boolean adopted) {
 			}
 		});
 		Ledger ledger = cluster.ledger();
+Observer observer = new Observer(sql);
 		ledger.signal(Traffic.STOP);
 		inParallel(victims, Victim::ensureAlive);
 		victims.forEach(Victim::awaitEndOfTraffic);
 		List<String> leftovers = windDown(
-				cluster.embed("operator", database.properties(), TestCluster.CRONS, TestCluster.IDLE).scheduler(), sql);
+				cluster.embed("operator", database.properties(), TestCluster.CRONS, TestCluster.IDLE).scheduler(), observer);
 		List<String> members = Stream.concat(Stream.of("operator"), victims.stream().map(Victim::name)).toList();
 		TestCluster.eventually()
 			.untilAsserted(() -> assertThat(sql.queryForList("SELECT instance_name FROM QRTZ_NODES", String.class))
@@ -104,21 +100,22 @@ record ChaosRun(long seed, int faults, int runsPerSecond, boolean adopted) {
 		List<String> messages = Stream
 			.concat(ledger.notes("failed-call").stream(), victims.stream().flatMap(Victim::output))
 			.toList();
-		return new Evidence(ledger.visits(), ledger.notes("accepted"), ledger.notes("rolled-back"),
+		List<String> accepted = Stream.concat(ledger.notes("accepted").stream(), observer.runsOf(ledger.notes("accepted-trigger")).stream()).distinct().toList();
+return new Evidence(ledger.visits(), accepted, ledger.notes("rolled-back"), Evidence.Keys.read(ledger),
 				Evidence.Entry.readAll(sql), struck, messages, leftovers);
 	}
 
 	/** Resumes everything but the crons, and returns the rows that do not go away. */
-	private static List<String> windDown(Scheduler scheduler, JdbcTemplate sql) throws SchedulerException {
+	private static List<String> windDown(Scheduler scheduler, Observer observer) throws SchedulerException {
 		scheduler.resumeAll();
 		for (TriggerKey cron : scheduler.getTriggerKeys(GroupMatcher.triggerGroupEquals(JobDefinition.SCHEDULES))) {
 			scheduler.pauseTrigger(cron);
 		}
 		try {
-			return TestCluster.eventually().until(() -> sql.queryForList(LEFTOVERS, String.class), List::isEmpty);
+			return TestCluster.eventually().until(observer::leftovers, List::isEmpty);
 		}
 		catch (ConditionTimeoutException ex) {
-			return sql.queryForList(LEFTOVERS, String.class);
+			return observer.leftovers();
 		}
 	}
 
@@ -133,9 +130,9 @@ record ChaosRun(long seed, int faults, int runsPerSecond, boolean adopted) {
 
 	private String summary(Evidence evidence, int violations, Duration took) {
 		long runs = evidence.visits().stream().map(Ledger.Visit::run).distinct().count();
-		return "%s took %d s: faults %s; %d runs accepted, %d firings of %d runs, %d repeats; attempts %s; %d violations"
+		return "%s took %d s: faults %s; %d runs accepted, %d firings of %d runs, %d repeats; %d keyed runs started, %d cancels, %d successors; attempts %s; %d violations"
 			.formatted(this, took.toSeconds(), count(evidence.faults().stream().map(Fault::kind)),
-					evidence.accepted().size(), evidence.visits().size(), runs, evidence.visits().size() - runs,
+					evidence.accepted().size(), evidence.visits().size(), runs, evidence.visits().size() - runs, evidence.keys().byRun().size(), evidence.keys().cancelled().size(), evidence.keys().successors().size(),
 					count(evidence.history().stream().map(Evidence.Entry::outcome)), violations);
 	}
 

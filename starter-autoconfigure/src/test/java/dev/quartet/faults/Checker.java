@@ -44,7 +44,8 @@ final class Checker {
 		evidence.accepted().forEach(checker::checkIsNotLost);
 		checker.visitsByRun.forEach(checker::checkRun);
 		evidence.visits().stream().collect(Collectors.groupingBy(Ledger.Visit::job)).forEach(checker::checkJob);
-		checker.reportAll(Kind.ROLLED_BACK_RUN,
+		checker.checkKeys();
+checker.reportAll(Kind.ROLLED_BACK_RUN,
 				evidence.rolledBack().stream().filter(checker.visitsByRun::containsKey));
 		checker.reportAll(Kind.EARLY, evidence.visits().stream().filter((visit) -> visit.lateness() < 0));
 		checker.reportAll(Kind.DEADLOCK,
@@ -53,7 +54,7 @@ final class Checker {
 		return checker.violations;
 	}
 
-	/** A run that never started is excused only by being at-most-once and abandoned. */
+	
 	private void checkIsNotLost(String run) {
 		if (!visitsByRun.containsKey(run) && !isExcused(run)) {
 			report(Kind.LOST, run + " never started: " + historyOf(run));
@@ -89,10 +90,22 @@ final class Checker {
 					.anyMatch((entry) -> entry.attempt() == visit.attempt() && entry.outcome() == Outcome.ABANDONED);
 	}
 
+	/** A run may end undone only if it is at-most-once and abandoned, or was cancelled. */
 	private boolean isExcused(String run) {
 		return historyOf(run).stream()
-			.anyMatch((entry) -> entry.job().startsWith(Traffic.AT_MOST_ONCE) && entry.outcome() == Outcome.ABANDONED
-					&& entry.last());
+			.filter(Evidence.Entry::last)
+			.anyMatch((entry) -> (entry.job().startsWith(Traffic.AT_MOST_ONCE) && entry.outcome() == Outcome.ABANDONED)
+					|| (evidence.keys().cancelled().contains(run) && entry.outcome() == Outcome.CANCELLED));
+	}
+
+	private void checkKeys() {
+		Map<String, String> keys = evidence.keys().byRun();
+		evidence.visits().stream().filter((visit) -> keys.containsKey(visit.run()))
+			.collect(Collectors.groupingBy((visit) -> keys.get(visit.run())))
+			.values()
+			.forEach(this::checkNoneOverlap);
+		// New work that joins a run which is ending is never done.
+		reportAll(Kind.LOST, evidence.keys().successors().stream().filter((next) -> next.run().equals(next.former())));
 	}
 
 	private void checkJob(String job, List<Ledger.Visit> visits) {

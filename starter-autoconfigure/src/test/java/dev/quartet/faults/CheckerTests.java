@@ -2,7 +2,10 @@ package dev.quartet.faults;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 
 import dev.quartet.Outcome;
 import dev.quartet.faults.Ledger.Visit;
@@ -28,7 +31,9 @@ class CheckerTests {
 
 	private final List<Evidence.Entry> history = new ArrayList<>();
 
-	private final List<Fault> faults = new ArrayList<>();
+	private final Evidence.Keys keys = new Evidence.Keys(new HashMap<>(), new HashSet<>(), new ArrayList<>());
+
+private final List<Fault> faults = new ArrayList<>();
 
 	private final List<String> messages = new ArrayList<>(List.of("Connection refused"));
 
@@ -132,6 +137,33 @@ class CheckerTests {
 	}
 
 	@Test
+	void runsOfOneKeyOverlapUnlessANodeWasFrozen() {
+		succeed("keyed", "holder", "a", 0, 20);
+		succeed("keyed", "follower", "b", 10, 30);
+		keys.byRun().putAll(Map.of("holder", "x", "follower", "y"));
+		assertThat(violations()).isEmpty();
+		keys.byRun().put("follower", "x");
+		assertThat(violations()).containsExactly(Checker.Kind.OVERLAP);
+		faults.add(new Fault(Fault.Kind.FREEZE, "a", 5, 15));
+		assertThat(violations()).isEmpty();
+	}
+
+	@Test
+	void cancelledRunIsLostUnlessSomeoneCancelledIt() {
+		accepted.add("follower");
+		history.add(new Evidence.Entry("keyed", "follower", 1, Outcome.CANCELLED, true));
+		assertThat(violations()).containsExactly(Checker.Kind.LOST);
+		keys.cancelled().add("follower");
+		assertThat(violations()).isEmpty();
+	}
+
+	@Test
+	void successorThatJoinedTheEndingRunIsLost() {
+		keys.successors().add(new Evidence.Successor("plain", "plain"));
+		assertThat(violations()).containsExactly(Checker.Kind.LOST);
+	}
+
+	@Test
 	void runOfARolledBackTransactionIsReported() {
 		succeed("task", "undone", "a", 0, 10);
 		assertThat(violations()).containsExactly(Checker.Kind.ROLLED_BACK_RUN);
@@ -174,7 +206,7 @@ class CheckerTests {
 
 	private List<Checker.Kind> violations() {
 		visits.sort(Comparator.comparingLong(Visit::start));
-		return Checker.check(new Evidence(visits, accepted, rolledBack, history, faults, messages, leftovers))
+		return Checker.check(new Evidence(visits, accepted, rolledBack, keys, history, faults, messages, leftovers))
 			.stream()
 			.map(Checker.Violation::kind)
 			.toList();

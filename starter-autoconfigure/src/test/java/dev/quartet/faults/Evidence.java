@@ -1,6 +1,10 @@
 package dev.quartet.faults;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 import dev.quartet.Outcome;
 
@@ -12,13 +16,38 @@ import org.springframework.jdbc.core.JdbcTemplate;
  * @param visits the jobs' calls, in the order of starting
  * @param accepted the runs whose enqueueing returned
  * @param rolledBack the runs whose transaction was rolled back
+ * @param keys what was done with unique keys
  * @param history the attempts that the database lists
  * @param faults what was done to the nodes
  * @param messages failed calls, and the lines that the nodes logged
  * @param leftovers rows that remained after the cluster had time to finish
  */
-record Evidence(List<Ledger.Visit> visits, List<String> accepted, List<String> rolledBack, List<Entry> history,
+record Evidence(List<Ledger.Visit> visits, List<String> accepted, List<String> rolledBack, Keys keys, List<Entry> history,
 		List<Fault> faults, List<String> messages, List<String> leftovers) {
+
+	/**
+	 * The keyed runs.
+	 *
+	 * @param byRun the key of each that started
+	 * @param cancelled the runs that someone tried to cancel
+	 * @param successors what a key gave once its run was cancelled, or to that run itself
+	 */
+	record Keys(Map<String, String> byRun, Set<String> cancelled, List<Successor> successors) {
+
+		static Keys read(Ledger ledger) {
+			return new Keys(pairs(ledger, "key").collect(Collectors.toMap((pair) -> pair[0], (pair) -> pair[1], (first, again) -> first)),
+					Set.copyOf(ledger.notes("cancelled")),
+					pairs(ledger, "successor").map((pair) -> new Successor(pair[0], pair[1])).toList());
+		}
+
+		private static Stream<String[]> pairs(Ledger ledger, String kind) {
+			return ledger.notes(kind).stream().map((note) -> note.split(" ", 2));
+		}
+
+	}
+
+	record Successor(String former, String run) {
+	}
 
 	/** A row of the history. */
 	record Entry(String job, String run, int attempt, Outcome outcome, boolean last) {

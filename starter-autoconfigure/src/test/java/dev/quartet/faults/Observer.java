@@ -1,5 +1,6 @@
 package dev.quartet.faults;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -14,6 +15,20 @@ import static dev.quartet.faults.TestCluster.eventually;
  * Looks at a cluster's tables from outside, over connections that no fault touches.
  */
 record Observer(JdbcTemplate sql) {
+
+	private static final String UNFINISHED = """
+			SELECT CONCAT('trigger ', trigger_group, '.', trigger_name, ' of ', job_name, ' is ', trigger_state) FROM QRTZ_TRIGGERS
+			WHERE trigger_state <> 'PAUSED' OR trigger_group = 'QUARTET_RUNS'
+			UNION ALL SELECT CONCAT('firing ', entry_id, ' on ', instance_name) FROM QRTZ_FIRED_TRIGGERS
+			UNION ALL SELECT CONCAT('run ', run_id, ' of ', job_name, ' is ', state) FROM QRTZ_RUNS
+			UNION ALL SELECT CONCAT('key ', unique_key, ' of run ', run_id) FROM QRTZ_RUN_KEYS
+			UNION ALL SELECT CONCAT('note on ', entry_id) FROM QRTZ_RUN_NOTES
+			""";
+
+	private static final String LEFTOVERS = UNFINISHED + """
+			UNION ALL SELECT CONCAT('paused trigger ', trigger_name) FROM QRTZ_TRIGGERS WHERE trigger_state = 'PAUSED' AND job_name NOT LIKE 'tick%'
+			UNION ALL SELECT CONCAT('detail row ', trigger_name) FROM QRTZ_SIMPLE_TRIGGERS
+			""";
 
 	Observer(Database database) {
 		this(new JdbcTemplate(database.dataSource()));
@@ -55,12 +70,25 @@ record Observer(JdbcTemplate sql) {
 		return sql.queryForObject("SELECT count(*) FROM " + rows, Integer.class, arguments);
 	}
 
+	/** Returns the rows of unfinished work. Only the paused crons are left out. */
+	List<String> leftovers() {
+		return sql.queryForList(LEFTOVERS, String.class);
+	}
+
+	/** Returns the run that each trigger made, or its name if the history has none. */
+	List<String> runsOf(List<String> triggers) {
+		Map<String, String> runs = new HashMap<>();
+		sql.query("SELECT trigger_name, run_id FROM QRTZ_HISTORY WHERE trigger_name IS NOT NULL", (row) -> {
+			runs.put(row.getString(1), row.getString(2));
+		});
+		return triggers.stream().map((trigger) -> runs.getOrDefault(trigger, trigger)).toList();
+	}
+
 	/** Stops the crons, waits for all runs to end, and returns what the checker finds. */
 	List<Checker.Violation> check(Ledger ledger, List<String> accepted, Fault... faults) {
 		sql.update("UPDATE qrtz_triggers SET trigger_state = 'PAUSED' WHERE trigger_type = 'CRON'");
-		eventually().until(() -> count(
-				"(SELECT 1 FROM qrtz_fired_triggers UNION ALL SELECT 1 FROM qrtz_triggers WHERE trigger_state <> 'PAUSED') work") == 0);
-		return Checker.check(new Evidence(ledger.visits(), accepted, List.of(), Evidence.Entry.readAll(sql),
+		eventually().until(() -> sql.queryForList(UNFINISHED, String.class), List::isEmpty);
+		return Checker.check(new Evidence(ledger.visits(), accepted, List.of(), Evidence.Keys.read(ledger), Evidence.Entry.readAll(sql),
 				List.of(faults), List.of(), List.of()));
 	}
 

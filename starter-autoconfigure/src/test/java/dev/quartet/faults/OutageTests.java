@@ -5,6 +5,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -21,8 +23,10 @@ import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.quartz.JobBuilder;
-
-import org.springframework.transaction.support.TransactionTemplate;
+import org.quartz.JobKey;
+import org.quartz.SchedulerException;
+import org.quartz.Trigger;
+import org.quartz.TriggerBuilder;
 
 import static dev.quartet.faults.TestCluster.eventually;
 import static dev.quartet.faults.Workload.HELD;
@@ -91,6 +95,20 @@ class OutageTests {
 	}
 
 	@Scenario
+	void triggersOfAClaimWhoseCommitWasNotAcknowledgedStartExactlyOnce() throws Exception {
+		LocalNode node = nodeWithoutPeriodicLooks();
+		List<String> triggers = new ArrayList<>(fire(node, node.add(JobBuilder.newJob(Workload.Plain.class), "plain"), 20));
+		triggers.addAll(fire(node, new JobKey("tick-1"), 1));
+		CommitTrap trap = proxy.loseCommitReply(TestCluster.IN_A_FIRING);
+
+		node.resume();
+
+		assertThat(observer.check(cluster.ledger(), List.of())).isEmpty();
+		assertThat(trap.isSprung()).isTrue();
+		assertThat(cluster.ledger().visits()).extracting(Visit::run).containsExactlyInAnyOrderElementsOf(observer.runsOf(triggers));
+	}
+
+	@Scenario
 	void runsWhoseCompletionWasNotAcknowledgedAreNeitherRepeatedNorStuck() throws Exception {
 		assertRunsOnceDespite(TestCluster.IN_A_COMPLETION);
 	}
@@ -99,21 +117,19 @@ class OutageTests {
 	void atMostOnceRunsThatANodeHadOnlyReservedStartElsewhere() throws Exception {
 		LocalNode peer = cluster.embed("peer", direct).standBy();
 		cluster.embed("victim", proxy.database().properties(), TestCluster.THREADS + "=2");
-		String job = peer.add(JobBuilder.newJob(Workload.Quick.class), Traffic.AT_MOST_ONCE).getName();
+		JobKey job = peer.add(JobBuilder.newJob(Workload.Quick.class), Traffic.AT_MOST_ONCE);
 		CommitTrap start = proxy.silenceBeforeCommit("SET state = 'EXECUTING'");
-		List<String> runs = new ArrayList<>();
+		List<String> triggers = new ArrayList<>();
 		eventually().until(() -> {
-			runs.addAll(peer.context()
-				.getBean(TransactionTemplate.class)
-				.execute((status) -> Stream.generate(() -> peer.jobs().trigger(job).id()).limit(50).toList()));
+			triggers.addAll(fire(peer, job, 50));
 			return start.isSprung();
 		});
 		assertThat(observer.count("qrtz_fired_triggers WHERE state = 'RESERVED'")).isPositive();
 
 		peer.resume();
 
-		assertThat(observer.check(cluster.ledger(), runs)).isEmpty();
-		assertThat(cluster.ledger().visits()).extracting(Visit::run).containsExactlyInAnyOrderElementsOf(runs);
+		assertThat(observer.check(cluster.ledger(), List.of())).isEmpty();
+		assertThat(cluster.ledger().visits()).extracting(Visit::run).containsExactlyInAnyOrderElementsOf(observer.runsOf(triggers));
 		proxy.restore();
 	}
 
@@ -181,11 +197,7 @@ class OutageTests {
 	}
 
 	private void assertRunsOnceDespite(String statement) throws Exception {
-		// With these settings, no periodic look can make up for one that was missed.
-		LocalNode node = cluster
-			.embed("node", proxy.database().properties(), TestCluster.THREADS + "=150", TestCluster.CHECK_IN + "=30s",
-					"quartet.cluster.poll-interval=10m")
-			.standBy();
+		LocalNode node = nodeWithoutPeriodicLooks();
 		node.add(JobBuilder.newJob(Workload.PlainSerial.class), "plain-serial");
 		List<String> runs = new ArrayList<>(
 				List.of(node.jobs().trigger("plain-serial").id(), node.jobs().trigger("plain-serial").id()));
@@ -197,6 +209,21 @@ class OutageTests {
 		assertThat(observer.check(cluster.ledger(), runs)).isEmpty();
 		assertThat(trap.isSprung()).isTrue();
 		assertThat(cluster.ledger().visits()).hasSameSizeAs(runs);
+	}
+
+	private LocalNode nodeWithoutPeriodicLooks() throws Exception {
+		// With these settings, no periodic look can make up for one that was missed.
+		return cluster
+			.embed("node", proxy.database().properties(), TestCluster.THREADS + "=150", TestCluster.CHECK_IN + "=30s",
+					"quartet.cluster.poll-interval=10m")
+			.standBy();
+	}
+
+	/** Stores triggers that are due at once, and returns their names. */
+	private static List<String> fire(LocalNode node, JobKey job, int count) throws SchedulerException {
+		Set<Trigger> triggers = Stream.<Trigger>generate(() -> TriggerBuilder.newTrigger().build()).limit(count).collect(Collectors.toSet());
+		node.scheduler().scheduleJob(node.scheduler().getJobDetail(job), triggers, true);
+		return triggers.stream().map((trigger) -> trigger.getKey().getName()).toList();
 	}
 
 }

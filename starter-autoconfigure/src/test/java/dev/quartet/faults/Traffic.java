@@ -6,12 +6,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import dev.quartet.Jobs;
 import dev.quartet.RunHandle;
+import dev.quartet.RunOptions;
 import org.quartz.Job;
 import org.quartz.JobBuilder;
+import org.quartz.JobDetail;
 import org.quartz.JobKey;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
@@ -27,7 +31,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
- * A node's own calls during a chaos run: it enqueues runs, and pauses, reschedules and
+ * A node's own calls during a chaos run: it enqueues and cancels runs, and pauses, reschedules and
  * deletes jobs that its peers are busy with too.
  */
 class Traffic {
@@ -44,7 +48,9 @@ class Traffic {
 
 	private static final int CHURNED_JOBS = 4;
 
-	private final Workload workload;
+	private static final int KEYS = 5;
+
+private final Workload workload;
 
 	private final Jobs jobs;
 
@@ -80,7 +86,8 @@ class Traffic {
 			long next = System.currentTimeMillis() + 1_000 / ROUNDS_PER_SECOND;
 			try {
 				enqueue();
-				churn();
+useAKey();
+churn();
 			}
 			catch (SchedulerException | RuntimeException ex) {
 				workload.note("failed-call", NestedExceptionUtils.getMostSpecificCause(ex).toString());
@@ -95,9 +102,9 @@ class Traffic {
 		List<Workload.Task> tasks = new ArrayList<>(
 				Collections.nCopies(perSecond / ROUNDS_PER_SECOND, new Workload.Task(0)));
 		tasks.set(0, new Workload.Task(random.nextInt(1_200)));
-		jobs.enqueueAll(tasks).forEach(this::accept);
-		switch (random.nextInt(6)) {
-			case 0 -> accept(jobs.enqueue(new Workload.Serial(random.nextInt(200))));
+		jobs.enqueueAll(tasks, anyPriority()).forEach(this::accept);
+		switch (random.nextInt(7)) {
+			case 0 -> accept(jobs.enqueue(new Workload.Serial(random.nextInt(200)), anyPriority()));
 			case 1 -> accept(jobs.schedule(new Workload.Task(0), Instant.now().plusMillis(random.nextInt(3_000))));
 			case 2 -> accept(transactions.execute((status) -> jobs.enqueue(new Workload.Task(0))));
 			case 3 -> transactions.executeWithoutResult((status) -> {
@@ -105,17 +112,48 @@ class Traffic {
 				status.setRollbackOnly();
 			});
 			case 4 -> triggerAtMostOnce(AT_MOST_ONCE, Workload.Plain.class, 300, 1);
-			default -> triggerAtMostOnce(AT_MOST_ONCE + "-quick", Workload.Quick.class, 2, BURST);
+			case 5 -> scheduleAtMostOnce();
+default -> triggerAtMostOnce(AT_MOST_ONCE + "-quick", Workload.Quick.class, 2, BURST);
 		}
 	}
 
-	private void triggerAtMostOnce(String name, Class<? extends Job> type, long millis, int runs)
-			throws SchedulerException {
-		scheduler.addJob(
-				JobBuilder.newJob(type).withIdentity(name).usingJobData(Workload.MILLIS, millis).storeDurably().build(),
-				true);
+	private void triggerAtMostOnce(String name, Class<? extends Job> type, long millis, int runs) throws SchedulerException {
+		scheduler.addJob(plain(name, type, millis), true);
 		transactions.execute((status) -> Stream.generate(() -> jobs.trigger(name)).limit(runs).toList())
 			.forEach(this::accept);
+	}
+
+	/** Unlike its queued runs, the triggers of a quick at-most-once job are claimed ahead. */
+	private void scheduleAtMostOnce() throws SchedulerException {
+		Set<Trigger> triggers = Stream.<Trigger>generate(() -> TriggerBuilder.newTrigger().build()).limit(BURST).collect(Collectors.toSet());
+		scheduler.scheduleJob(plain(AT_MOST_ONCE + "-fired", Workload.Quick.class, 2), triggers, true);
+		triggers.forEach((trigger) -> workload.note("accepted-trigger", trigger.getKey().getName()));
+	}
+
+	/** Enqueues under a key that all nodes use, and sometimes replaces the key's run. */
+	private void useAKey() {
+		Workload.Keyed work = new Workload.Keyed("key-" + random.nextInt(KEYS), random.nextInt(600), random.nextInt(3) == 0);
+		RunOptions options = anyPriority().key(work.key());
+		int choice = random.nextInt(6);
+		RunHandle run = jobs.enqueue(work, options);
+		accept(run);
+		if (choice < 2) {
+			// Noted first, since a call that fails may have taken effect.
+			workload.note("cancelled", run.id());
+			Supplier<RunHandle> replace = () -> {
+				jobs.cancel(run.id());
+				return jobs.enqueue(work, options);
+			};
+			workload.noteSuccessor(run.id(), (choice == 0) ? replace.get() : transactions.execute((status) -> replace.get()));
+		}
+	}
+
+	private RunOptions anyPriority() {
+		return RunOptions.now().priority(4 + random.nextInt(3));
+	}
+
+	private static JobDetail plain(String name, Class<? extends Job> type, long millis) {
+		return JobBuilder.newJob(type).withIdentity(name).usingJobData(Workload.MILLIS, millis).storeDurably().build();
 	}
 
 	private void churn() throws SchedulerException {

@@ -8,6 +8,7 @@ import dev.quartet.Jobs;
 import dev.quartet.Misfire;
 import dev.quartet.Overlap;
 import dev.quartet.QuartzJob;
+import dev.quartet.RunHandle;
 import jakarta.annotation.PreDestroy;
 import org.quartz.DisallowConcurrentExecution;
 import org.quartz.Job;
@@ -16,6 +17,7 @@ import org.quartz.JobExecutionContext;
 
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.scheduling.SchedulingException;
 
@@ -56,6 +58,26 @@ class Workload {
 	@QuartzJob(name = "serial", overlap = Overlap.FORBID)
 	void serial(Serial serial, JobContext run) {
 		perform(run, serial.millis());
+	}
+
+	/**
+	 * Enqueues its successor first, so that the successor has time to start too soon. The
+	 * enqueue is not part of the visit, because no interrupt ends its wait on a silent network.
+	 */
+	@QuartzJob(name = "keyed")
+	void keyed(Keyed keyed, JobContext run) {
+		note("key", run.runId() + " " + keyed.key());
+		if (keyed.hasSuccessor()) {
+			try {
+				noteSuccessor(run.runId(), jobs.getObject().enqueue(new Keyed(keyed.key(), keyed.millis(), false), keyed.key()));
+			}
+			catch (SchedulingException ex) {
+				note("failed-call", NestedExceptionUtils.getMostSpecificCause(ex).toString());
+			}
+		}
+		if (!run.isCancelled()) {
+			perform(run, keyed.millis());
+		}
 	}
 
 	@QuartzJob(name = "tick-1", cron = "${faults.cron:-}", misfire = Misfire.CATCH_UP, overlap = Overlap.ALLOW)
@@ -126,6 +148,11 @@ class Workload {
 		ledger.write(node, kind, text);
 	}
 
+	void noteSuccessor(String former, RunHandle next) {
+		note("accepted", next.id());
+		note("successor", former + " " + next.id());
+	}
+
 	Ledger ledger() {
 		return ledger;
 	}
@@ -158,7 +185,10 @@ class Workload {
 	record Serial(long millis) {
 	}
 
-	record Stubborn(String signal) {
+	record Keyed(String key, long millis, boolean hasSuccessor) {
+}
+
+record Stubborn(String signal) {
 	}
 
 	record Fatal(boolean runsShutdownHooks) {
