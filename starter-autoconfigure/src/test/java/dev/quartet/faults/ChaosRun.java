@@ -59,8 +59,9 @@ record ChaosRun(long seed, int faults, int runsPerSecond, boolean adopted) {
 			assertThat(evidence.accepted()).as("accepted runs").hasSizeGreaterThan(runsPerSecond);
 			assertThat(evidence.visits()).extracting(Ledger.Visit::job)
 				.contains("task", "serial", "tick-1", "tick-serial", "at-most-once", "keyed");
-assertThat(evidence.keys().successors()).as("runs enqueued behind a key's run").isNotEmpty();
-assertThat(evidence.history()).as("cancelled runs").anyMatch((entry) -> entry.job().equals("keyed") && entry.outcome() == Outcome.CANCELLED);
+			assertThat(evidence.keys().successors()).as("runs enqueued behind a key's run").isNotEmpty();
+			assertThat(evidence.history()).as("cancelled runs")
+				.anyMatch((entry) -> entry.job().equals("keyed") && entry.outcome() == Outcome.CANCELLED);
 			assertThat(evidence.history()).as("the faults' victims")
 				.anyMatch((entry) -> entry.outcome() == Outcome.ABANDONED);
 		}
@@ -87,12 +88,13 @@ assertThat(evidence.history()).as("cancelled runs").anyMatch((entry) -> entry.jo
 			}
 		});
 		Ledger ledger = cluster.ledger();
-Observer observer = new Observer(sql);
+		Observer observer = new Observer(sql);
 		ledger.signal(Traffic.STOP);
 		inParallel(victims, Victim::ensureAlive);
 		victims.forEach(Victim::awaitEndOfTraffic);
 		List<String> leftovers = windDown(
-				cluster.embed("operator", database.properties(), TestCluster.CRONS, TestCluster.IDLE).scheduler(), observer);
+				cluster.embed("operator", database.properties(), TestCluster.CRONS, TestCluster.IDLE).scheduler(),
+				observer);
 		List<String> members = Stream.concat(Stream.of("operator"), victims.stream().map(Victim::name)).toList();
 		TestCluster.eventually()
 			.untilAsserted(() -> assertThat(sql.queryForList("SELECT instance_name FROM QRTZ_NODES", String.class))
@@ -100,8 +102,11 @@ Observer observer = new Observer(sql);
 		List<String> messages = Stream
 			.concat(ledger.notes("failed-call").stream(), victims.stream().flatMap(Victim::output))
 			.toList();
-		List<String> accepted = Stream.concat(ledger.notes("accepted").stream(), observer.runsOf(ledger.notes("accepted-trigger")).stream()).distinct().toList();
-return new Evidence(ledger.visits(), accepted, ledger.notes("rolled-back"), Evidence.Keys.read(ledger),
+		List<String> accepted = Stream
+			.concat(ledger.notes("accepted").stream(), observer.runsOf(ledger.notes("accepted-trigger")).stream())
+			.distinct()
+			.toList();
+		return new Evidence(ledger.visits(), accepted, ledger.notes("rolled-back"), Evidence.Keys.read(ledger),
 				Evidence.Entry.readAll(sql), struck, messages, leftovers);
 	}
 
@@ -132,7 +137,9 @@ return new Evidence(ledger.visits(), accepted, ledger.notes("rolled-back"), Evid
 		long runs = evidence.visits().stream().map(Ledger.Visit::run).distinct().count();
 		return "%s took %d s: faults %s; %d runs accepted, %d firings of %d runs, %d repeats; %d keyed runs started, %d cancels, %d successors; attempts %s; %d violations"
 			.formatted(this, took.toSeconds(), count(evidence.faults().stream().map(Fault::kind)),
-					evidence.accepted().size(), evidence.visits().size(), runs, evidence.visits().size() - runs, evidence.keys().byRun().size(), evidence.keys().cancelled().size(), evidence.keys().successors().size(),
+					evidence.accepted().size(), evidence.visits().size(), runs, evidence.visits().size() - runs,
+					evidence.keys().byRun().size(), evidence.keys().cancelled().size(),
+					evidence.keys().successors().size(),
 					count(evidence.history().stream().map(Evidence.Entry::outcome)), violations);
 	}
 

@@ -45,7 +45,7 @@ final class Checker {
 		checker.visitsByRun.forEach(checker::checkRun);
 		evidence.visits().stream().collect(Collectors.groupingBy(Ledger.Visit::job)).forEach(checker::checkJob);
 		checker.checkKeys();
-checker.reportAll(Kind.ROLLED_BACK_RUN,
+		checker.reportAll(Kind.ROLLED_BACK_RUN,
 				evidence.rolledBack().stream().filter(checker.visitsByRun::containsKey));
 		checker.reportAll(Kind.EARLY, evidence.visits().stream().filter((visit) -> visit.lateness() < 0));
 		checker.reportAll(Kind.DEADLOCK,
@@ -54,7 +54,6 @@ checker.reportAll(Kind.ROLLED_BACK_RUN,
 		return checker.violations;
 	}
 
-	
 	private void checkIsNotLost(String run) {
 		if (!visitsByRun.containsKey(run) && !isExcused(run)) {
 			report(Kind.LOST, run + " never started: " + historyOf(run));
@@ -90,7 +89,9 @@ checker.reportAll(Kind.ROLLED_BACK_RUN,
 					.anyMatch((entry) -> entry.attempt() == visit.attempt() && entry.outcome() == Outcome.ABANDONED);
 	}
 
-	/** A run may end undone only if it is at-most-once and abandoned, or was cancelled. */
+	/**
+	 * A run may end undone only if it is at-most-once and abandoned, or was cancelled.
+	 */
 	private boolean isExcused(String run) {
 		return historyOf(run).stream()
 			.filter(Evidence.Entry::last)
@@ -100,7 +101,9 @@ checker.reportAll(Kind.ROLLED_BACK_RUN,
 
 	private void checkKeys() {
 		Map<String, String> keys = evidence.keys().byRun();
-		evidence.visits().stream().filter((visit) -> keys.containsKey(visit.run()))
+		evidence.visits()
+			.stream()
+			.filter((visit) -> keys.containsKey(visit.run()))
 			.collect(Collectors.groupingBy((visit) -> keys.get(visit.run())))
 			.values()
 			.forEach(this::checkNoneOverlap);

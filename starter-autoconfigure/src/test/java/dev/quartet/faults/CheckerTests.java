@@ -33,7 +33,7 @@ class CheckerTests {
 
 	private final Evidence.Keys keys = new Evidence.Keys(new HashMap<>(), new HashSet<>(), new ArrayList<>());
 
-private final List<Fault> faults = new ArrayList<>();
+	private final List<Fault> faults = new ArrayList<>();
 
 	private final List<String> messages = new ArrayList<>(List.of("Connection refused"));
 

@@ -148,7 +148,9 @@ class ContentionTests {
 		try (Connection application = database.dataSource().getConnection()) {
 			application.setAutoCommit(false);
 			JdbcTemplate transaction = new JdbcTemplate(new SingleConnectionDataSource(application, true));
-			assertThat(transaction.queryForList("SELECT 1 FROM qrtz_runs WHERE run_id::text IN (?, ?) FOR UPDATE", ending, queued)).hasSize(2);
+			assertThat(transaction.queryForList("SELECT 1 FROM qrtz_runs WHERE run_id::text IN (?, ?) FOR UPDATE",
+					ending, queued))
+				.hasSize(2);
 			transaction.update("UPDATE qrtz_job_details SET description = 'Changed' WHERE job_name = 'serial'");
 			List<RunHandle> others = node.jobs().enqueueAll(Collections.nCopies(100, new Task(0)));
 			node.resume();

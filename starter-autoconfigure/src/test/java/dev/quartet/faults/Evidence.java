@@ -22,8 +22,8 @@ import org.springframework.jdbc.core.JdbcTemplate;
  * @param messages failed calls, and the lines that the nodes logged
  * @param leftovers rows that remained after the cluster had time to finish
  */
-record Evidence(List<Ledger.Visit> visits, List<String> accepted, List<String> rolledBack, Keys keys, List<Entry> history,
-		List<Fault> faults, List<String> messages, List<String> leftovers) {
+record Evidence(List<Ledger.Visit> visits, List<String> accepted, List<String> rolledBack, Keys keys,
+		List<Entry> history, List<Fault> faults, List<String> messages, List<String> leftovers) {
 
 	/**
 	 * The keyed runs.
@@ -35,7 +35,9 @@ record Evidence(List<Ledger.Visit> visits, List<String> accepted, List<String> r
 	record Keys(Map<String, String> byRun, Set<String> cancelled, List<Successor> successors) {
 
 		static Keys read(Ledger ledger) {
-			return new Keys(pairs(ledger, "key").collect(Collectors.toMap((pair) -> pair[0], (pair) -> pair[1], (first, again) -> first)),
+			return new Keys(
+					pairs(ledger, "key")
+						.collect(Collectors.toMap((pair) -> pair[0], (pair) -> pair[1], (first, again) -> first)),
 					Set.copyOf(ledger.notes("cancelled")),
 					pairs(ledger, "successor").map((pair) -> new Successor(pair[0], pair[1])).toList());
 		}

@@ -25,10 +25,11 @@ record Observer(JdbcTemplate sql) {
 			UNION ALL SELECT CONCAT('note on ', entry_id) FROM QRTZ_RUN_NOTES
 			""";
 
-	private static final String LEFTOVERS = UNFINISHED + """
-			UNION ALL SELECT CONCAT('paused trigger ', trigger_name) FROM QRTZ_TRIGGERS WHERE trigger_state = 'PAUSED' AND job_name NOT LIKE 'tick%'
-			UNION ALL SELECT CONCAT('detail row ', trigger_name) FROM QRTZ_SIMPLE_TRIGGERS
-			""";
+	private static final String LEFTOVERS = UNFINISHED
+			+ """
+					UNION ALL SELECT CONCAT('paused trigger ', trigger_name) FROM QRTZ_TRIGGERS WHERE trigger_state = 'PAUSED' AND job_name NOT LIKE 'tick%'
+					UNION ALL SELECT CONCAT('detail row ', trigger_name) FROM QRTZ_SIMPLE_TRIGGERS
+					""";
 
 	Observer(Database database) {
 		this(new JdbcTemplate(database.dataSource()));
@@ -88,8 +89,8 @@ record Observer(JdbcTemplate sql) {
 	List<Checker.Violation> check(Ledger ledger, List<String> accepted, Fault... faults) {
 		sql.update("UPDATE qrtz_triggers SET trigger_state = 'PAUSED' WHERE trigger_type = 'CRON'");
 		eventually().until(() -> sql.queryForList(UNFINISHED, String.class), List::isEmpty);
-		return Checker.check(new Evidence(ledger.visits(), accepted, List.of(), Evidence.Keys.read(ledger), Evidence.Entry.readAll(sql),
-				List.of(faults), List.of(), List.of()));
+		return Checker.check(new Evidence(ledger.visits(), accepted, List.of(), Evidence.Keys.read(ledger),
+				Evidence.Entry.readAll(sql), List.of(faults), List.of(), List.of()));
 	}
 
 }

@@ -97,7 +97,8 @@ class OutageTests {
 	@Scenario
 	void triggersOfAClaimWhoseCommitWasNotAcknowledgedStartExactlyOnce() throws Exception {
 		LocalNode node = nodeWithoutPeriodicLooks();
-		List<String> triggers = new ArrayList<>(fire(node, node.add(JobBuilder.newJob(Workload.Plain.class), "plain"), 20));
+		List<String> triggers = new ArrayList<>(
+				fire(node, node.add(JobBuilder.newJob(Workload.Plain.class), "plain"), 20));
 		triggers.addAll(fire(node, new JobKey("tick-1"), 1));
 		CommitTrap trap = proxy.loseCommitReply(TestCluster.IN_A_FIRING);
 
@@ -105,7 +106,8 @@ class OutageTests {
 
 		assertThat(observer.check(cluster.ledger(), List.of())).isEmpty();
 		assertThat(trap.isSprung()).isTrue();
-		assertThat(cluster.ledger().visits()).extracting(Visit::run).containsExactlyInAnyOrderElementsOf(observer.runsOf(triggers));
+		assertThat(cluster.ledger().visits()).extracting(Visit::run)
+			.containsExactlyInAnyOrderElementsOf(observer.runsOf(triggers));
 	}
 
 	@Scenario
@@ -129,7 +131,8 @@ class OutageTests {
 		peer.resume();
 
 		assertThat(observer.check(cluster.ledger(), List.of())).isEmpty();
-		assertThat(cluster.ledger().visits()).extracting(Visit::run).containsExactlyInAnyOrderElementsOf(observer.runsOf(triggers));
+		assertThat(cluster.ledger().visits()).extracting(Visit::run)
+			.containsExactlyInAnyOrderElementsOf(observer.runsOf(triggers));
 		proxy.restore();
 	}
 
@@ -221,7 +224,9 @@ class OutageTests {
 
 	/** Stores triggers that are due at once, and returns their names. */
 	private static List<String> fire(LocalNode node, JobKey job, int count) throws SchedulerException {
-		Set<Trigger> triggers = Stream.<Trigger>generate(() -> TriggerBuilder.newTrigger().build()).limit(count).collect(Collectors.toSet());
+		Set<Trigger> triggers = Stream.<Trigger>generate(() -> TriggerBuilder.newTrigger().build())
+			.limit(count)
+			.collect(Collectors.toSet());
 		node.scheduler().scheduleJob(node.scheduler().getJobDetail(job), triggers, true);
 		return triggers.stream().map((trigger) -> trigger.getKey().getName()).toList();
 	}

@@ -50,10 +50,10 @@ class ReconnectTests {
 		Object membership = observer.memberships().get("victim");
 
 		// Repeated, since a connection that was still being opened would be enough.
-eventually().atMost(Duration.ofSeconds(25)).until(() -> {
-loseSpareConnections(victim, proxy);
-return !observer.memberships().containsKey("victim");
-});
+		eventually().atMost(Duration.ofSeconds(25)).until(() -> {
+			loseSpareConnections(victim, proxy);
+			return !observer.memberships().containsKey("victim");
+		});
 
 		Visit takeover = cluster.awaitVisit(run, 2);
 		assertThat(cluster.awaitReturn(run, 1).end()).isLessThan(takeover.start());

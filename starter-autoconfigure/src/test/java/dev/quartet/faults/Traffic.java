@@ -31,8 +31,8 @@ import org.springframework.core.env.Environment;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /**
- * A node's own calls during a chaos run: it enqueues and cancels runs, and pauses, reschedules and
- * deletes jobs that its peers are busy with too.
+ * A node's own calls during a chaos run: it enqueues and cancels runs, and pauses,
+ * reschedules and deletes jobs that its peers are busy with too.
  */
 class Traffic {
 
@@ -50,7 +50,7 @@ class Traffic {
 
 	private static final int KEYS = 5;
 
-private final Workload workload;
+	private final Workload workload;
 
 	private final Jobs jobs;
 
@@ -86,8 +86,8 @@ private final Workload workload;
 			long next = System.currentTimeMillis() + 1_000 / ROUNDS_PER_SECOND;
 			try {
 				enqueue();
-useAKey();
-churn();
+				useAKey();
+				churn();
 			}
 			catch (SchedulerException | RuntimeException ex) {
 				workload.note("failed-call", NestedExceptionUtils.getMostSpecificCause(ex).toString());
@@ -113,26 +113,32 @@ churn();
 			});
 			case 4 -> triggerAtMostOnce(AT_MOST_ONCE, Workload.Plain.class, 300, 1);
 			case 5 -> scheduleAtMostOnce();
-default -> triggerAtMostOnce(AT_MOST_ONCE + "-quick", Workload.Quick.class, 2, BURST);
+			default -> triggerAtMostOnce(AT_MOST_ONCE + "-quick", Workload.Quick.class, 2, BURST);
 		}
 	}
 
-	private void triggerAtMostOnce(String name, Class<? extends Job> type, long millis, int runs) throws SchedulerException {
+	private void triggerAtMostOnce(String name, Class<? extends Job> type, long millis, int runs)
+			throws SchedulerException {
 		scheduler.addJob(plain(name, type, millis), true);
 		transactions.execute((status) -> Stream.generate(() -> jobs.trigger(name)).limit(runs).toList())
 			.forEach(this::accept);
 	}
 
-	/** Unlike its queued runs, the triggers of a quick at-most-once job are claimed ahead. */
+	/**
+	 * Unlike its queued runs, the triggers of a quick at-most-once job are claimed ahead.
+	 */
 	private void scheduleAtMostOnce() throws SchedulerException {
-		Set<Trigger> triggers = Stream.<Trigger>generate(() -> TriggerBuilder.newTrigger().build()).limit(BURST).collect(Collectors.toSet());
+		Set<Trigger> triggers = Stream.<Trigger>generate(() -> TriggerBuilder.newTrigger().build())
+			.limit(BURST)
+			.collect(Collectors.toSet());
 		scheduler.scheduleJob(plain(AT_MOST_ONCE + "-fired", Workload.Quick.class, 2), triggers, true);
 		triggers.forEach((trigger) -> workload.note("accepted-trigger", trigger.getKey().getName()));
 	}
 
 	/** Enqueues under a key that all nodes use, and sometimes replaces the key's run. */
 	private void useAKey() {
-		Workload.Keyed work = new Workload.Keyed("key-" + random.nextInt(KEYS), random.nextInt(600), random.nextInt(3) == 0);
+		Workload.Keyed work = new Workload.Keyed("key-" + random.nextInt(KEYS), random.nextInt(600),
+				random.nextInt(3) == 0);
 		RunOptions options = anyPriority().key(work.key());
 		int choice = random.nextInt(6);
 		RunHandle run = jobs.enqueue(work, options);
@@ -144,7 +150,8 @@ default -> triggerAtMostOnce(AT_MOST_ONCE + "-quick", Workload.Quick.class, 2, B
 				jobs.cancel(run.id());
 				return jobs.enqueue(work, options);
 			};
-			workload.noteSuccessor(run.id(), (choice == 0) ? replace.get() : transactions.execute((status) -> replace.get()));
+			workload.noteSuccessor(run.id(),
+					(choice == 0) ? replace.get() : transactions.execute((status) -> replace.get()));
 		}
 	}
 

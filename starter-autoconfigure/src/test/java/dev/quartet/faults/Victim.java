@@ -25,7 +25,8 @@ final class Victim {
 			Fault.Kind.CUT, Fault.Kind.CUT, Fault.Kind.SILENCE, Fault.Kind.SILENCE, Fault.Kind.LOST_COMMIT_REPLY,
 			Fault.Kind.LOST_COMMIT_REPLY);
 
-	private static final List<String> COMMITS = List.of(TestCluster.IN_A_CLAIM, TestCluster.IN_A_FIRING, TestCluster.IN_A_COMPLETION);
+	private static final List<String> COMMITS = List.of(TestCluster.IN_A_CLAIM, TestCluster.IN_A_FIRING,
+			TestCluster.IN_A_COMPLETION);
 
 	private final TestCluster cluster;
 

@@ -62,14 +62,16 @@ class Workload {
 
 	/**
 	 * Enqueues its successor first, so that the successor has time to start too soon. The
-	 * enqueue is not part of the visit, because no interrupt ends its wait on a silent network.
+	 * enqueue is not part of the visit, because no interrupt ends its wait on a silent
+	 * network.
 	 */
 	@QuartzJob(name = "keyed")
 	void keyed(Keyed keyed, JobContext run) {
 		note("key", run.runId() + " " + keyed.key());
 		if (keyed.hasSuccessor()) {
 			try {
-				noteSuccessor(run.runId(), jobs.getObject().enqueue(new Keyed(keyed.key(), keyed.millis(), false), keyed.key()));
+				noteSuccessor(run.runId(),
+						jobs.getObject().enqueue(new Keyed(keyed.key(), keyed.millis(), false), keyed.key()));
 			}
 			catch (SchedulingException ex) {
 				note("failed-call", NestedExceptionUtils.getMostSpecificCause(ex).toString());
@@ -186,9 +188,9 @@ class Workload {
 	}
 
 	record Keyed(String key, long millis, boolean hasSuccessor) {
-}
+	}
 
-record Stubborn(String signal) {
+	record Stubborn(String signal) {
 	}
 
 	record Fatal(boolean runsShutdownHooks) {

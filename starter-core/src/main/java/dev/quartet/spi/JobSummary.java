@@ -36,9 +36,10 @@ public record JobSummary(JobKey key, Details details, boolean paused, boolean or
 	 *
 	 * @param count how many there are
 	 * @param paused how many of them are paused
-	 * @param firstDue the earliest time among those that are waiting
+	 * @param following how many of them are due, and wait for the run that has their key
+	 * @param firstDue the earliest time among the others
 	 */
-	public record Queued(int count, int paused, @Nullable Instant firstDue) {
+	public record Queued(int count, int paused, int following, @Nullable Instant firstDue) {
 	}
 
 }

@@ -61,11 +61,12 @@ public interface LocalNode {
 	 *
 	 * @param clustered false in memory mode
 	 * @param member whether it has checked in recently enough to count as alive
-	 * @param heldByStockNodes whether it fires nothing because stock Quartz is running
+	 * @param heldByOtherNodes whether it fires nothing because a node of stock Quartz or
+	 * of Quartet 0.1 is a member
 	 * @param stoppedLoops the background loops whose threads have ended
 	 * @param stalled the background work that makes no progress
 	 */
-	record Status(boolean clustered, boolean member, boolean heldByStockNodes, List<String> stoppedLoops,
+	record Status(boolean clustered, boolean member, boolean heldByOtherNodes, List<String> stoppedLoops,
 			List<String> stalled) {
 	}
 

@@ -37,6 +37,7 @@ import org.quartz.Scheduler;
 import org.quartz.SimpleScheduleBuilder;
 import org.quartz.Trigger;
 import org.quartz.TriggerBuilder;
+import org.quartz.impl.matchers.GroupMatcher;
 import tools.jackson.databind.JsonNode;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -181,6 +182,42 @@ abstract class ApiContract {
 		assertThat(ids("/runs?status=running&job=export")).containsExactly(first);
 		cancel(second);
 		cancel(first);
+	}
+
+	@Test
+	void aRunThatWaitsForItsKeyIsQueuedDueAndExplained() {
+		String first = jobs.enqueue(new Shop.Poll(true), "inbox").id();
+		await().until(() -> holds("poll").contains("BLOCKED"));
+		List<String> waiting = ids("/runs?status=queued&job=poll");
+
+		assertThat(waiting).hasSize(1).doesNotContain(first);
+		assertThat(operator.read("/runs/" + waiting.get(0)).get("status").asString()).isEqualTo("QUEUED");
+		assertThat(operator.read("/jobs/poll").get("queued").asInt()).isEqualTo(1);
+		assertThat(operator.read("/jobs/poll").get("running").asInt()).isEqualTo(1);
+		assertThat(operator.read("/jobs/poll").at("/holds/0/message").asString()).contains("its key");
+		await().until(() -> operator.read("/overview").get("due").asInt() == 1);
+
+		operator.post("/jobs/poll/pause");
+		assertThat(holds("poll")).containsExactly("PAUSED");
+		assertThat(operator.read("/overview").get("due").asInt()).isZero();
+
+		operator.post("/jobs/poll/resume");
+		cancel(first);
+		awaitStatus(waiting.get(0), "SUCCEEDED");
+		assertThat(holds("poll")).isEmpty();
+	}
+
+	@Test
+	void aJobThatWasResumedInAPausedGroupIsNotShownAsPaused() throws Exception {
+		scheduler.addJob(plain("resumed", "seasonal"), true);
+		scheduler.addJob(plain("held", "seasonal"), true);
+		scheduler.pauseJobs(GroupMatcher.jobGroupEquals("seasonal"));
+
+		operator.post("/jobs/seasonal.resumed/resume");
+
+		assertThat(operator.post("/jobs/seasonal.resumed/runs?wait=1m").text("status")).isEqualTo("SUCCEEDED");
+		assertThat(holds("seasonal.resumed")).isEmpty();
+		assertThat(holds("seasonal.held")).containsExactly("PAUSED");
 	}
 
 	@Test

@@ -49,8 +49,8 @@ class DashboardBenchmark {
 			FROM generate_series(0, {jobs} - 1) i;
 			INSERT INTO qrtz_cron_triggers
 			SELECT 'quartzScheduler', 'tenant-' || i, 'DEFAULT', '0 0 2 * * ?', 'UTC' FROM generate_series(0, {jobs} - 1) i;
-			INSERT INTO qrtz_triggers
-			SELECT 'quartzScheduler', md5(i::text)::uuid, 'QUARTET_RUNS', 'receipt', 'DEFAULT', NULL, {now} + 86400000, -1, 5, 'WAITING', 'SIMPLE', {now}, 0, NULL, -1
+			INSERT INTO qrtz_runs (run_id, due_at, priority, attempt, failures, recoveries, state, sched_name, job_group, job_name)
+			SELECT md5(i::text)::uuid, {now} + 86400000, 5, 1, 0, 0, 'QUEUED', 'quartzScheduler', 'DEFAULT', 'receipt'
 			FROM generate_series(1, {runs} / 10) i;
 			INSERT INTO qrtz_history
 			SELECT lpad(to_hex(i), 32, '0')::uuid, t - 20, t - 10, t, 1, true, 'quartzScheduler',

@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.quartet.JobContext;
+import dev.quartet.Jobs;
 import dev.quartet.Overlap;
 import dev.quartet.QuartzJob;
 import org.quartz.Job;
@@ -15,6 +16,7 @@ import org.quartz.JobExecutionContext;
 import org.quartz.JobExecutionException;
 import org.slf4j.MDC;
 
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -31,6 +33,12 @@ class Shop {
 	final AtomicBoolean carrierIsDown = new AtomicBoolean(true);
 
 	final List<String> traces = new CopyOnWriteArrayList<>();
+
+	private final ObjectProvider<Jobs> jobs;
+
+	Shop(ObjectProvider<Jobs> jobs) {
+		this.jobs = jobs;
+	}
 
 	public static void main(String[] args) {
 		new SpringApplicationBuilder(Shop.class).web(WebApplicationType.NONE).run(args);
@@ -63,6 +71,18 @@ class Shop {
 	@QuartzJob(name = "render", retries = 0)
 	void render(Drawing drawing) {
 		Assert.notNull(drawing.shape(), "The drawing has no shape");
+	}
+
+	/** Enqueues its successor under its own key, and waits to be cancelled. */
+	@QuartzJob(name = "poll")
+	void poll(Poll poll) throws InterruptedException {
+		if (poll.first()) {
+			jobs.getObject().enqueue(new Poll(false), "inbox");
+			new CountDownLatch(1).await();
+		}
+	}
+
+	record Poll(boolean first) {
 	}
 
 	record Receipt(long order) {

@@ -1,6 +1,7 @@
 package dev.quartet.autoconfigure.observe;
 
 import java.util.List;
+import java.util.function.Predicate;
 
 import dev.quartet.spi.Backlog;
 import dev.quartet.spi.Formats;
@@ -43,15 +44,21 @@ final class QuartetHealthIndicator implements HealthIndicator {
 				.withDetail("nodes", nodes.size())
 				.withDetail("lateTriggers", backlog.late())
 				.withDetail("errorTriggers", backlog.inError());
-			List<String> stock = nodes.stream().filter(NodeSummary::stock).map(NodeSummary::id).toList();
-			if (status.heldByStockNodes() || !stock.isEmpty()) {
-				// Still up, or a rolling deploy would never get to stop the stock nodes.
-				health.withDetail("heldByStockNodes", stock);
-			}
+			// Still up, or a rolling deploy would never get to stop those nodes.
+			listNodes(health, "heldByStockNodes", nodes, NodeSummary::stock);
+			listNodes(health, "heldByOlderNodes", nodes, NodeSummary::older);
 			return health.build();
 		}
 		catch (JobPersistenceException ex) {
 			return health.down().withDetail("database", Formats.oneLine(ex.getMessage())).build();
+		}
+	}
+
+	private static void listNodes(Health.Builder health, String detail, List<NodeSummary> nodes,
+			Predicate<NodeSummary> which) {
+		List<String> ids = nodes.stream().filter(which).map(NodeSummary::id).toList();
+		if (!ids.isEmpty()) {
+			health.withDetail(detail, ids);
 		}
 	}
 

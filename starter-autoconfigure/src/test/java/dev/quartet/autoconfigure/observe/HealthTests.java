@@ -2,6 +2,7 @@ package dev.quartet.autoconfigure.observe;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 
 import dev.quartet.Jobs;
 import dev.quartet.Outcome;
@@ -45,6 +46,23 @@ class HealthTests {
 		assertThat(health.getDetails()).containsEntry("lateTriggers", 1)
 			.containsEntry("errorTriggers", 1)
 			.containsEntry("heldByStockNodes", List.of("old-1"));
+	}
+
+	@Test
+	void aNodeOfTheFormerReleaseIsListedApartFromStockNodes() {
+		QuartetHealthIndicator indicator = apps.app(Work.class).start().getBean(QuartetHealthIndicator.class);
+		assertThat(indicator.health().getDetails()).doesNotContainKey("heldByOlderNodes");
+
+		apps.sql()
+			.update("""
+					WITH joined AS (INSERT INTO qrtz_nodes VALUES ('quartzScheduler', 'old-1', ?, 0, 600000, 10, NULL))
+					INSERT INTO qrtz_scheduler_state VALUES ('quartzScheduler', 'old-1', ?, 600000)""",
+					UUID.randomUUID().toString(), System.currentTimeMillis());
+
+		Health health = indicator.health();
+		assertThat(health.getStatus()).isEqualTo(Status.UP);
+		assertThat(health.getDetails()).containsEntry("heldByOlderNodes", List.of("old-1"))
+			.doesNotContainKey("heldByStockNodes");
 	}
 
 	@Test

@@ -118,7 +118,8 @@ public final class JdbcClusterReader implements ClusterReader {
 
 	@Override
 	public List<JobSummary> jobs(List<JobKey> keys) throws JobPersistenceException {
-		return transactions.read((session) -> jobs.find(session, keys));
+		long now = lookup.now();
+		return transactions.read((session) -> jobs.find(session, keys, now));
 	}
 
 	@Override

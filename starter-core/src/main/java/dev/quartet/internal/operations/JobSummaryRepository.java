@@ -61,15 +61,15 @@ final class JobSummaryRepository {
 			.list(Keys::job);
 	}
 
-	List<JobSummary> find(Session session, List<JobKey> keys) throws SQLException {
+	List<JobSummary> find(Session session, List<JobKey> keys, long now) throws SQLException {
 		List<JobSummary> jobs = new ArrayList<>();
 		for (JobKey key : keys) {
-			find(session, key).ifPresent(jobs::add);
+			find(session, key, now).ifPresent(jobs::add);
 		}
 		return jobs;
 	}
 
-	private Optional<JobSummary> find(Session session, JobKey key) throws SQLException {
+	private Optional<JobSummary> find(Session session, JobKey key, long now) throws SQLException {
 		List<SampledTrigger> sample = session.sql("""
 				SELECT trigger_group, trigger_name, trigger_state, next_fire_time FROM QRTZ_TRIGGERS
 				WHERE job_name = :name AND job_group = :group AND concat(sched_name, '') = :sched
@@ -77,12 +77,14 @@ final class JobSummaryRepository {
 		List<TriggerSummary> schedules = triggers.find(session,
 				scheduleKeys(session, key, sample).stream().sorted().limit(MAX_SCHEDULES).toList());
 		RunSummary last = runs.latest(session, key);
-		JobSummary.Queued queue = QueueSummaryRepository.addTo(queueOf(sample), session, key, MAX_RUNS);
+		JobSummary.Queued queue = QueueSummaryRepository.addTo(queueOf(sample), session, key, now, MAX_RUNS);
 		return session
 			.sql("""
 					SELECT j.job_group, j.job_name, j.description, j.job_class_name, j.is_nonconcurrent,
 					       (SELECT count(*) FROM QRTZ_PAUSED_JOBS p
-					        WHERE p.sched_name = :sched AND p.job_group = j.job_group AND p.job_name IN (j.job_name, '')) AS pauses,
+					        WHERE p.sched_name = :sched AND p.job_group = j.job_group AND (p.job_name = j.job_name OR (p.job_name = '' AND NOT EXISTS (
+					            SELECT 1 FROM QRTZ_RESUMED_JOBS r WHERE r.sched_name = :sched AND r.job_group = :group AND r.job_name = :name)))
+					       ) AS pauses,
 					       (SELECT d.orphaned_at FROM QRTZ_DECLARATIONS d
 					        WHERE d.sched_name = :sched AND d.kind = 'JOB' AND d.item_group = j.job_group AND d.item_name = j.job_name
 					       ) AS orphaned_at
@@ -131,7 +133,7 @@ final class JobSummaryRepository {
 			.limit(MAX_RUNS)
 			.toList();
 		return new JobSummary.Queued(runs.size(),
-				(int) runs.stream().filter((run) -> run.state() == Trigger.TriggerState.PAUSED).count(),
+				(int) runs.stream().filter((run) -> run.state() == Trigger.TriggerState.PAUSED).count(), 0,
 				runs.stream()
 					.filter((run) -> run.state() == Trigger.TriggerState.NORMAL
 							|| run.state() == Trigger.TriggerState.BLOCKED)

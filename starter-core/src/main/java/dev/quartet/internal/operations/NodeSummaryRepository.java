@@ -42,10 +42,16 @@ final class NodeSummaryRepository {
 		long checkIn = row.getLong("last_checkin_time");
 		Long joinedAt = row.getObject("joined_at", Long.class);
 		String onlyJobs = row.getString("only_jobs");
-		return new NodeSummary(row.getString("instance_name"), row.getString("token") == null,
+		String token = row.getString("token");
+		return new NodeSummary(row.getString("instance_name"), token == null, token != null && isOlder(token),
 				now - checkIn > CHECK_INS_UNTIL_SILENT * row.getLong("checkin_interval"),
 				(joinedAt != null) ? Instant.ofEpochMilli(joinedAt) : null, Instant.ofEpochMilli(checkIn),
 				row.getInt("threads"), (onlyJobs != null) ? onlyJobs.lines().sorted().toList() : List.of());
+	}
+
+	/** A token of Quartet 0.1 is a plain UUID. Later ones start with their format. */
+	private static boolean isOlder(String token) {
+		return !token.startsWith("v");
 	}
 
 }

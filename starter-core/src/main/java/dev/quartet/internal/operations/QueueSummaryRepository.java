@@ -5,8 +5,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Query;
@@ -50,7 +53,7 @@ final class QueueSummaryRepository {
 		return runs.stream().sorted(Comparator.comparing(RunSummary::id)).limit(limit).toList();
 	}
 
-	/** Adds the due runs of lanes that are not paused to the backlog of triggers. */
+	/** Adds the due runs that are not paused to the backlog of triggers. */
 	static Backlog addTo(Backlog triggers, Session session, long now) throws SQLException {
 		int due = triggers.due();
 		int late = triggers.late();
@@ -63,11 +66,19 @@ final class QueueSummaryRepository {
 				wait = Math.max(wait, age);
 			}
 		}
+		for (Follower follower : followers(session, null, Backlog.LIMIT)) {
+			long age = now - follower.dueAt();
+			if (!follower.paused() && age >= 0) {
+				due = Math.min(due + 1, Backlog.LIMIT);
+				late = Math.min(late + ((age > Backlog.LATE.toMillis()) ? 1 : 0), Backlog.LIMIT);
+				wait = Math.max(wait, age);
+			}
+		}
 		return new Backlog(due, late, Duration.ofMillis(wait), triggers.inError(), triggers.running());
 	}
 
 	/** Adds a job's runs to those that are stored as triggers, up to a limit. */
-	static JobSummary.Queued addTo(JobSummary.Queued triggers, Session session, JobKey job, int limit)
+	static JobSummary.Queued addTo(JobSummary.Queued triggers, Session session, JobKey job, long now, int limit)
 			throws SQLException {
 		int count = triggers.count();
 		int paused = triggers.paused();
@@ -81,12 +92,39 @@ final class QueueSummaryRepository {
 				firstDue = (!head.paused() && (firstDue == null || dueAt.isBefore(firstDue))) ? dueAt : firstDue;
 			}
 		}
-		return new JobSummary.Queued(count, paused, firstDue);
+		int following = 0;
+		for (Follower follower : followers(session, job, limit)) {
+			following += (!follower.paused() && follower.dueAt() <= now) ? 1 : 0;
+			paused += (follower.paused() && count < limit) ? 1 : 0;
+			count = Math.min(count + 1, limit);
+		}
+		return new JobSummary.Queued(count, paused, following, firstDue);
 	}
 
 	private static int count(Session session, Lane.Head head, long dueBy, int limit) throws SQLException {
 		return (limit > 0 && head.position().dueAt() <= dueBy)
 				? LaneRepository.count(session, head.lane(), head.position().justBefore(), dueBy, limit) : 0;
+	}
+
+	/** Followers are few, since each is behind a run that has started. */
+	private static List<Follower> followers(Session session, @Nullable JobKey job, int limit) throws SQLException {
+		Query query = session.sql("SELECT job_group, job_name, priority, due_at FROM QRTZ_RUNS {index quartet_lanes}"
+				+ " WHERE state = 'FOLLOWING' AND sched_name = :sched" + ((job != null) ? " AND " + OF_JOB : "")
+				+ " LIMIT :limit");
+		List<Map.Entry<Lane, Long>> rows = ((job != null) ? query.key(job) : query).replanned()
+			.with("limit", limit)
+			.list((row) -> Map.entry(new Lane(Keys.job(row), row.getInt("priority")), row.getLong("due_at")));
+		Set<Lane> paused = new HashSet<>();
+		for (Lane lane : rows.stream().map(Map.Entry::getKey).distinct().toList()) {
+			if (LaneRepository
+				.positions(session,
+						new LaneRepository.Range(RunState.FOLLOWING, lane, Lane.Position.START, Long.MAX_VALUE, 1,
+								true))
+				.isEmpty()) {
+				paused.add(lane);
+			}
+		}
+		return rows.stream().map((row) -> new Follower(row.getValue(), paused.contains(row.getKey()))).toList();
 	}
 
 	/** Many runs are found soonest by walking the ids. A few are read and then sorted. */
@@ -112,6 +150,9 @@ final class QueueSummaryRepository {
 	private static boolean isBusy(Session session, String rows, @Nullable JobKey job) throws SQLException {
 		Query query = session.sql("SELECT count(*) FROM (SELECT 1 AS one FROM " + rows + " LIMIT :limit) t");
 		return ((job != null) ? query.key(job) : query).with("limit", BUSY).number() == BUSY;
+	}
+
+	private record Follower(long dueAt, boolean paused) {
 	}
 
 }

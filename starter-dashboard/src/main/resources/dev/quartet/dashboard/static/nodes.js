@@ -16,6 +16,7 @@ function nodeCard(node) {
 	return card(node.id, [
 		facts({
 			Role: role(node),
+			Version: node.older && 'Quartet 0.1. Newer nodes fire nothing until it has gone',
 			Threads: node.threads > 0 && `${Math.min(node.running, node.threads)} of ${node.threads} busy`,
 			Joined: node.joinedAt && relative(node.joinedAt),
 			'Last check-in': relative(node.lastCheckIn),

@@ -237,7 +237,7 @@ components:
         result: {}
     Overview:
       type: object
-      required: [scheduler, now, clustered, nodes, threads, heldByStockNodes, running, due, late, longestWaitMillis, errorTriggers, stepMinutes, activity]
+      required: [scheduler, now, clustered, nodes, threads, heldByStockNodes, heldByOlderNodes, running, due, late, longestWaitMillis, errorTriggers, stepMinutes, activity]
       properties:
         scheduler: {type: string}
         now: {type: string, format: date-time}
@@ -245,6 +245,7 @@ components:
         nodes: {type: integer}
         threads: {type: integer}
         heldByStockNodes: {type: boolean}
+        heldByOlderNodes: {type: boolean}
         running: {type: integer}
         due: {type: integer}
         late: {type: integer}
@@ -269,11 +270,12 @@ components:
         name: {type: string}
     Node:
       type: object
-      required: [id, self, stock, silent, lastCheckIn, threads, onlyJobs, running, runs]
+      required: [id, self, stock, older, silent, lastCheckIn, threads, onlyJobs, running, runs]
       properties:
         id: {type: string}
         self: {type: boolean}
         stock: {type: boolean}
+        older: {type: boolean}
         silent: {type: boolean}
         joinedAt: {type: string, format: date-time}
         lastCheckIn: {type: string, format: date-time}
@@ -310,7 +312,7 @@ components:
       type: object
       required: [kind, message]
       properties:
-        kind: {type: string, enum: [ERROR, STOPPED, PAUSED, BLOCKED, ORPHANED, NO_NODE, STOCK_NODES, LATE]}
+        kind: {type: string, enum: [ERROR, STOPPED, PAUSED, BLOCKED, ORPHANED, NO_NODE, STOCK_NODES, OLDER_NODES, LATE]}
         message: {type: string}
         run: {type: string}
     Trigger:

@@ -21,6 +21,7 @@ export async function overviewPage({ hours }) {
 		content: [
 			heading('Overview', tabs('Period', [['', '1 hour'], ['6', '6 hours'], ['24', '24 hours']], hours, (value) => href('', { hours: value }))),
 			cluster.heldByStockNodes && h('p', { class: 'banner warn' }, 'Nodes of stock Quartz are alive. Quartet fires nothing until the last has gone.'),
+			cluster.heldByOlderNodes && h('p', { class: 'banner warn' }, 'Nodes of Quartet 0.1 are alive. Newer nodes fire nothing until the last has gone.'),
 			h('div', { class: 'tiles', 'data-key': 'tiles' },
 				tile('Nodes', number(cluster.nodes), cluster.clustered ? cluster.scheduler : 'in memory', href('nodes')),
 				tile('Running', number(cluster.running), `on ${number(cluster.threads)} threads`, href('runs', { status: 'RUNNING' })),

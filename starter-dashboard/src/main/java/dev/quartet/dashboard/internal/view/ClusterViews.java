@@ -50,10 +50,9 @@ public final class ClusterViews {
 		for (AttemptCounts minute : cluster.activity(Instant.ofEpochMilli(first))) {
 			buckets.computeIfPresent(minute.start() / step * step, (start, sum) -> sum.plus(minute));
 		}
-		List<NodeSummary> nodes = cluster.nodes().stream().filter((member) -> !member.silent()).toList();
 
 		return new Overview(scheduler.getSchedulerName(), Instant.ofEpochMilli(now), node.status().clustered(),
-				Capacity.of(nodes), Load.of(cluster.backlog()), hours,
+				Capacity.of(cluster.nodes()), Load.of(cluster.backlog()), hours,
 				buckets.values().stream().map(Point::of).toList());
 	}
 
@@ -81,12 +80,15 @@ public final class ClusterViews {
 			@JsonUnwrapped Load load, int stepMinutes, List<Point> activity) {
 	}
 
-	/** The live nodes. */
-	public record Capacity(int nodes, int threads, boolean heldByStockNodes) {
+	/**
+	 * The live nodes. A silent node of another kind holds the others until it is evicted.
+	 */
+	public record Capacity(int nodes, int threads, boolean heldByStockNodes, boolean heldByOlderNodes) {
 
 		static Capacity of(List<NodeSummary> nodes) {
-			return new Capacity(nodes.size(), nodes.stream().mapToInt(NodeSummary::threads).sum(),
-					nodes.stream().anyMatch(NodeSummary::stock));
+			List<NodeSummary> live = nodes.stream().filter((member) -> !member.silent()).toList();
+			return new Capacity(live.size(), live.stream().mapToInt(NodeSummary::threads).sum(),
+					nodes.stream().anyMatch(NodeSummary::stock), nodes.stream().anyMatch(NodeSummary::older));
 		}
 
 	}

@@ -20,6 +20,7 @@ import dev.quartet.spi.RunSummary;
 import dev.quartet.spi.TriggerSummary;
 import org.jspecify.annotations.Nullable;
 import org.quartz.JobPersistenceException;
+import org.quartz.SimpleTrigger;
 import org.quartz.Trigger;
 
 import org.springframework.util.ClassUtils;
@@ -83,6 +84,14 @@ final class HoldFinder {
 			holds.add(new Hold(Hold.Kind.STOCK_NODES, "Quartet fires nothing while nodes of stock Quartz are alive."));
 			return holds;
 		}
+		if (nodes.stream().anyMatch(NodeSummary::older)) {
+			holds.add(new Hold(Hold.Kind.OLDER_NODES,
+					"Only nodes of Quartet 0.1 can start it, since newer nodes fire nothing while one of those is alive."));
+			return holds;
+		}
+		if (job.queue().following() > 0) {
+			holds.add(new Hold(Hold.Kind.BLOCKED, "A due run waits for the end of the run that has its key."));
+		}
 		List<NodeSummary> able = ableNodes(job);
 		Instant due = firstDue(job);
 		List<RunSummary> blockers = job.details().exclusive() ? runningOf(job) : List.of();
@@ -131,11 +140,28 @@ final class HoldFinder {
 		if (className != null && !ClassUtils.isPresent(className, null)) {
 			return new Hold(Hold.Kind.NO_NODE, "No node has taken it, and this one lacks its class " + className + ".");
 		}
-		boolean busy = able.stream()
-			.allMatch((member) -> running.stream().filter((run) -> member.id().equals(run.node())).count() >= member
-				.threads());
-		return new Hold(Hold.Kind.LATE, busy ? "It is overdue, because every thread that could run it is busy."
-				: "It is overdue. Older runs are ahead of it, or the nodes are in standby or have it disabled.");
+		if (able.stream().allMatch((member) -> attemptsOn(member) >= member.threads())) {
+			return new Hold(Hold.Kind.LATE, "It is overdue, because every thread that could run it is busy.");
+		}
+		if (job.schedules().stream().noneMatch(this::isOverdueAndRepeats)
+				&& able.stream().allMatch((member) -> attemptsOn(member) >= member.threads() - member.reserve())) {
+			return new Hold(Hold.Kind.LATE,
+					"It is overdue, because every thread is busy or is kept free for schedules.");
+		}
+		return new Hold(Hold.Kind.LATE,
+				"It is overdue. Due schedules, runs of a higher priority or other jobs' turns are ahead of it, "
+						+ "or the nodes are in standby or have it disabled.");
+	}
+
+	private long attemptsOn(NodeSummary member) {
+		return running.stream().filter((run) -> member.id().equals(run.node())).count();
+	}
+
+	/** Such a trigger may use the threads that are kept for schedules. */
+	private boolean isOverdueAndRepeats(TriggerSummary summary) {
+		Instant next = summary.next();
+		return summary.state() == Trigger.TriggerState.NORMAL && next != null && next.plus(OVERDUE).isBefore(now)
+				&& !(summary.trigger() instanceof SimpleTrigger simple && simple.getRepeatCount() == 0);
 	}
 
 	private List<NodeSummary> ableNodes(JobSummary job) throws JobPersistenceException {
