@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 import dev.quartet.internal.jdbc.BorrowedConnection;
+import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.Session;
@@ -44,6 +45,9 @@ public final class AdoptedIndexes implements BackgroundLoop.Duty {
 	private static final Duration DONE = Duration.ofDays(1);
 
 	private static final Duration AGAIN = Duration.ofMinutes(1);
+
+	/** A build holds two connections for as long as any older transaction is open. */
+	private static final int MIN_POOL_SIZE = Connections.MIN_POOL_SIZE + 2;
 
 	private final Database database;
 
@@ -86,6 +90,14 @@ public final class AdoptedIndexes implements BackgroundLoop.Duty {
 	}
 
 	private void applyChanges() throws SQLException {
+		if (database.connections().poolSize() < MIN_POOL_SIZE) {
+			logger.warn(
+					"The scheduler's indexes are not changed, because its pool is too small to do that beside its work. "
+							+ "Raise the pool's maximum-pool-size to {}, or apply {} and {} from the quartet-db jar",
+					MIN_POOL_SIZE, CREATE, DROP);
+			done = true;
+			return;
+		}
 		try (BorrowedConnection lockHolder = database.hold(AGAIN)) {
 			lockHolder.session().connection().setAutoCommit(false);
 			// This lock takes no snapshot, which a concurrent build would wait for, and

@@ -66,6 +66,7 @@ public final class JobQueue implements Jobs {
 
 	@Override
 	public RunHandle enqueue(Object payload, RunOptions options) {
+		Assert.notNull(options, "The options must not be null");
 		QueuedRun run = factory.runOf(payload, options);
 		if (run.run().uniqueKey() == null) {
 			return add(run);
@@ -77,6 +78,8 @@ public final class JobQueue implements Jobs {
 
 	@Override
 	public List<RunHandle> enqueueAll(Collection<?> payloads, RunOptions options) {
+		Assert.notNull(payloads, "The payloads must not be null");
+		Assert.notNull(options, "The options must not be null");
 		Assert.isTrue(options.key().isEmpty(), "A key belongs to one run, so enqueueAll takes none");
 		Assert.isTrue(payloads.size() <= MAX_PAYLOADS, () -> "One call takes at most 1,000,000 payloads, not "
 				+ payloads.size() + "; enqueue them in several calls");

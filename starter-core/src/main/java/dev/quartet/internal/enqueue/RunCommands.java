@@ -145,7 +145,7 @@ public final class RunCommands {
 				return OptionalInt.of(1);
 			}
 			keepJob(session, run.job());
-			String holder = (run.run().uniqueKey() != null) ? keys.take(session, run) : runId;
+			String holder = (run.run().uniqueKey() != null) ? keys.takeOver(session, run) : runId;
 			if (!holder.equals(runId)) {
 				throw new IllegalStateException("Run " + runId + " can't be retried: run " + holder
 						+ " has its key now. Wait for that run, or cancel it");

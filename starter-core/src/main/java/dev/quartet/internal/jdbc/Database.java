@@ -35,6 +35,8 @@ public final class Database {
 
 	final boolean hasSnapshotIsolation;
 
+	final boolean pollsInserts;
+
 	final LocalSharedLocks localLocks = new LocalSharedLocks();
 
 	private final Connections connections;
@@ -76,6 +78,7 @@ public final class Database {
 			// The setting came with patch releases, so the server is asked for it.
 			this.hasSnapshotIsolation = dialect == Dialect.MYSQL
 					&& session.sql("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'").exists();
+			this.pollsInserts = PolledInsert.isPossible(session);
 			H2Files.checkOutlivesInterrupts(connection);
 		}
 	}

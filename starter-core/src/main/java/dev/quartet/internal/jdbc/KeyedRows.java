@@ -99,6 +99,22 @@ public final class KeyedRows<K> {
 	}
 
 	/**
+	 * Reads without a lock, and leaves out what the snapshot shows but is not committed
+	 * now.
+	 */
+	public <T> List<T> selectUnchanged(String columns, RowReader<T> reader) throws SQLException {
+		List<T> rows = new ArrayList<>();
+		for (Query query : selects(columns, null)) {
+			List<T> seen = query.list(reader);
+			if (session.readsFromSnapshot() && !seen.isEmpty()) {
+				seen.retainAll(query.listCommitted(reader));
+			}
+			rows.addAll(seen);
+		}
+		return rows;
+	}
+
+	/**
 	 * Precedes a plain {@code UPDATE} or {@code DELETE} in a transaction that must not
 	 * wait. Only a query can refuse to wait for a lock on MySQL.
 	 */

@@ -149,6 +149,15 @@ public final class RowBatch<K, T> {
 		return inserted;
 	}
 
+	/**
+	 * Inserts a row, or locks the one that has its key. Only MySQL takes this. A plain
+	 * insert would share the lock on a deleted row with others, and deadlock with them.
+	 */
+	public void insertOrLock() throws SQLException {
+		PolledInsert.run(session, insertInto("INSERT INTO") + " ON DUPLICATE KEY UPDATE sched_name = sched_name",
+				(sql) -> execute(sql, items, SqlList::values));
+	}
+
 	/** Changes the given columns of rows that this transaction has locked. */
 	public void update() throws SQLException {
 		List<Integer> changed = IntStream.range(table.columns().size(), columns.size()).boxed().toList();

@@ -35,6 +35,8 @@ public final class Session {
 
 	private boolean snapshot;
 
+	private boolean polled;
+
 	Session(Connection connection, Database database, int timeoutSeconds) {
 		this.connection = connection;
 		this.database = database;
@@ -184,6 +186,13 @@ public final class Session {
 
 	boolean waitsForNoLock() {
 		return mode == SqlRenderer.Mode.NO_LOCK_WAIT;
+	}
+
+	/** Returns true only once in a transaction; see {@link PolledInsert}. */
+	boolean takeFirstPoll() {
+		boolean first = !polled;
+		polled = true;
+		return first;
 	}
 
 	int mark() {

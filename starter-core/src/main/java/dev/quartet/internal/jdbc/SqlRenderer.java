@@ -20,6 +20,9 @@ import java.util.regex.Pattern;
  */
 final class SqlRenderer {
 
+	/** Ends a statement that must fail at a locked row. Only MariaDB takes it. */
+	static final String NO_WAIT = " /* no wait */";
+
 	private static final Pattern INDEX = Pattern.compile("\\{index (\\w+)}");
 
 	private static final Pattern IN_LIST = Pattern.compile("(NOT )?IN \\((:\\w+)\\)");
@@ -85,6 +88,9 @@ final class SqlRenderer {
 			// With a lock wait of 0, MariaDB fails the transaction where it should skip a
 			// row.
 			mariaDb.add("innodb_lock_wait_timeout = 1");
+		}
+		if (sql.endsWith(NO_WAIT)) {
+			mariaDb.add("innodb_lock_wait_timeout = 0");
 		}
 		if (mode == Mode.NO_SNAPSHOT_ISOLATION) {
 			mariaDb.add("innodb_snapshot_isolation = OFF");

@@ -51,12 +51,15 @@ public final class CancelledRuns {
 
 	/** Deletes those of the runs that are not running, and returns how many. */
 	int delete(Session session, List<String> runIds) throws SQLException, JobPersistenceException {
-		List<QueuedRun> waiting = runs.lock(session, runIds, Lock.DELETE)
-			.stream()
+		List<RunRepository.Row> rows = runs.lock(session, runIds, Lock.DELETE);
+		List<QueuedRun> waiting = rows.stream()
 			.filter((row) -> row.state() != RunState.RUNNING)
 			.map(RunRepository.Row::run)
 			.toList();
 		runs.delete(session, waiting.stream().map(QueuedRun::id).toList());
+		// A follower has no key yet, and an enqueue may lock the key before the follower.
+		keys.release(session,
+				rows.stream().filter((row) -> row.state() == RunState.QUEUED).map(RunRepository.Row::run).toList());
 		record(session, waiting);
 		return waiting.size();
 	}
@@ -92,13 +95,14 @@ public final class CancelledRuns {
 				RunKeyRepository.releaseUnknown(session, row.job(), row.key().getName());
 			}
 		}
+		keys.release(session, waiting);
 		record(session, waiting);
 	}
 
 	private void record(Session session, List<QueuedRun> ended) throws SQLException, JobPersistenceException {
 		if (!ended.isEmpty()) {
 			long now = clock.now();
-			keys.release(session, ended);
+
 			history.recordAlike(session, ended.stream().map((run) -> HistoryEntry.cancelled(run, now)).toList());
 			notifier.announce(session, Notification.FINISHES);
 		}

@@ -4,10 +4,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.UUID;
 
+import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.Lock;
+import dev.quartet.internal.jdbc.RowBatch;
 import dev.quartet.internal.jdbc.RowReader;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.Table;
@@ -27,25 +28,32 @@ public final class RunKeyRepository {
 
 	/** Gives the key to the run if it is free, and returns the run that has it. */
 	static String take(Session session, RunKey key) throws SQLException {
-		while (KEYS.batch(session, List.of(key), RunKey::values)
-			.uuid("run_id", RunKey::runId)
-			.insertNew(Lock.KEEP)
-			.isEmpty()) {
-			Optional<String> holder = holderOf(session, key);
-			if (holder.isPresent()) {
-				return holder.get();
+		if (session.dialect() == Dialect.MYSQL) {
+			return takeOnMySql(session, key);
+		}
+		while (batch(session, key).insertNew(Lock.KEEP).isEmpty()) {
+			List<String> holder = KEYS.row(session, key.values()).select("t.run_id", RowReader.TEXT);
+			if (!holder.isEmpty()) {
+				return holder.get(0);
 			}
 		}
 		return key.runId();
 	}
 
-	private static Optional<String> holderOf(Session session, RunKey key) throws SQLException {
-		return KEYS.row(session, key.values())
-			.lockIfInSnapshot(Lock.KEEP)
-			.expected()
-			.select("t.run_id", RowReader.TEXT)
-			.stream()
-			.findFirst();
+	/**
+	 * It takes no lock or an exclusive one, since two who share a lock can't both write.
+	 */
+	private static String takeOnMySql(Session session, RunKey key) throws SQLException {
+		List<String> holder = KEYS.row(session, key.values()).selectUnchanged("t.run_id", RowReader.TEXT);
+		if (holder.isEmpty()) {
+			batch(session, key).insertOrLock();
+			holder = KEYS.row(session, key.values()).lock(Lock.UPDATE).expected().select("t.run_id", RowReader.TEXT);
+		}
+		return holder.get(0);
+	}
+
+	private static RowBatch<List<String>, RunKey> batch(Session session, RunKey key) {
+		return KEYS.batch(session, List.of(key), RunKey::values).uuid("run_id", RunKey::runId);
 	}
 
 	/** Gives a key to another run, if the former one still has it. */

@@ -44,17 +44,27 @@ public final class RunKeys {
 			throws SQLException, JobPersistenceException {
 		if (holder.equals(caller) || AttemptRepository.isCancelled(session, holder)) {
 			for (RunRepository.Row row : runs.lock(session, List.of(holder), Lock.UPDATE)) {
-				return Optional.of(follow(session, row.run(), run));
+				// It may have ended and been retried since.
+				return Optional.of((row.state() == RunState.RUNNING) ? follow(session, row.run(), run) : holder);
 			}
 		}
 		else if (RunKeyRepository.isStored(session, holder)) {
-			return Optional.of(holder);
+			// A snapshot still shows a cancelled run that has just ended.
+			boolean ended = session.readsFromSnapshot() && !take(session, run).equals(holder);
+			return ended ? Optional.empty() : Optional.of(holder);
 		}
-		// The holder has just ended, or a node of another kind has deleted it or is
-		// ending it.
-		RunKey key = RunKey.of(run);
-		RunKeyRepository.passOn(session, new RunKey(key.job(), key.key(), holder), run.id());
+		takeFrom(session, run, holder);
 		return Optional.empty();
+	}
+
+	/** Like {@link #take}, but also takes a key whose run is gone. */
+	public String takeOver(Session session, QueuedRun run) throws SQLException {
+		String holder = take(session, run);
+		while (!holder.equals(run.id()) && !RunKeyRepository.isStored(session, holder)) {
+			takeFrom(session, run, holder);
+			holder = take(session, run);
+		}
+		return holder;
 	}
 
 	/** Frees the keys of runs that have ended, or gives them to their followers. */
@@ -74,6 +84,15 @@ public final class RunKeys {
 			}
 		}
 		RunKeyRepository.release(session, free);
+	}
+
+	/**
+	 * The holder has just ended, or a node of another kind has deleted it or is ending
+	 * it.
+	 */
+	private static void takeFrom(Session session, QueuedRun run, String holder) throws SQLException {
+		RunKey key = RunKey.of(run);
+		RunKeyRepository.passOn(session, new RunKey(key.job(), key.key(), holder), run.id());
 	}
 
 	private String follow(Session session, QueuedRun locked, QueuedRun run)

@@ -21,7 +21,10 @@ class AdoptedMariaDbJobStoreTests extends JobStoreContract implements LockCases,
 
 	@Override
 	Database newDatabase() {
-		Database database = Stock.withScript(TestMariaDb.newDatabase(), "tables_mysql_innodb.sql");
+		return theOtherWay(Stock.withScript(TestMariaDb.newDatabase(), "tables_mysql_innodb.sql"));
+	}
+
+	static Database theOtherWay(Database database) {
 		return new Database(database.url().replace("jdbc:mariadb:", "jdbc:mysql:"), database.username(),
 				database.password())
 			.withParameter("useAffectedRows", "true")

@@ -7,6 +7,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 
+import dev.quartet.Outcome;
+import dev.quartet.Run;
 import dev.quartet.internal.definition.Declarations;
 import dev.quartet.internal.run.QueuedRun;
 import org.junit.jupiter.api.Tag;
@@ -57,7 +59,7 @@ class AdoptionTests extends OnStockTables {
 		awaitALaterTriggerOn(stock);
 		assertThat(runsOf(job)).hasSize(1);
 		gate.countDown();
-		eventually().until(() -> cluster.rows("TRIGGERS") == 0);
+		eventually().until(() -> cluster.rows("TRIGGERS") + cluster.rows("RUNS") == 0);
 		assertThat(runsOf(job)).containsExactly("node-1", stock.getSchedulerInstanceId());
 	}
 
@@ -97,24 +99,29 @@ class AdoptionTests extends OnStockTables {
 		assertThat(fired.getJobDetail().getKey()).isEqualTo(job("plain").getKey());
 		stock.triggeredJobComplete(fired.getTrigger(), fired.getJobDetail(),
 				CompletedExecutionInstruction.DELETE_TRIGGER);
-		assertThat(inState("BLOCKED")).isEqualTo(8);
+		assertThat(inState("BLOCKED")).isEqualTo(4);
+		assertThat(cluster.rows("RUNS")).isEqualTo(4);
 
 		makeRunnable(quartet);
 		Stock.forget(cluster, stock.getInstanceId());
-		eventually().until(() -> cluster.rows("TRIGGERS") == 0);
+		eventually().until(() -> cluster.rows("TRIGGERS") + cluster.rows("RUNS") == 0);
 		assertThat(runsOf(annotated)).hasSize(8);
 	}
 
 	@Test
-	void queueOfAnAnnotatedJobIsMovedOutOfTheWayOfAReturningStockNode() throws Exception {
+	void workOfAnAnnotatedJobIsKeptOutOfTheWayOfAReturningStockNode() throws Exception {
 		Stock.hasRun(cluster);
 		TestNode quartet = cluster.node();
 		JobDetail annotated = annotatedJob(quartet);
 		quartet.enqueue(List.of(overdueRun(annotated), overdueRun(annotated)));
+		quartet.scheduler().scheduleJob(overdue("a", annotated));
+		quartet.scheduler().scheduleJob(overdue("b", annotated));
 		assertThat(inState("WAITING")).isEqualTo(2);
 
-		Stock.liveStore(cluster);
+		Stock.Store stock = Stock.liveStore(cluster);
 		eventually().until(() -> inState("BLOCKED") == 2);
+		assertThat(stock.acquire()).isEmpty();
+		assertThat(cluster.rows("RUNS")).isEqualTo(2);
 	}
 
 	@Test
@@ -154,11 +161,11 @@ class AdoptionTests extends OnStockTables {
 
 		TestNode heir = cluster.node();
 		makeRunnable(heir);
-		eventually().until(() -> inState("WAITING") == 1);
+		assertThat(cluster.queuedRuns()).isOne();
 		assertThat(cluster.rows("RUN_KEYS")).isOne();
 		heir.scheduler().start();
 
-		eventually().until(() -> cluster.rows("TRIGGERS") + cluster.rows("RUN_KEYS") == 0);
+		eventually().until(() -> cluster.queuedRuns() + cluster.rows("RUN_KEYS") == 0);
 		assertThat(ledger.entries()).hasSize(1);
 	}
 
@@ -173,28 +180,29 @@ class AdoptionTests extends OnStockTables {
 		cluster.node();
 		eventually().until(() -> cluster.rows("LOCKS", "lock_name = 'QUARTET_TAKEOVER'") == 0);
 
-		assertThat(quartet.state(running.getTrigger())).isEqualTo(Trigger.TriggerState.COMPLETE);
+		String id = running.getTrigger().getKey().getName();
+		assertThat(quartet.find(id).state()).isEqualTo(Run.State.RUNNING);
 		quartet.complete(running, CompletedExecutionInstruction.DELETE_TRIGGER);
-		eventually().until(() -> cluster.rows("TRIGGERS") == 0);
+		quartet.awaitOutcome(id, Outcome.SUCCEEDED);
+		assertThat(cluster.queuedRuns()).isZero();
 	}
 
 	@Test
-	void uniqueKeyOfARunThatStockHasRunComesFreeAtTheTakeover() throws Exception {
+	void uniqueKeyOfARunThatStockHasRunIsFreeForTheNextEnqueue() throws Exception {
 		Stock.Store stock = Stock.liveStore(cluster);
 		TestNode quartet = cluster.node();
 		JobDetail job = job("report");
 		quartet.scheduler().addJob(job, false);
 		quartet.enqueueUnique(overdueRun(job), "invoice");
-		quartet.enqueueUnique(runOf(job, tomorrow()), "still queued");
+		String queued = quartet.enqueueUnique(runOf(job, tomorrow()), "still queued");
 		TriggerFiredBundle fired = stock.fire();
 		stock.triggeredJobComplete(fired.getTrigger(), fired.getJobDetail(),
 				CompletedExecutionInstruction.DELETE_TRIGGER);
 		assertThat(cluster.rows("RUN_KEYS")).isEqualTo(2);
 
-		Stock.forget(cluster, stock.getInstanceId());
-
-		eventually().until(() -> cluster.rows("RUN_KEYS", "unique_key = 'invoice'") == 0);
-		assertThat(cluster.rows("RUN_KEYS")).isOne();
+		QueuedRun next = overdueRun(job);
+		assertThat(quartet.enqueueUnique(next, "invoice")).isEqualTo(next.id());
+		assertThat(quartet.enqueueUnique(overdueRun(job), "still queued")).isEqualTo(queued);
 	}
 
 	@Test
@@ -318,7 +326,7 @@ class AdoptionTests extends OnStockTables {
 		assertThat(stock.acquire()).hasSize(1);
 
 		quartet.start();
-		eventually().until(() -> cluster.rows("TRIGGERS") + cluster.rows("FIRED_TRIGGERS") == 0);
+		eventually().until(() -> cluster.rows("TRIGGERS") + cluster.rows("FIRED_TRIGGERS") + cluster.rows("RUNS") == 0);
 		assertThat(ledger.entries()).map((run) -> run.trigger().getName() + " " + run.recovering())
 			.containsExactlyInAnyOrder("running true", "blocked false", "acquired false");
 	}

@@ -54,7 +54,7 @@ class AfterStockTests extends OnStockTables {
 			TriggerFiredBundle fired = quartet.fireOne();
 			assertThat(inState("WAITING")).isZero();
 			quartet.complete(fired, CompletedExecutionInstruction.DELETE_TRIGGER);
-			eventually().until(() -> cluster.rows("FIRED_TRIGGERS") == 0);
+			eventually().until(() -> cluster.rows("FIRED_TRIGGERS") + cluster.rows("RUNS") == 0);
 		}
 		quartet.enqueue(List.of(runOf(exclusive, tomorrow())));
 		awaitReviews(quartet);

@@ -91,7 +91,8 @@ class ClaimAheadTests {
 		}
 
 		eventually().until(() -> cluster.rows("FIRED_TRIGGERS") == 0);
-		assertThat(cluster.rows("TRIGGERS", "trigger_state = 'WAITING'") + cluster.ledger().entries().size())
+		assertThat(cluster.rows("TRIGGERS", "trigger_state = 'WAITING'") + cluster.rows("RUNS", "state = 'QUEUED'")
+				+ cluster.ledger().entries().size())
 			.isEqualTo(3);
 		assertThat(cluster.ledger().entries()).as("only the first run may have started").hasSizeLessThan(2);
 		assertThat(node.scheduler().checkExists(new TriggerKey("later"))).as("never claimed").isTrue();

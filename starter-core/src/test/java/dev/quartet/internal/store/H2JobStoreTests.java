@@ -4,7 +4,7 @@ import java.util.UUID;
 
 import dev.quartet.testbed.Database;
 
-class H2JobStoreTests extends JobStoreContract implements LockCases {
+class H2JobStoreTests extends JobStoreContract implements KeyCases, LockCases {
 
 	@Override
 	Database newDatabase() {

@@ -55,6 +55,23 @@ final class Ledger {
 		return gate;
 	}
 
+	/** Like {@link #hold}, but the runs ignore a cancel. */
+	CountDownLatch holdThroughCancel(JobDetail job) {
+		CountDownLatch gate = new CountDownLatch(1);
+		gates.add(gate);
+		when(job, (context) -> {
+			while (gate.getCount() > 0) {
+				try {
+					gate.await();
+				}
+				catch (InterruptedException ignored) {
+					// Only the gate ends the run.
+				}
+			}
+		});
+		return gate;
+	}
+
 	void releaseAll() {
 		gates.forEach(CountDownLatch::countDown);
 	}

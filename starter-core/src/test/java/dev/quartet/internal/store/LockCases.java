@@ -151,16 +151,17 @@ interface LockCases extends Cases {
 	}
 
 	@Test
-	default void resumingWaitsForARunThatIsBeingStoredAsPaused() throws Exception {
+	default void resumingAJobGroupWaitsForATriggerThatIsBeingStoredAsPaused() throws Exception {
 		TestNode node = cluster().node();
-		JobDetail job = job("report");
+		JobDetail job = job("report", "held");
+		Trigger trigger = hourly("late", "any", job, tomorrow());
 		node.scheduler().addJob(job, false);
-		node.scheduler().pauseJob(job.getKey());
+		node.scheduler().pauseJobs(GroupMatcher.jobGroupEquals("held"));
 		try (OpenTransaction open = new OpenTransaction(cluster())) {
-			open.run(() -> enqueue(node, job));
-			assertWaitsFor(open, () -> node.scheduler().resumeJob(job.getKey()));
+			open.run(() -> node.scheduler().scheduleJob(trigger));
+			assertWaitsFor(open, () -> node.scheduler().resumeJobs(GroupMatcher.jobGroupEquals("held")));
 		}
-		assertThat(cluster().rows("TRIGGERS", "trigger_state = 'WAITING'")).isOne();
+		assertThat(node.state(trigger)).isEqualTo(TriggerState.NORMAL);
 	}
 
 	@Test

@@ -3,7 +3,7 @@ package dev.quartet.internal.store;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestMariaDb;
 
-class MariaDbJobStoreTests extends JobStoreContract implements LockCases, SnapshotCases {
+class MariaDbJobStoreTests extends JobStoreContract implements KeyCases, LockCases, SnapshotCases {
 
 	@Override
 	Database newDatabase() {

@@ -18,7 +18,7 @@ import static dev.quartet.internal.store.Samples.statefulJob;
 import static dev.quartet.internal.store.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-class MySqlJobStoreTests extends JobStoreContract implements LockCases, SnapshotCases {
+class MySqlJobStoreTests extends JobStoreContract implements KeyCases, LockCases, SnapshotCases {
 
 	@Override
 	Database newDatabase() {
@@ -52,7 +52,7 @@ class MySqlJobStoreTests extends JobStoreContract implements LockCases, Snapshot
 				scheduler.pauseTrigger(new TriggerKey("paused"));
 				cluster().update("JOB_DETAILS FORCE INDEX (PRIMARY)", "description = 'new'",
 						"job_group = 'DEFAULT' AND job_name = 'replaced'");
-				enqueueUnique(node, unique);
+				cluster().update("RUN_KEYS", "run_id = run_id", "job_name = 'unique' AND unique_key = 'key'");
 			});
 			long waits = lockWaits();
 			gate.countDown();
@@ -61,7 +61,7 @@ class MySqlJobStoreTests extends JobStoreContract implements LockCases, Snapshot
 				LockCases.enqueue(node, free);
 				eventually().until(() -> cluster().rows("HISTORY", "job_name = 'free'") == expected);
 			}
-			assertThat(cluster().rows("FIRED_TRIGGERS")).isEqualTo(3);
+			assertThat(cluster().rows("FIRED_TRIGGERS") + cluster().rows("RUNS", "state = 'RUNNING'")).isEqualTo(3);
 			assertThat(lockWaits()).isEqualTo(waits);
 		}
 		awaitNoTriggers();

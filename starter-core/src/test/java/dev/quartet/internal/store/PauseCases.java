@@ -95,8 +95,8 @@ interface PauseCases extends Cases {
 		node.scheduler().scheduleJob(job, hourly("a", "old", job, justNow()));
 		node.scheduler().pauseAll();
 		node.scheduler().scheduleJob(hourly("b", "new", job, justNow()));
-		node.engine().jobs().trigger("report");
 		assertThat(node.scheduler().getPausedTriggerGroups()).containsExactlyInAnyOrder("old", "new");
+		node.engine().jobs().trigger("report");
 		assertThat(node.fire(5)).isEmpty();
 		node.scheduler().start();
 		node.scheduler().resumeAll();

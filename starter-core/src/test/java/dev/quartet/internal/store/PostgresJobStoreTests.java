@@ -5,7 +5,7 @@ import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.Tag;
 
 @Tag("fast")
-class PostgresJobStoreTests extends JobStoreContract {
+class PostgresJobStoreTests extends JobStoreContract implements KeyCases {
 
 	@Override
 	Database newDatabase() {

@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.util.Set;
 
 import dev.quartet.testbed.TestPostgres;
+import org.assertj.core.api.ThrowableAssert;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,8 +19,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
- * Deleting a job in a transaction whose snapshot may hide triggers. No foreign key looks
- * past that snapshot.
+ * Calls in a transaction whose snapshot may hide triggers, runs and keys. No foreign key
+ * looks past that snapshot.
  */
 class PostgresSnapshotTests {
 
@@ -40,8 +41,7 @@ class PostgresSnapshotTests {
 				: () -> scheduler.deleteJob(job.getKey());
 		try (OpenTransaction open = OpenTransaction.withSnapshot(cluster)) {
 			scheduler.scheduleJob(once("new", job));
-			assertThatThrownBy(() -> open.run(delete)).rootCause()
-				.isInstanceOfSatisfying(SQLException.class, (ex) -> assertThat(ex.getSQLState()).isEqualTo("40001"));
+			assertCannotBeSerialized(() -> open.run(delete));
 			assertThatThrownBy(() -> open.get(() -> cluster.rows("TRIGGERS"))).as("the transaction is spoilt")
 				.hasMessageContaining("25P02");
 		}
@@ -59,6 +59,45 @@ class PostgresSnapshotTests {
 			open.commit();
 		}
 		assertThat(cluster.rows("JOB_DETAILS") + cluster.rows("TRIGGERS")).isZero();
+	}
+
+	@Test
+	void jobIsNotDeletedFromUnderARunThatIsNewerThanTheSnapshot() throws Exception {
+		TestNode node = cluster.node();
+		node.scheduler().scheduleJob(job, once("old", job));
+
+		try (OpenTransaction open = OpenTransaction.withSnapshot(cluster)) {
+			LockCases.enqueue(node, job);
+			assertCannotBeSerialized(() -> open.run(() -> node.scheduler().deleteJob(job.getKey())));
+		}
+	}
+
+	@Test
+	void keyThatWasTakenAfterTheSnapshotFailsTheTransaction() throws Exception {
+		TestNode node = cluster.node();
+		node.scheduler().scheduleJob(job, once("old", job));
+
+		try (OpenTransaction open = OpenTransaction.withSnapshot(cluster)) {
+			node.enqueueUnique(LockCases.run(job), "key");
+			assertCannotBeSerialized(() -> open.run(() -> node.enqueueUnique(LockCases.run(job), "key")));
+		}
+	}
+
+	@Test
+	void keyThatWasFreedAfterTheSnapshotGetsANewRun() throws Exception {
+		TestNode node = cluster.node();
+		node.scheduler().scheduleJob(job, once("old", job));
+		String former = node.enqueueUnique(LockCases.run(job), "key");
+
+		try (OpenTransaction open = OpenTransaction.withSnapshot(cluster)) {
+			node.runs().cancel(former);
+			assertThat(open.get(() -> node.enqueueUnique(LockCases.run(job), "key"))).isNotEqualTo(former);
+		}
+	}
+
+	private static void assertCannotBeSerialized(ThrowableAssert.ThrowingCallable call) {
+		assertThatThrownBy(call).rootCause()
+			.isInstanceOfSatisfying(SQLException.class, (ex) -> assertThat(ex.getSQLState()).isEqualTo("40001"));
 	}
 
 }

@@ -62,7 +62,7 @@ interface RunCases extends Cases {
 		assertThat(node.lookup().finished(List.of(run.id()))).isEmpty();
 
 		gate.countDown();
-		awaitOutcome(node, run, Outcome.SUCCEEDED);
+		node.awaitOutcome(run.id(), Outcome.SUCCEEDED);
 		assertThat(node.lookup().finished(List.of(run.id(), RunIds.next()))).map(HistoryEntry::runId)
 			.containsExactly(run.id());
 		assertThat(cluster().queuedRuns() + detailRows() + cluster().rows("RUN_NOTES")).isZero();
@@ -143,7 +143,7 @@ interface RunCases extends Cases {
 		QueuedRun run = enqueue(other, job, Map.of());
 		ledger().awaitRuns(1);
 		assertThat(other.runs().cancel(run.id())).isTrue();
-		awaitOutcome(other, run, Outcome.CANCELLED);
+		other.awaitOutcome(run.id(), Outcome.CANCELLED);
 	}
 
 	@Test
@@ -156,9 +156,9 @@ interface RunCases extends Cases {
 			}
 		});
 		QueuedRun run = enqueue(node, job, Map.of("page", "7"));
-		awaitOutcome(node, run, Outcome.FAILED);
+		node.awaitOutcome(run.id(), Outcome.FAILED);
 		assertThat(node.retry(run.id())).hasValue(2);
-		awaitOutcome(node, run, Outcome.SUCCEEDED);
+		node.awaitOutcome(run.id(), Outcome.SUCCEEDED);
 
 		assertThat(ledger().entries()).map((entry) -> entry.data().get("page")).containsExactly("7", "7");
 		assertThat(node.lookup().find(run.id()).orElseThrow().attempts().get(0).error()).contains("Out of paper 🎻");
@@ -174,7 +174,7 @@ interface RunCases extends Cases {
 		node.scheduler().scheduleJob(job, due);
 		QueuedRun run = due(job, Map.of());
 		node.engine().jobs().runHere(run);
-		awaitOutcome(node, run, Outcome.SUCCEEDED);
+		node.awaitOutcome(run.id(), Outcome.SUCCEEDED);
 		assertThat(ledger().entries()).hasSize(1);
 		assertThat(node.state(due)).isEqualTo(TriggerState.NORMAL);
 	}
@@ -189,7 +189,7 @@ interface RunCases extends Cases {
 		node.engine().jobs().runHere(run);
 		node.fireOne();
 		node.scheduler().standby();
-		awaitOutcome(node, run, Outcome.CANCELLED);
+		node.awaitOutcome(run.id(), Outcome.CANCELLED);
 		awaitNoTriggers();
 	}
 
@@ -247,11 +247,6 @@ interface RunCases extends Cases {
 
 	private static String enqueueUnique(TestNode node, JobDetail job, String key) throws SchedulerException {
 		return node.enqueueUnique(due(job, Map.of()), key);
-	}
-
-	private static void awaitOutcome(TestNode node, QueuedRun run, Outcome outcome) {
-		eventually()
-			.untilAsserted(() -> assertThat(node.lookup().find(run.id()).flatMap(Run::outcome)).contains(outcome));
 	}
 
 }

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Future;
 
+import dev.quartet.Outcome;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.internal.run.RunIds;
 import org.junit.jupiter.api.Test;
@@ -64,6 +65,20 @@ interface SnapshotCases extends Cases {
 	}
 
 	@Test
+	default void jobIsDeletedWithRunsThatAreNewerThanTheSnapshot() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().addJob(job, false);
+		try (OpenTransaction open = new OpenTransaction(cluster())) {
+			String id = node.enqueueUnique(run(job), "key");
+			open.run(() -> node.scheduler().deleteJob(job.getKey()));
+			open.commit();
+			node.awaitOutcome(id, Outcome.CANCELLED);
+		}
+		assertThat(cluster().queuedRuns() + cluster().rows("RUN_KEYS")).isZero();
+	}
+
+	@Test
 	default void storingGoesByWhatExistsNow() throws Exception {
 		TestNode node = cluster().node();
 		Scheduler scheduler = node.scheduler();
@@ -87,7 +102,8 @@ interface SnapshotCases extends Cases {
 			});
 			open.commit();
 		}
-		assertThat(cluster().rows("TRIGGERS")).isEqualTo(4);
+		assertThat(cluster().rows("TRIGGERS", "trigger_group = 'DEFAULT'")).isEqualTo(2);
+		assertThat(cluster().queuedRuns()).isEqualTo(2);
 	}
 
 	@Test
@@ -101,13 +117,16 @@ interface SnapshotCases extends Cases {
 			open.run(() -> {
 				enqueue(node, job);
 				node.scheduler().scheduleJob(once("ours", job));
-				assertThat(cluster().rows("TRIGGERS", "trigger_state = 'PAUSED'")).isEqualTo(2);
+				assertThat(cluster().rows("TRIGGERS", "trigger_name = 'ours' AND trigger_state = 'PAUSED'")).isOne();
 				node.scheduler().resumeAll();
 			});
 			open.commit();
 		}
-		assertThat(cluster().rows("TRIGGERS", "trigger_state = 'WAITING'")).isEqualTo(3);
-		assertThat(cluster().rows("PAUSED_TRIGGER_GRPS")).isZero();
+		assertThat(cluster().rows("TRIGGERS", "trigger_state <> 'WAITING'") + cluster().rows("PAUSED_TRIGGER_GRPS"))
+			.isZero();
+		node.scheduler().start();
+		assertThat(ledger().awaitRuns(2)).map((run) -> run.trigger().getGroup())
+			.containsExactlyInAnyOrder(Scheduler.DEFAULT_GROUP, QueuedRun.GROUP);
 	}
 
 	@Test

@@ -273,7 +273,7 @@ class StockRaceTests extends OnStockTables {
 		}
 		quartet.scheduleJob(exclusive, backlog, false);
 		quartet.start();
-		eventually().until(() -> cluster.rows("TRIGGERS") == 0);
+		eventually().until(() -> cluster.rows("TRIGGERS") + cluster.rows("RUNS") == 0);
 		assertThat(ledger.entries()).map(Ledger.Entry::trigger)
 			.containsExactlyInAnyOrderElementsOf(backlog.stream().map(Trigger::getKey).toList());
 	}

@@ -125,6 +125,12 @@ final class TestCluster implements AutoCloseable {
 		return node;
 	}
 
+	/** Crashes a node, and spares the test the wait for its check-in to run out. */
+	void kill(TestNode node) throws SchedulerException {
+		node.crash();
+		update("NODES", "timeout = 1", "instance_name = '" + node.scheduler().getSchedulerInstanceId() + "'");
+	}
+
 	Properties identity(String instanceId) {
 		Properties properties = new Properties();
 		properties.setProperty(StdSchedulerFactory.PROP_SCHED_INSTANCE_NAME, name);

@@ -3,6 +3,8 @@ package dev.quartet.internal.store;
 import java.util.List;
 import java.util.OptionalInt;
 
+import dev.quartet.Outcome;
+import dev.quartet.Run;
 import dev.quartet.internal.engine.Engine;
 import dev.quartet.internal.engine.EngineParts;
 import dev.quartet.internal.enqueue.PendingCommit;
@@ -18,6 +20,8 @@ import org.quartz.spi.JobStore;
 import org.quartz.spi.OperableTrigger;
 import org.quartz.spi.TriggerFiredBundle;
 import org.quartz.spi.TriggerFiredResult;
+
+import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * One member of a {@link TestCluster}.
@@ -51,6 +55,15 @@ record TestNode(Engine engine, Scheduler scheduler) {
 
 	RunLookup lookup() {
 		return parts().runLookup();
+	}
+
+	Run find(String runId) throws SchedulerException {
+		return lookup().find(runId).orElseThrow();
+	}
+
+	void awaitOutcome(String runId, Outcome outcome) {
+		TestCluster.eventually()
+			.untilAsserted(() -> assertThat(lookup().find(runId).flatMap(Run::outcome)).contains(outcome));
 	}
 
 	/** Claims and fires what is due, in place of the loop of a started scheduler. */

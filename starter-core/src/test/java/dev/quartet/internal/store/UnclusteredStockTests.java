@@ -29,7 +29,7 @@ class UnclusteredStockTests extends OnStockTables {
 		assertThat(cluster.rows("FIRED_TRIGGERS", "instance_name = 'NON_CLUSTERED'")).isOne();
 
 		stock.triggeredJobComplete(running.getTrigger(), job, CompletedExecutionInstruction.DELETE_TRIGGER);
-		assertThat(cluster.rows("TRIGGERS")).isZero();
+		assertThat(cluster.rows("TRIGGERS") + cluster.rows("RUNS")).isZero();
 		assertThat(cluster.rows("HISTORY", "job_name = 'long'")).isZero();
 	}
 
