@@ -40,11 +40,17 @@ import org.quartz.JobPersistenceException;
 import org.quartz.Trigger;
 import org.quartz.TriggerKey;
 import org.quartz.spi.OperableTrigger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Turns due triggers into claimed runs, missed times and errors, for a claim to write.
  */
 public final class TriggerFirer {
+
+	private static final Logger logger = LoggerFactory.getLogger(TriggerFirer.class);
+
+	private final SkippedTimeLog skippedTimes = new SkippedTimeLog(logger::warn);
 
 	private final Blobs blobs;
 
@@ -167,6 +173,9 @@ public final class TriggerFirer {
 					misfired ? "The scheduled time was missed, with any others up to now"
 							: "The trigger's calendar excludes the time",
 					null);
+			if (misfired) {
+				session.afterCommit(() -> skippedTimes.skipped(job.getKey(), trigger.getKey(), dueAt, now));
+			}
 			if (run.isSpent()) {
 				// The completer deletes the trigger, because a claim must not wait for
 				// the lock on its job.
