@@ -1,8 +1,10 @@
 package dev.quartet.internal.cluster;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /**
  * Lets the nodes look for an announced run one after another. If all looked at once, each
@@ -20,6 +22,8 @@ public final class WakeOrder {
 
 	private volatile BooleanSupplier idle = () -> false;
 
+	private volatile Supplier<Duration> claimTime = () -> Duration.ZERO;
+
 	public WakeOrder(String self) {
 		this.self = self;
 	}
@@ -33,6 +37,11 @@ public final class WakeOrder {
 		idle = test;
 	}
 
+	/** Sets how long a claim takes here, which stands for how long a peer's takes. */
+	public void claimsTake(Supplier<Duration> time) {
+		claimTime = time;
+	}
+
 	/** Returns the position of the worker that should look first at this node's runs. */
 	int first() {
 		List<String> all = workers;
@@ -43,12 +52,15 @@ public final class WakeOrder {
 		return own + 1 + ThreadLocalRandom.current().nextInt((own >= 0) ? all.size() - 1 : all.size());
 	}
 
-	/** The delays grow, so that in a large cluster one look covers many notifications. */
+	/**
+	 * Each node leaves the one before it the time for its claim. Beyond that the delays
+	 * grow, so that in a large cluster one look covers many notifications.
+	 */
 	long delayMillis(int first) {
 		List<String> all = workers;
 		int own = all.indexOf(self);
 		long rank = (own < 0) ? 0 : Math.floorMod(own - first, all.size());
-		return Math.min(rank * rank * STEP_MILLIS, MAX_DELAY_MILLIS);
+		return Math.min(rank * (rank * STEP_MILLIS + 2 * claimTime.get().toMillis()), MAX_DELAY_MILLIS);
 	}
 
 }

@@ -3,6 +3,7 @@ package dev.quartet.internal.dispatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 import dev.quartet.internal.cluster.NodeSettings;
 import dev.quartet.internal.cluster.Notification;
@@ -41,6 +42,8 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 	private volatile boolean running;
 
 	private volatile boolean idle;
+
+	private final AtomicLong claimNanos = new AtomicLong();
 
 	public Dispatcher(Claimer claimer, TriggerClaimer triggers, QueueClaimer queue, FairShares shares,
 			ReservedRuns reserved, WorkerPool workers, NodeSettings node, BackgroundLoops loops) {
@@ -82,12 +85,17 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 
 	public void announce(Notification notification, long delayMillis) {
 		triggers.announce(notification.triggerDueAt());
-		queue.announce(notification.runDueAt(), delayMillis);
+		queue.announce(notification, delayMillis);
 	}
 
 	/** Returns whether this node had a thread for a queued run when it last looked. */
 	public boolean isIdle() {
 		return running && idle;
+	}
+
+	/** Returns a moving average of the time from a look at the lanes to a run's start. */
+	public Duration claimTime() {
+		return Duration.ofNanos(claimNanos.get());
 	}
 
 	@Override
@@ -123,12 +131,16 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 		if (reserved.size() > 0) {
 			load = load.withPrefetch(reserved.size() < load.size());
 		}
+		long began = System.nanoTime();
 		claimer.refresh(queue, load);
 		List<ActiveRun> fired = (node.threads() > 0) ? claimer.claim(triggers, load) : List.of();
 		load = start(fired, load, starter);
 		// Prefetched runs would keep the threads that a trigger is waiting for.
 		List<ActiveRun> queued = claimer.claim(queue,
 				load.withPrefetch(load.mayPrefetch() && !triggers.isWaiting() && reserved.size() == 0));
+		if (!queued.isEmpty()) {
+			claimNanos.accumulateAndGet(System.nanoTime() - began, (average, took) -> average + (took - average) / 4);
+		}
 		start(queued, load, starter);
 		return !marked.isEmpty() || !fired.isEmpty() || !queued.isEmpty();
 	}

@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.cluster.Lease;
 import dev.quartet.internal.cluster.Membership;
+import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.execution.JobDurations;
 import dev.quartet.internal.execution.Load;
@@ -81,8 +82,11 @@ public final class QueueClaimer implements ClaimSource {
 		onlyDue.noLaterThan(0);
 	}
 
-	void announce(long dueAt, long delayMillis) {
-		lanes.announce(dueAt, delayMillis);
+	void announce(Notification notification, long delayMillis) {
+		if (notification.triggerDueAt() != Notification.NEVER) {
+			reserve.announceTrigger();
+		}
+		lanes.announce(notification.runDueAt(), delayMillis);
 	}
 
 	void onDue(Runnable listener) {

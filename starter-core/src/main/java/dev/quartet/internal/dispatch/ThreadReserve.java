@@ -2,6 +2,7 @@ package dev.quartet.internal.dispatch;
 
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Timeouts;
@@ -22,6 +23,8 @@ public final class ThreadReserve {
 
 	private final JobFilter filter;
 
+	private final AtomicBoolean announced = new AtomicBoolean();
+
 	private boolean hasTriggers;
 
 	private long readAtNanos = System.nanoTime() - REFRESH_NANOS;
@@ -41,9 +44,20 @@ public final class ThreadReserve {
 		return limit(threads, hasTriggers || filter.servesAnnotatedSchedules());
 	}
 
-	/** Finds out whether this node has any trigger to fire, at most once a second. */
+	/** Notes that a trigger may have been stored or resumed. */
+	void announceTrigger() {
+		announced.set(true);
+	}
+
+	/**
+	 * Finds out whether this node has any trigger to fire, once a second. A first trigger
+	 * counts at once, because threads that long runs have taken can't be had back.
+	 */
 	void refresh() throws SQLException, JobPersistenceException {
-		if (System.nanoTime() - readAtNanos >= REFRESH_NANOS && !filter.servesAnnotatedSchedules()) {
+		boolean stale = (announced.getAndSet(false) && !hasTriggers) || System.nanoTime() - readAtNanos >= REFRESH_NANOS;
+		if (stale && !filter.servesAnnotatedSchedules()) {
+			// If the read fails, the next call repeats it.
+			readAtNanos = System.nanoTime() - REFRESH_NANOS;
 			hasTriggers = database.read(Timeouts.SHORT, triggers::jobsOfNextTriggers)
 				.stream()
 				.anyMatch(filter::mayServe);

@@ -220,6 +220,7 @@ final class Assembly {
 				queueClaimer, shares, new ReservedRuns(database, loops.failures()),
 				new WorkerPool(threads, executor, runner::run), node, loops);
 		wakeOrder.idleWhen(dispatcher::isIdle);
+		wakeOrder.claimsTake(dispatcher::claimTime);
 		notifier.subscribe((notification, delayMillis) -> {
 			dispatcher.announce(notification, delayMillis);
 			if (notification.cancels()) {
