@@ -54,7 +54,8 @@ public final class ThreadReserve {
 	 * counts at once, because threads that long runs have taken can't be had back.
 	 */
 	void refresh() throws SQLException, JobPersistenceException {
-		boolean stale = (announced.getAndSet(false) && !hasTriggers) || System.nanoTime() - readAtNanos >= REFRESH_NANOS;
+		boolean stale = (announced.getAndSet(false) && !hasTriggers)
+				|| System.nanoTime() - readAtNanos >= REFRESH_NANOS;
 		if (stale && !filter.servesAnnotatedSchedules()) {
 			// If the read fails, the next call repeats it.
 			readAtNanos = System.nanoTime() - REFRESH_NANOS;

@@ -12,7 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 @Tag("fast")
 class WakeOrderTests {
 
-	private static final List<Member> MEMBERS = List.of(member("c", 4), member("front", 0), member("a", 4), member("b", 4));
+	private static final List<Member> MEMBERS = List.of(member("c", 4), member("front", 0), member("a", 4),
+			member("b", 4));
 
 	@Test
 	void workersLookOneAfterAnotherFromTheFirst() {

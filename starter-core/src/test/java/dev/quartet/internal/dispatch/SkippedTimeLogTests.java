@@ -26,7 +26,8 @@ class SkippedTimeLogTests {
 			skipAt(NOON + 7_000 + i);
 		}
 		assertThat(lines).hasSize(10);
-		assertThat(lines.get(0)).startsWith("Job 'report' skipped its time 2030-01-01T12:00:00Z").contains("7000 ms late");
+		assertThat(lines.get(0)).startsWith("Job 'report' skipped its time 2030-01-01T12:00:00Z")
+			.contains("7000 ms late");
 
 		skipAt(NOON + 67_000);
 		skipAt(NOON + 67_001);
