@@ -64,7 +64,7 @@ class BoundedMemoryTests {
 			.properties(Node.STANDBY)
 			.start()) {
 			assertThat(process.awaitExit(Duration.ofMinutes(3))).as(process::output).isZero();
-			System.out.println(process.output());
+
 			return process.output();
 		}
 	}

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BinaryOperator;
@@ -44,10 +43,16 @@ public final class Lanes {
 
 	private static final long SLOW_SCAN_NANOS = Duration.ofMillis(5).toNanos();
 
-	/** Scans count as slow after this many slow ones in a row. */
-	private static final int SLOW_SCANS = 4;
+	/**
+	 * Scans count as slow once those in a row have overrun by this much. Until then the
+	 * dispatcher waits for them, so that a busy moment does not change the order of runs.
+	 */
+	private static final long MAX_OVERRUN_NANOS = Duration.ofMillis(200).toNanos();
 
 	private static final int PAUSE_PER_SCAN_TIME = 10;
+
+	/** A new lane waits for the next scan. Only a longer scan has a longer pause. */
+	private static final long MAX_PAUSE_NANOS = Duration.ofSeconds(5).toNanos();
 
 	private static final int MAX_RECENT = 16;
 
@@ -72,7 +77,7 @@ public final class Lanes {
 
 	private final AtomicLong announced = new AtomicLong(Notification.NEVER);
 
-	private final AtomicInteger slowScans = new AtomicInteger();
+	private final AtomicLong overrunNanos = new AtomicLong();
 
 	private final AtomicBoolean scanWanted = new AtomicBoolean();
 
@@ -144,7 +149,7 @@ public final class Lanes {
 	}
 
 	boolean scansAreSlow() {
-		return slowScans.get() == SLOW_SCANS;
+		return overrunNanos.get() >= MAX_OVERRUN_NANOS;
 	}
 
 	boolean hasWork() {
@@ -225,8 +230,8 @@ public final class Lanes {
 				return LaneRepository.heads(session);
 			}
 			finally {
-				boolean slow = System.nanoTime() - began > SLOW_SCAN_NANOS;
-				slowScans.updateAndGet((count) -> slow ? Math.min(count + 1, SLOW_SCANS) : 0);
+				long overrun = System.nanoTime() - began - SLOW_SCAN_NANOS;
+				overrunNanos.updateAndGet((sum) -> (overrun > 0) ? sum + overrun : 0);
 			}
 		});
 	}
@@ -239,7 +244,8 @@ public final class Lanes {
 				onScanned.run();
 			}
 			finally {
-				TimeUnit.NANOSECONDS.sleep(PAUSE_PER_SCAN_TIME * (System.nanoTime() - began - SLOW_SCAN_NANOS));
+				long overrun = System.nanoTime() - began - SLOW_SCAN_NANOS;
+				TimeUnit.NANOSECONDS.sleep(Math.min(PAUSE_PER_SCAN_TIME * overrun, Math.max(MAX_PAUSE_NANOS, overrun)));
 			}
 		}
 		return Duration.ofHours(1);
