@@ -21,7 +21,7 @@ class DeadlockRetryTests {
 			  IF nextval('inserts') = 1 THEN RAISE deadlock_detected; END IF;
 			  RETURN NEW;
 			END $$;
-			CREATE TRIGGER lose BEFORE INSERT ON qrtz_triggers FOR EACH ROW EXECUTE FUNCTION lose()""";
+			CREATE TRIGGER lose BEFORE INSERT ON qrtz_runs FOR EACH ROW EXECUTE FUNCTION lose()""";
 
 	@RegisterExtension
 	final TestApps apps = new TestApps();

@@ -213,7 +213,7 @@ class SchedulerDatabaseTests {
 		app.getBean(TransactionTemplate.class).executeWithoutResult((status) -> {
 			String run = app.getBean(Jobs.class).trigger("echo").id();
 			assertThat(app.getBean(JdbcTemplate.class)
-				.queryForList("SELECT trigger_name FROM qrtz_triggers", String.class)).contains(run);
+				.queryForList("SELECT run_id FROM qrtz_runs", String.class)).contains(run);
 		});
 		assertThat(Echo.runIn(app)).isNotNull();
 	}

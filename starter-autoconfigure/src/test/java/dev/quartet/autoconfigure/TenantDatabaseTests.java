@@ -109,7 +109,7 @@ class TenantDatabaseTests {
 		@Test
 		void transactionInTheSchedulersDatabaseSharesItsConnection() {
 			transaction.executeWithoutResult((status) -> assertThat(app.getBean(JdbcTemplate.class)
-				.queryForList("SELECT 1 FROM qrtz_triggers WHERE trigger_name = ?", enqueue().id())).hasSize(1));
+				.queryForList("SELECT 1 FROM qrtz_runs WHERE run_id = ?::uuid", enqueue().id())).hasSize(1));
 		}
 
 		RunHandle enqueue() {

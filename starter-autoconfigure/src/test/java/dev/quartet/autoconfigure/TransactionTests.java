@@ -111,7 +111,7 @@ class TransactionTests {
 		void schedulingUsesTheCallersConnection() {
 			rollBack(Propagation.REQUIRED, () -> {
 				String run = jobs.enqueue(new Note(newId())).id();
-				assertThat(jdbc.queryForList("SELECT trigger_name FROM qrtz_triggers", String.class)).contains(run);
+				assertThat(jdbc.queryForList("SELECT run_id FROM qrtz_runs", String.class)).contains(run);
 			});
 		}
 
@@ -197,7 +197,7 @@ class TransactionTests {
 			rollBack(Propagation.REQUIRED, () -> {
 				purchase(newId());
 				String run = jobs.enqueue(new Note(newId())).id();
-				assertThat(entities().createNativeQuery("SELECT count(*) FROM qrtz_triggers WHERE trigger_name = ?")
+				assertThat(entities().createNativeQuery("SELECT count(*) FROM qrtz_runs WHERE run_id = CAST(? AS uuid)")
 					.setParameter(1, run)
 					.getSingleResult()).isEqualTo(1L);
 			});

@@ -176,7 +176,7 @@ class TwoTransactionManagersTests {
 		}
 
 		private boolean isWrittenOnCallersConnection(Supplier<RunHandle> call) {
-			return !jdbc.queryForList("SELECT 1 FROM qrtz_triggers WHERE trigger_name = ?", call.get().id()).isEmpty();
+			return !jdbc.queryForList("SELECT 1 FROM qrtz_runs WHERE run_id = ?::uuid", call.get().id()).isEmpty();
 		}
 
 		private RunHandle enqueue() {

@@ -66,7 +66,7 @@ class AcrossNodesTests {
 		CompletableFuture<RunResult> waiting = jobs(front).enqueue(new Work.Sum(1, 2)).completion();
 		front.close();
 		assertThatThrownBy(() -> waiting.getNow(null)).hasMessageContaining("shut down");
-		assertThat(Support.count(apps.sql(), "qrtz_triggers WHERE trigger_state = 'WAITING'")).isOne();
+		assertThat(Support.count(apps.sql(), "qrtz_runs WHERE state = 'QUEUED'")).isOne();
 	}
 
 	@Test

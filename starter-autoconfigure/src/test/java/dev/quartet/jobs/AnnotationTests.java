@@ -123,6 +123,7 @@ class AnnotationTests {
 		patiently().until(() -> Support.count(apps.sql(), "qrtz_history") > 0);
 		apps.close();
 		assertThat(Support.count(apps.sql(), "qrtz_triggers")).isOne();
+		assertThat(Support.count(apps.sql(), "qrtz_runs")).isZero();
 		assertThat(Support.count(apps.sql(), "qrtz_history")).isOne();
 	}
 

@@ -100,8 +100,8 @@ class CompletionTests {
 		List<RunHandle> runs = Support.jobs(app).enqueueAll(Collections.nCopies(4_000, new Returned("kept")));
 
 		patiently().until(() -> health.health().getStatus().equals(Status.DOWN)
-				|| Support.count(apps.sql(), "qrtz_fired_triggers") == runs.size());
-		assertThat(Support.count(apps.sql(), "qrtz_fired_triggers")).isLessThan(2_500);
+				|| Support.count(apps.sql(), "qrtz_runs WHERE state = 'RUNNING'") == runs.size());
+		assertThat(Support.count(apps.sql(), "qrtz_runs WHERE state = 'RUNNING'")).isLessThan(2_500);
 		assertThat(health.health().getDetails().get("stalled").toString()).contains("completions");
 		apps.sql().execute("DROP TRIGGER refuse ON qrtz_history");
 		patiently().until(() -> Support.count(apps.sql(), "qrtz_history") == runs.size());
@@ -167,10 +167,10 @@ class CompletionTests {
 		ConfigurableApplicationContext app = apps.app(Texts.class, Gated.class).with(Support.THREADS + 30).start();
 		Jobs jobs = Support.jobs(app);
 		List<RunHandle> large = jobs.enqueueAll(Collections.nCopies(20, new Gated.Task()));
-		patiently().until(() -> Support.count(apps.sql(), "qrtz_fired_triggers") == large.size());
+		patiently().until(() -> Support.count(apps.sql(), "qrtz_runs WHERE state = 'RUNNING'") == large.size());
 
 		app.getBean(TransactionTemplate.class).executeWithoutResult((status) -> {
-			app.getBean(JdbcTemplate.class).queryForList("SELECT 1 FROM qrtz_triggers FOR UPDATE");
+			app.getBean(JdbcTemplate.class).queryForList("SELECT 1 FROM qrtz_runs FOR UPDATE");
 			app.getBean(Gated.class).gate.complete(null);
 			patiently()
 				.until(() -> app.getBean(Engine.class).activeRuns().all().stream().allMatch(ActiveRun::hasEnded));

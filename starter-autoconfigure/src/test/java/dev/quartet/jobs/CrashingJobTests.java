@@ -45,7 +45,7 @@ class CrashingJobTests {
 			try (JavaProcess node = worker(settings)) {
 				patiently().until(() -> !node.isAlive());
 			}
-			patiently().until(() -> Support.count(apps.sql(), "qrtz_fired_triggers") == 0);
+			patiently().until(() -> Support.count(apps.sql(), "qrtz_runs WHERE state = 'RUNNING'") == 0);
 		}
 		Files.createFile(folder.resolve("release"));
 

@@ -104,13 +104,14 @@ class DeployTests {
 	@Test
 	void finishedTriggersStayFinishedUntilTheyChange() {
 		apps.app(Finite.class).with("repeats=2").start();
-		patiently().until(() -> count("qrtz_history") == 4 && count("qrtz_triggers") == 0);
+		patiently().until(() -> count("qrtz_history") == 4 && count("qrtz_triggers") == 0 && count("qrtz_runs") == 0);
 		apps.close();
 		apps.app(Finite.class).with("repeats=2").start().close();
 		assertThat(count("qrtz_triggers")).isZero();
+		assertThat(count("qrtz_runs")).isZero();
 		assertThat(count("qrtz_history")).isEqualTo(4);
 		apps.app(Finite.class).with("repeats=1").start();
-		patiently().until(() -> count("qrtz_history") >= 6 && count("qrtz_triggers") == 0);
+		patiently().until(() -> count("qrtz_history") >= 6 && count("qrtz_triggers") == 0 && count("qrtz_runs") == 0);
 		assertThat(count("qrtz_history WHERE trigger_name = 'several'")).isEqualTo(5);
 		assertThat(count("qrtz_history WHERE trigger_name = 'once'")).isOne();
 	}

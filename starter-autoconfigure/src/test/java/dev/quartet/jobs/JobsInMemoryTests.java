@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 import dev.quartet.Outcome;
+import dev.quartet.Run;
 import dev.quartet.RunHandle;
 import dev.quartet.RunResult;
 import dev.quartet.autoconfigure.TestApps;
@@ -33,11 +34,11 @@ class JobsInMemoryTests extends JobsContract {
 
 	@Test
 	@Tag("slow")
-	void longQueueIsListedWholeAndDrainsInOrder() throws SchedulerException {
+	void longQueueIsHeldWholeAndDrainsInOrder() throws SchedulerException {
 		work.turns.clear();
 		scheduler.pauseJob(new JobKey("turn"));
 		List<RunHandle> runs = jobs.enqueueAll(IntStream.range(0, 5_000).mapToObj(Work.Turn::new).toList());
-		assertThat(scheduler.getTriggersOfJob(new JobKey("turn"))).hasSize(5_000);
+		assertThat(runs).hasSize(5_000).allMatch((run) -> lookUp(jobs, run).state() == Run.State.QUEUED);
 		scheduler.resumeJob(new JobKey("turn"));
 		resultOf(runs.get(runs.size() - 1));
 		assertThat(work.turns).hasSize(5_000).isSorted();

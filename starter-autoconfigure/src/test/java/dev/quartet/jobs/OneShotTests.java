@@ -64,7 +64,7 @@ class OneShotTests {
 			assertThat(process.awaitExit(Support.PATIENCE)).isOne();
 		}
 		assertThat(Support.count(apps.sql(), "qrtz_history WHERE outcome = 'TIMED_OUT' AND is_last")).isOne();
-		assertThat(Support.count(apps.sql(), "qrtz_triggers")).isZero();
+		assertThat(Support.count(apps.sql(), "qrtz_runs")).isZero();
 	}
 
 	@Test

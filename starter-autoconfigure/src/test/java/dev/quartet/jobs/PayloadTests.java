@@ -6,12 +6,12 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import dev.quartet.Jobs;
 import dev.quartet.Outcome;
 import dev.quartet.QuartzJob;
-import dev.quartet.RunHandle;
 import dev.quartet.RunResult;
 import dev.quartet.autoconfigure.TestApps;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -86,8 +86,12 @@ class PayloadTests {
 	void triggerWithoutAPayloadIsRefusedAtTheCall(String store) throws SchedulerException {
 		ApplicationContext app = apps.app(Original.class).with("spring.quartz.job-store-type=" + store).start();
 		Scheduler quartz = scheduler(app);
-		RunHandle run = jobs(app).schedule(new Original.Charge(7), Instant.now().plusSeconds(3_600));
-		Trigger queued = quartz.getTriggersOfJob(CHARGE).get(0);
+		
+		Trigger queued = plain().forJob(CHARGE)
+			.usingJobData("QUARTET_PAYLOAD", "{\"amount\":7}")
+			.startAt(Date.from(Instant.now().plusSeconds(3_600)))
+			.build();
+		quartz.scheduleJob(queued);
 		JobDetail job = quartz.getJobDetail(CHARGE);
 		List<ThrowingCallable> calls = List.of(() -> quartz.scheduleJob(plain().forJob(CHARGE).build()),
 				() -> quartz.scheduleJob(job, plain().build()),
@@ -105,7 +109,7 @@ class PayloadTests {
 			.isThrownBy(() -> quartz.triggerJob(CHARGE, new JobDataMap(Map.of("QUARTET_PAYLOAD", "[]"))))
 			.withMessageContaining("can't be read");
 		quartz.rescheduleJob(queued.getKey(), moved.build());
-		assertThat(resultOf(run).value(Long.class)).isEqualTo(7);
+		assertThat(app.getBean(Original.class).charged).succeedsWithin(Support.PATIENCE).isEqualTo(7L);
 	}
 
 	@Test
@@ -149,8 +153,11 @@ class PayloadTests {
 
 	static class Original {
 
+		final CompletableFuture<Long> charged = new CompletableFuture<>();
+
 		@QuartzJob(name = "charge")
 		long charge(Charge charge) {
+			charged.complete(charge.amount());
 			return charge.amount();
 		}
 

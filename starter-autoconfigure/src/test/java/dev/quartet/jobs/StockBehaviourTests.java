@@ -223,7 +223,7 @@ class StockBehaviourTests {
 		Support.scheduler(app).shutdown(true);
 		assertThat(apps.sql().queryForList("SELECT outcome FROM qrtz_history", String.class))
 			.containsExactly("ABANDONED");
-		assertThat(Support.count(apps.sql(), "qrtz_triggers")).isOne();
+		assertThat(Support.count(apps.sql(), "qrtz_runs WHERE state = 'QUEUED'")).isOne();
 	}
 
 	@Test
