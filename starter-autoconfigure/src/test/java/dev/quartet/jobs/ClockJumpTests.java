@@ -9,10 +9,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
+import dev.quartet.Jobs;
 import dev.quartet.Misfire;
 import dev.quartet.QuartzJob;
 import dev.quartet.Run;
 import dev.quartet.RunHandle;
+import dev.quartet.RunOptions;
 import dev.quartet.autoconfigure.TestApps;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -80,6 +82,17 @@ class ClockJumpTests {
 		patiently().until(() -> scheduler.getTrigger(Support.scheduleOf("daily")).getNextFireTime().toInstant(),
 				daily.plus(Duration.ofDays(1))::equals);
 		assertThat(runsOf("daily")).isEqualTo(1);
+	}
+
+	@Test
+	void delayCountsFromTheDatabasesTimeAndNotTheNodes() {
+		setSkew("-2 hours");
+		Jobs jobs = Support.jobs(start());
+		RunHandle later = jobs.enqueue(new Later(), RunOptions.after(Duration.ofHours(1)));
+		assertThat(Duration.between(Support.lookUp(jobs, later).dueAt(), Instant.now()))
+			.isBetween(Duration.ofMinutes(59), Duration.ofMinutes(65));
+		Support.resultOf(jobs.enqueue(new Later(), RunOptions.after(Duration.ofMillis(10))));
+		assertThat(Support.lookUp(jobs, later).state()).isEqualTo(Run.State.QUEUED);
 	}
 
 	private ConfigurableApplicationContext start(String... properties) {

@@ -44,7 +44,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** What the {@link Jobs} bean does on every store. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
-abstract class JobsContract {
+abstract class JobsContract implements RunOptionsContract, BulkEnqueueContract, PayloadTextContract {
 
 	final TestApps apps = new TestApps();
 
@@ -71,6 +71,26 @@ abstract class JobsContract {
 	@AfterAll
 	void stop() {
 		apps.close();
+	}
+
+	@Override
+	public Jobs jobs() {
+		return jobs;
+	}
+
+	@Override
+	public Work work() {
+		return work;
+	}
+
+	@Override
+	public Scheduler scheduler() {
+		return scheduler;
+	}
+
+	@Override
+	public TransactionTemplate transaction() {
+		return transaction;
 	}
 
 	@Test
@@ -109,22 +129,6 @@ abstract class JobsContract {
 	}
 
 	@Test
-	void bulkEnqueueKeepsTheOrderOfItsPayloads() {
-		List<RunHandle> runs = jobs.enqueueAll(IntStream.range(0, 100).mapToObj((i) -> new Work.Sum(i, 0)).toList());
-		assertThat(runs.stream().map(RunHandle::completion).toList().stream().map((run) -> run.join().value(int.class)))
-			.containsExactlyElementsOf(IntStream.range(0, 100).boxed().toList());
-	}
-
-	@Test
-	void oneBadPayloadRefusesTheWholeBulk() {
-		int before = work.counted.get();
-		assertThatIllegalArgumentException().isThrownBy(() -> jobs.enqueueAll(List.of(new Work.Count(1), "text")))
-			.withMessage("No @QuartzJob method takes a java.lang.String");
-		resultOf(jobs.enqueue(new Work.Count(2)));
-		assertThat(work.counted).hasValue(before + 1);
-	}
-
-	@Test
 	void payloadsThatCannotArriveAreRefusedAtTheCall() {
 		Work.Loop loop = new Work.Loop();
 		loop.members.add(loop);
@@ -137,12 +141,6 @@ abstract class JobsContract {
 		assertThatIllegalArgumentException().isThrownBy(() -> jobs.trigger("sum")).withMessageContaining("enqueue one");
 		assertThatIllegalArgumentException().isThrownBy(() -> jobs.trigger("nothing"))
 			.withMessageContaining("stubborn");
-	}
-
-	@Test
-	void anyTextUpToTheLimitArrives() {
-		String text = "\0 '\"\\ 😀\n" + "x".repeat(1024 * 1024 - 100);
-		assertThat(resultOf(jobs.enqueue(new Work.Words(text, 1))).value(String.class)).isEqualTo(text);
 	}
 
 	@Test

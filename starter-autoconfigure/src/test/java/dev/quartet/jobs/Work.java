@@ -26,6 +26,11 @@ class Work {
 
 	final List<Integer> turns = Collections.synchronizedList(new ArrayList<>());
 
+	final List<String> ranked = Collections.synchronizedList(new ArrayList<>());
+
+	/** A failing attempt of the job "ranked" ends only once this is complete. */
+	volatile CompletableFuture<Void> failureGate = CompletableFuture.completedFuture(null);
+
 	final AtomicInteger stubbornAtOnce = new AtomicInteger();
 
 	final AtomicInteger mostStubbornAtOnce = new AtomicInteger();
@@ -43,6 +48,15 @@ class Work {
 	@QuartzJob(name = "turn", overlap = Overlap.FORBID)
 	void turn(Turn turn) {
 		turns.add(turn.number());
+	}
+
+	@QuartzJob(name = "ranked", overlap = Overlap.FORBID, retries = 1, backoff = "1ms")
+	void ranked(Ranked run, JobContext context) {
+		ranked.add(run.name());
+		if (context.attempt() <= run.failures()) {
+			failureGate.join();
+			throw new IllegalStateException("Not yet");
+		}
 	}
 
 	@QuartzJob(name = "echo")
@@ -109,6 +123,9 @@ class Work {
 	}
 
 	record Turn(int number) {
+	}
+
+	record Ranked(String name, int failures) {
 	}
 
 	record Words(String text, int times) {

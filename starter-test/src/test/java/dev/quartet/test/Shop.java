@@ -1,5 +1,6 @@
 package dev.quartet.test;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
@@ -7,6 +8,7 @@ import java.util.concurrent.CountDownLatch;
 import dev.quartet.JobContext;
 import dev.quartet.Jobs;
 import dev.quartet.QuartzJob;
+import dev.quartet.RunOptions;
 import org.quartz.Job;
 import org.quartz.JobExecutionContext;
 
@@ -54,6 +56,21 @@ class Shop {
 	@QuartzJob(name = "order")
 	void order(Order order) {
 		jobs.enqueue(new Receipt(order.id()));
+	}
+
+	/** Enqueues its successor first, so that an attempt that fails has a follower. */
+	@QuartzJob(name = "poll", backoff = "5m")
+	void poll(Poll poll, JobContext run) {
+		if (poll.round() < 3) {
+			jobs.enqueue(new Poll(poll.round() + 1, 0), RunOptions.after(Duration.ofMinutes(1)).key("poll"));
+		}
+		if (run.attempt() <= poll.failures()) {
+			throw new IllegalStateException("The supplier is down");
+		}
+		done.add("poll " + poll.round());
+	}
+
+	record Poll(int round, int failures) {
 	}
 
 	record Order(int id) {

@@ -19,6 +19,8 @@ import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.quartz.JobBuilder;
 import org.quartz.JobKey;
 import org.quartz.ObjectAlreadyExistsException;
@@ -168,15 +170,52 @@ class WithDatabaseTests {
 		assertThat(scheduler.ran("stock")).hasSize(3);
 	}
 
+	@ParameterizedTest
+	@ValueSource(ints = { 0, 1 })
+	void rollbackOfAKeyedRunLeavesItsFollowerQueuedWithTheKey(int failures) {
+		rollBack(TransactionDefinition.PROPAGATION_REQUIRED, () -> {
+			jobs.enqueue(new Shop.Poll(2, failures), "poll");
+			scheduler.runDue();
+		});
+		String follower = jobs.enqueue(new Shop.Poll(9, 0), "poll").id();
+		assertThat(scheduler.queued(Shop.Poll.class)).containsExactly(new Shop.Poll(3, 0));
+		assertThat(scheduler.advance(Duration.ofMinutes(1))).extracting(Run::id).contains(follower);
+	}
+
 	@Test
-	void rollbackOfAJobTakesItsTriggersFromOtherTransactionsAlong() throws Exception {
+	void rollbackOfACancelPutsTheFollowerBehindItsLeaderAgain() {
+		String leader = jobs.enqueue(new Shop.Poll(2, 1), "poll").id();
+		scheduler.runDue();
+		rollBack(TransactionDefinition.PROPAGATION_REQUIRED, () -> jobs.cancel(leader));
+		assertThat(jobs.enqueue(new Shop.Poll(9, 0), "poll").id()).isEqualTo(leader);
+		assertThat(scheduler.advance(Duration.ofMinutes(4))).extracting(Run::job).doesNotContain("poll");
+		scheduler.advance(Duration.ofMinutes(3));
+		assertThat(scheduler.ran("poll")).hasSize(2).allMatch((run) -> run.state() == Run.State.FINISHED);
+	}
+
+	@Test
+	void rollbackTakesBackAResumeInsideAWiderPauseAndItsEnd() throws Exception {
+		JobKey receipt = JobKey.jobKey("receipt");
+		quartz.pauseAll();
+		jobs.enqueue(new Receipt(1));
+		rollBack(TransactionDefinition.PROPAGATION_REQUIRED, () -> quartz.resumeJob(receipt));
+		assertThat(scheduler.runDue()).isEmpty();
+		quartz.resumeJob(receipt);
+		rollBack(TransactionDefinition.PROPAGATION_REQUIRED, () -> quartz.pauseAll());
+		assertThat(scheduler.runDue()).extracting(Run::job).containsExactly("receipt");
+	}
+
+	@Test
+	void rollbackOfAJobTakesItsTriggersAndRunsFromOtherTransactionsAlong() throws Exception {
 		rollBack(TransactionDefinition.PROPAGATION_REQUIRED, () -> {
 			quartz.addJob(JobBuilder.newJob(Shop.Plain.class).withIdentity("plain").storeDurably().build(), false);
 			transaction(TransactionDefinition.PROPAGATION_REQUIRES_NEW)
 				.executeWithoutResult((inner) -> Assertions.assertDoesNotThrow(() -> quartz
 					.scheduleJob(TriggerBuilder.newTrigger().withIdentity(REMINDER).forJob("plain").build())));
+			transaction(TransactionDefinition.PROPAGATION_REQUIRES_NEW).executeWithoutResult((inner) -> jobs.trigger("plain"));
 		});
 		assertThat(quartz.checkExists(REMINDER)).isFalse();
+		assertThat(scheduler.queued()).isEmpty();
 	}
 
 	@Test

@@ -142,7 +142,8 @@ public final class ManualClaimer {
 					due.add(new DueRun(lane, next, dueAt));
 					break;
 				}
-				next = LaneRepository.head(session, lane, next).map(Lane.Head::position).orElse(null);
+				Lane.Position early = timeline.nextDueSooner(lane, next, time).orElse(null);
+				next = (early == null) ? null : LaneRepository.head(session, lane, early.justBefore()).map(Lane.Head::position).orElse(null);
 			}
 		}
 		return due.stream().min(DueRun.ORDER);
@@ -185,6 +186,12 @@ public final class ManualClaimer {
 
 		/** Returns when a trigger or run is due, or the present if that is later. */
 		long dueAt(TriggerKey key, long storedTime);
+
+		/**
+		 * Returns the next place in a lane whose run is due by the given time although its
+		 * stored time is later. That run may be gone.
+		 */
+		Optional<Lane.Position> nextDueSooner(Lane lane, Lane.Position after, long time);
 
 		void advanceTo(TriggerKey key, long storedTime);
 

@@ -25,6 +25,17 @@ final class IndirectChanges {
 			DELETE FROM %s t WHERE NOT EXISTS (SELECT 1 FROM QRTZ_JOB_DETAILS j
 			  WHERE j.sched_name = t.sched_name AND j.job_group = t.job_group AND j.job_name = t.job_name)""";
 
+	private static final String QUEUE_FOLLOWERS = """
+			UPDATE QRTZ_RUNS SET state = 'QUEUED' WHERE state = 'FOLLOWING'
+			  AND run_id NOT IN (SELECT follower_id FROM QRTZ_RUNS WHERE follower_id IS NOT NULL)""";
+
+	private static final String RESTORE_KEYS = """
+			INSERT INTO QRTZ_RUN_KEYS (sched_name, job_name, unique_key, run_id)
+			SELECT sched_name, job_name, unique_key, min(run_id) FROM QRTZ_RUNS t
+			WHERE unique_key IS NOT NULL AND state <> 'FOLLOWING' AND NOT EXISTS (SELECT 1 FROM QRTZ_RUN_KEYS k
+			  WHERE k.sched_name = t.sched_name AND k.job_name = t.job_name AND k.unique_key = t.unique_key)
+			GROUP BY sched_name, job_name, unique_key""";
+
 	private IndirectChanges() {
 	}
 
@@ -39,6 +50,14 @@ final class IndirectChanges {
 			default -> () -> {
 			};
 		};
+	}
+
+	/**
+	 * A run that is taken back may have enqueued a follower, which stays and gets the key.
+	 */
+	static void afterUndoOfKeys(Connection connection) throws SQLException {
+		StoreTable.update(connection, QUEUE_FOLLOWERS, List.of());
+		StoreTable.update(connection, RESTORE_KEYS, List.of());
 	}
 
 	/** Triggers that are added during a pause are stored as paused. */

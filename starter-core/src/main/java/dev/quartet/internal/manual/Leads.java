@@ -1,9 +1,14 @@
 package dev.quartet.internal.manual;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
 
 import dev.quartet.internal.dispatch.ManualClaimer;
+import dev.quartet.internal.run.Lane;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.spi.SchedulerDriver;
 import org.quartz.TriggerKey;
@@ -18,6 +23,9 @@ final class Leads implements ManualClaimer.Timeline {
 
 	private final Map<TriggerKey, Long> leads = new HashMap<>();
 
+	/** The runs that were given a lead, so that no claim has to read the others. */
+	private final Map<Lane, NavigableSet<Lane.Position>> runs = new HashMap<>();
+
 	private long longest;
 
 	Leads(SchedulerDriver driver) {
@@ -31,6 +39,14 @@ final class Leads implements ManualClaimer.Timeline {
 		longest = Math.max(longest, lead);
 	}
 
+	synchronized void note(QueuedRun run) {
+		TriggerKey key = QueuedRun.keyOf(run.id());
+		note(key, run.dueAt());
+		if (leads.containsKey(key)) {
+			runs.computeIfAbsent(new Lane(run.job(), run.priority()), (lane) -> new TreeSet<>()).add(Lane.Position.of(run));
+		}
+	}
+
 	@Override
 	public synchronized long horizonOf(long time) {
 		return time + longest;
@@ -39,6 +55,19 @@ final class Leads implements ManualClaimer.Timeline {
 	@Override
 	public synchronized long dueAt(TriggerKey key, long storedTime) {
 		return Math.max(storedTime - leads.getOrDefault(key, 0L), driver.now());
+	}
+
+	@Override
+	public synchronized Optional<Lane.Position> nextDueSooner(Lane lane, Lane.Position after, long time) {
+		for (Lane.Position run : runs.getOrDefault(lane, Collections.emptyNavigableSet()).tailSet(after, false)) {
+			if (run.dueAt() > horizonOf(time)) {
+				break;
+			}
+			if (dueAt(QueuedRun.keyOf(run.runId()), run.dueAt()) <= Math.max(time, driver.now())) {
+				return Optional.of(run);
+			}
+		}
+		return Optional.empty();
 	}
 
 	@Override
@@ -52,6 +81,7 @@ final class Leads implements ManualClaimer.Timeline {
 
 	synchronized void clear() {
 		leads.clear();
+		runs.clear();
 		longest = 0;
 	}
 

@@ -78,7 +78,7 @@ public final class ManualNode implements ManualScheduler {
 	}
 
 	public void beforeScheduling(QueuedRun run) {
-		leads.note(QueuedRun.keyOf(run.id()), run.dueAt());
+		leads.note(run);
 	}
 
 	@Override

@@ -36,6 +36,8 @@ public final class UndoLog implements InvocationHandler {
 	/** Takes back the committed calls when it is run in reverse. */
 	private final List<Step> steps = new ArrayList<>();
 
+	private boolean changedKeys;
+
 	UndoLog(Connection connection, Map<String, StoreTable> tables) {
 		this.connection = connection;
 		this.tables = tables;
@@ -60,6 +62,7 @@ public final class UndoLog implements InvocationHandler {
 				connection.commit();
 				uncommitted.clear();
 				steps.clear();
+				changedKeys = false;
 			}
 			case "rollback" -> rollBackTo((arguments != null) ? ((Mark) arguments[0]).steps() : 0);
 			default -> {
@@ -81,6 +84,7 @@ public final class UndoLog implements InvocationHandler {
 		for (Change change : uncommitted) {
 			StoreTable table = Objects.requireNonNull(tables.get(change.table()));
 			steps.add(() -> table.undo(connection, change.before(), change.after()));
+			changedKeys |= table.name().equals("QRTZ_RUN_KEYS");
 		}
 		uncommitted.clear();
 		connection.commit();
@@ -92,6 +96,9 @@ public final class UndoLog implements InvocationHandler {
 		if (steps.size() > mark) {
 			while (steps.size() > mark) {
 				steps.remove(steps.size() - 1).run();
+			}
+			if (changedKeys) {
+				IndirectChanges.afterUndoOfKeys(connection);
 			}
 			connection.commit();
 		}
