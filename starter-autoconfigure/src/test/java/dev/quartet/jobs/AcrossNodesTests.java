@@ -81,7 +81,7 @@ class AcrossNodesTests {
 			node.kill();
 		}
 		// The hour passes, and its jitter.
-		assertThat(apps.sql().update("UPDATE qrtz_triggers SET next_fire_time = next_fire_time - 4400000")).isOne();
+		assertThat(apps.sql().update("UPDATE qrtz_runs SET due_at = due_at - 4400000")).isOne();
 		Jobs jobs = jobs(apps.app(Work.class).with(Support.NODE + "next").start());
 		String id = apps.sql().queryForObject("SELECT DISTINCT run_id::text FROM qrtz_history", String.class);
 		patiently().until(() -> jobs.find(id).orElseThrow().outcome().isPresent());
