@@ -158,7 +158,8 @@ class OtherTransactionsTests {
 		Database database = apps.database();
 		String login = "role_" + UUID.randomUUID().toString().replace("-", "");
 		apps.sql()
-			.execute("CREATE ROLE %1$s LOGIN PASSWORD 'x'; GRANT SELECT ON qrtz_triggers, qrtz_runs TO %1$s".formatted(login));
+			.execute("CREATE ROLE %1$s LOGIN PASSWORD 'x'; GRANT SELECT ON qrtz_triggers, qrtz_runs TO %1$s"
+				.formatted(login));
 		assertThat(sharesConnection(new Database(database.url(), login, "x").dataSource(), false)).isFalse();
 		assertThat(sharesConnection(new DelegatingDataSource(database.dataSource()), true)).isFalse();
 		try (DruidDataSource walled = new DruidDataSource()) {

@@ -212,8 +212,8 @@ class SchedulerDatabaseTests {
 	private static void assertSharesTransactions(ApplicationContext app) {
 		app.getBean(TransactionTemplate.class).executeWithoutResult((status) -> {
 			String run = app.getBean(Jobs.class).trigger("echo").id();
-			assertThat(app.getBean(JdbcTemplate.class)
-				.queryForList("SELECT run_id FROM qrtz_runs", String.class)).contains(run);
+			assertThat(app.getBean(JdbcTemplate.class).queryForList("SELECT run_id FROM qrtz_runs", String.class))
+				.contains(run);
 		});
 		assertThat(Echo.runIn(app)).isNotNull();
 	}

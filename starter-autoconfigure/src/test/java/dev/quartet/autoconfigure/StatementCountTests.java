@@ -47,7 +47,13 @@ class StatementCountTests {
 
 	private static final int RUNS = 3_000;
 
-	private static final String CLAIM = "INSERT INTO \"public\".qrtz_FIRED_TRIGGERS";
+	private static final String CLAIM = "SET state = 'RUNNING'";
+
+	private static final String FIRING = "INSERT INTO \"public\".qrtz_FIRED_TRIGGERS";
+
+	private static final String ENQUEUE = "INSERT INTO \"public\".qrtz_RUNS";
+
+	private static final String END_OF_RUN = "DELETE FROM \"public\".qrtz_RUNS";
 
 	private static final String COMPLETION = "INSERT INTO \"public\".qrtz_HISTORY";
 
@@ -70,7 +76,8 @@ class StatementCountTests {
 	@Test
 	void enqueueingOneRunIsOneStatement() {
 		app.getBean(Jobs.class).enqueue(new Ping(0));
-		assertThat(loansOfThisThread()).singleElement().satisfies((statements) -> assertThat(statements).hasSize(1));
+		assertThat(loansOfThisThread()).singleElement()
+			.satisfies((statements) -> assertThat(statements).singleElement().asString().startsWith(ENQUEUE));
 	}
 
 	@Test
@@ -82,12 +89,22 @@ class StatementCountTests {
 	}
 
 	@Test
+	void largerBulkAddsOneStatementForEachFiveThousand() {
+		app.getBean(Jobs.class).enqueueAll(IntStream.range(0, 10_001).mapToObj(Ping::new).toList());
+		assertThat(loansOfThisThread()).singleElement().satisfies((statements) -> {
+			assertThat(statements).hasSize(5).endsWith("COMMIT");
+			assertThat(count(statements, ENQUEUE)).isEqualTo(3);
+		});
+	}
+
+	@Test
 	void claimsAndCompletionsTakeTheSameStatementsForAnyNumberOfRuns() throws SchedulerException {
 		enqueueAll();
 		drain();
-		assertThat(sizesOf(CLAIM)).containsOnly(6);
-		assertThat(loans).allMatch((loan) -> count(loan.statements(), CLAIM) <= 1);
-		assertThat(sizesOf(COMPLETION)).containsOnly(7);
+		// Timeouts, the node's fence, the job, the runs, COMMIT.
+		assertThat(sizesOf(CLAIM)).containsOnly(5);
+		// Timeouts, the node's fence, the runs, their cancellations, the history, COMMIT.
+		assertThat(sizesOf(COMPLETION)).containsOnly(6);
 	}
 
 	@Test
@@ -100,12 +117,13 @@ class StatementCountTests {
 						.collect(Collectors.toSet()),
 					false);
 		drain();
-		assertThat(sizesOf(CLAIM)).containsOnly(6);
-		assertThat(sizesOf("SET state = 'EXECUTING'")).containsOnly(3);
-		// One more than for a queued run: whether the job goes with its last trigger.
 		// A run that waited too long for a thread comes back as a queued run.
-		assertThat(sizesOf("NOT t.is_durable")).containsOnly(8);
-		assertThat(sizesOf(COMPLETION)).contains(8).isSubsetOf(7, 8);
+		loans.removeIf((loan) -> count(loan.statements(), END_OF_RUN) > 0);
+		assertThat(sizesOf(FIRING)).containsOnly(6);
+		assertThat(sizesOf("SET state = 'EXECUTING'")).containsOnly(3);
+		// Two more than for a queued run: its trigger, and whether the job goes with
+		// that.
+		assertThat(sizesOf(COMPLETION)).containsOnly(8);
 	}
 
 	private void enqueueAll() {
@@ -116,7 +134,7 @@ class StatementCountTests {
 		app.getBean(Scheduler.class).start();
 		await().atMost(Duration.ofMinutes(1))
 			.until(() -> apps.sql().queryForObject("SELECT count(*) FROM qrtz_history", Integer.class) == RUNS);
-		// Batches of one would pass the other checks. They take thirteen statements a
+		// Batches of one would pass the other checks. They take eleven statements a
 		// run.
 		assertThat(loans.stream().mapToInt((loan) -> loan.statements().size()).sum()).isLessThan(3 * RUNS);
 	}
@@ -137,7 +155,7 @@ class StatementCountTests {
 		return loans.stream()
 			.map(Loan::statements)
 			.filter((statements) -> statements.contains("COMMIT") && count(statements, text) > 0)
-			.filter((statements) -> count(statements, "'SIMPLE', r.due") == 0)
+			.filter((statements) -> count(statements, ENQUEUE) == 0)
 			.map((statements) -> statements.size() - occasional(statements))
 			.toList();
 	}
@@ -147,7 +165,7 @@ class StatementCountTests {
 	 * threads for only some of its plain runs inserts the others apart.
 	 */
 	private static int occasional(List<String> statements) {
-		return ((count(statements, "AS upcoming") == 1) ? 1 : 0) + ((count(statements, CLAIM) == 2) ? 1 : 0);
+		return ((count(statements, "AS upcoming") == 1) ? 1 : 0) + ((count(statements, FIRING) == 2) ? 1 : 0);
 	}
 
 	private static long count(List<String> statements, String text) {

@@ -119,7 +119,8 @@ interface BulkEnqueueContract extends StartedApp {
 	@Test
 	default void bulkMayBeEmptyButTakesNoKey() {
 		assertThat(jobs().enqueueAll(List.of(), RunOptions.now().priority(1))).isEmpty();
-		assertThatIllegalArgumentException().isThrownBy(() -> jobs().enqueueAll(turns(0, 1), RunOptions.now().key("key")))
+		assertThatIllegalArgumentException()
+			.isThrownBy(() -> jobs().enqueueAll(turns(0, 1), RunOptions.now().key("key")))
 			.withMessageContaining("A key belongs to one run");
 	}
 

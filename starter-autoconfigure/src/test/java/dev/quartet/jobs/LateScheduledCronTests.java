@@ -65,7 +65,8 @@ class LateScheduledCronTests {
 
 			patiently().until(() -> history(time).size() >= 5 && Support.count(apps.sql(),
 					"qrtz_triggers WHERE trigger_state <> 'WAITING' OR next_fire_time < " + (time + 2_000)) == 0);
-			patiently().until(() -> Support.count(apps.sql(), "qrtz_fired_triggers") == 0 && Support.count(apps.sql(), "qrtz_runs") == 0);
+			patiently().until(() -> Support.count(apps.sql(), "qrtz_fired_triggers") == 0
+					&& Support.count(apps.sql(), "qrtz_runs") == 0);
 			assertThat(history(time)).containsExactly("busy 0 SKIPPED", "paused 0 SKIPPED", "plain 0 SUCCEEDED",
 					"skip 0 SKIPPED", "twice 0 SKIPPED", "twice 1000 SUCCEEDED");
 			apps.close();

@@ -73,7 +73,8 @@ class MisfireTests {
 		Ticks ticks = apps.app(Ticks.class).with(yearly).start().getBean(Ticks.class);
 		patiently().until(() -> Support.count(apps.sql(),
 				"qrtz_triggers WHERE next_fire_time <= " + System.currentTimeMillis()) == 0
-				&& Support.count(apps.sql(), "qrtz_fired_triggers") == 0 && Support.count(apps.sql(), "qrtz_runs") == 0);
+				&& Support.count(apps.sql(), "qrtz_fired_triggers") == 0
+				&& Support.count(apps.sql(), "qrtz_runs") == 0);
 		assertThat(ticks.of("catchUp")).isEqualTo(withNewYearsSince(missed));
 		assertThat(Support.count(apps.sql(), "qrtz_history WHERE job_name <> 'catchUp'")).isEqualTo(2);
 		assertThat(ticks.of("once")).containsExactly(missed);

@@ -86,7 +86,7 @@ class PayloadTests {
 	void triggerWithoutAPayloadIsRefusedAtTheCall(String store) throws SchedulerException {
 		ApplicationContext app = apps.app(Original.class).with("spring.quartz.job-store-type=" + store).start();
 		Scheduler quartz = scheduler(app);
-		
+
 		Trigger queued = plain().forJob(CHARGE)
 			.usingJobData("QUARTET_PAYLOAD", "{\"amount\":7}")
 			.startAt(Date.from(Instant.now().plusSeconds(3_600)))

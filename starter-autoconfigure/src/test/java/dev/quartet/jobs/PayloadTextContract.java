@@ -15,8 +15,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 interface PayloadTextContract {
 
 	/** With both real and written-out escapes, and halves of surrogate pairs. */
-	List<String> TEXTS = List.of("", "Győr é 日本語 😀", "a\0b", "\\u0000 \\ud83d \\\\", "\\ő", "\uD83D", "\uDE00", "\uD83Dx",
-			"\uDE00\uD83D", "\uD83D\uD83D\uDE00", "\uFFFE\uFFFF\u2028", "{\"a\",NULL} ? :sched QRTZ_RUNS $1");
+	List<String> TEXTS = List.of("", "Győr é 日本語 😀", "a\0b", "\\u0000 \\ud83d \\\\", "\\ő", "\uD83D", "\uDE00",
+			"\uD83Dx", "\uDE00\uD83D", "\uD83D\uD83D\uDE00", "\uFFFE\uFFFF\u2028",
+			"{\"a\",NULL} ? :sched QRTZ_RUNS $1");
 
 	Jobs jobs();
 

@@ -75,8 +75,7 @@ interface RunOptionsContract extends StartedApp {
 		Instant past = Instant.now().minusSeconds(60);
 		List<RunHandle> runs = List.of(rank("lowest", RunOptions.at(past.minusSeconds(9)).priority(-1_000)),
 				rank("four", RunOptions.at(past.minusSeconds(8)).priority(4)),
-				rank("younger five", RunOptions.at(past).priority(5)),
-				rank("youngest default", RunOptions.now()),
+				rank("younger five", RunOptions.at(past).priority(5)), rank("youngest default", RunOptions.now()),
 				rank("older default", RunOptions.at(past.minusSeconds(7))),
 				rank("six", RunOptions.now().priority(6).key("six")),
 				rank("highest", RunOptions.now().priority(1_000)));
@@ -129,9 +128,9 @@ interface RunOptionsContract extends StartedApp {
 		RunHandle first = jobs().enqueue(new Work.Sum(1, 2), options);
 		jobs().cancel(first.id());
 		RunHandle second = jobs().enqueue(new Work.Sum(3, 4), options);
-		transaction().executeWithoutResult((status) -> assertThatIllegalStateException()
-			.isThrownBy(() -> jobs().retry(first.id()))
-			.withMessageContaining(second.id()));
+		transaction().executeWithoutResult(
+				(status) -> assertThatIllegalStateException().isThrownBy(() -> jobs().retry(first.id()))
+					.withMessageContaining(second.id()));
 		assertThat(lookUp(jobs(), first).outcome()).contains(Outcome.CANCELLED);
 		jobs().cancel(second.id());
 		assertThat(resultOf(jobs().retry(first.id())).value(int.class)).isEqualTo(3);
@@ -156,7 +155,8 @@ interface RunOptionsContract extends StartedApp {
 				() -> jobs().enqueue(sum, (RunOptions) null), () -> jobs().enqueue(sum, (String) null),
 				() -> jobs().schedule(sum, null), () -> jobs().enqueueAll(null),
 				() -> jobs().enqueueAll(List.of(sum), null), () -> jobs().enqueueAll(Arrays.asList(sum, null))))
-			.allSatisfy((call) -> assertThatIllegalArgumentException().isThrownBy(call).withMessageContaining("must not be"));
+			.allSatisfy((call) -> assertThatIllegalArgumentException().isThrownBy(call)
+				.withMessageContaining("must not be"));
 	}
 
 	/** Its rivals are one step higher and younger, and one step lower and older. */

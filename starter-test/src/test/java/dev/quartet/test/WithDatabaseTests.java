@@ -212,7 +212,8 @@ class WithDatabaseTests {
 			transaction(TransactionDefinition.PROPAGATION_REQUIRES_NEW)
 				.executeWithoutResult((inner) -> Assertions.assertDoesNotThrow(() -> quartz
 					.scheduleJob(TriggerBuilder.newTrigger().withIdentity(REMINDER).forJob("plain").build())));
-			transaction(TransactionDefinition.PROPAGATION_REQUIRES_NEW).executeWithoutResult((inner) -> jobs.trigger("plain"));
+			transaction(TransactionDefinition.PROPAGATION_REQUIRES_NEW)
+				.executeWithoutResult((inner) -> jobs.trigger("plain"));
 		});
 		assertThat(quartz.checkExists(REMINDER)).isFalse();
 		assertThat(scheduler.queued()).isEmpty();

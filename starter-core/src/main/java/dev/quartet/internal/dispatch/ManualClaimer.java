@@ -143,7 +143,8 @@ public final class ManualClaimer {
 					break;
 				}
 				Lane.Position early = timeline.nextDueSooner(lane, next, time).orElse(null);
-				next = (early == null) ? null : LaneRepository.head(session, lane, early.justBefore()).map(Lane.Head::position).orElse(null);
+				next = (early == null) ? null
+						: LaneRepository.head(session, lane, early.justBefore()).map(Lane.Head::position).orElse(null);
 			}
 		}
 		return due.stream().min(DueRun.ORDER);
@@ -188,8 +189,8 @@ public final class ManualClaimer {
 		long dueAt(TriggerKey key, long storedTime);
 
 		/**
-		 * Returns the next place in a lane whose run is due by the given time although its
-		 * stored time is later. That run may be gone.
+		 * Returns the next place in a lane whose run is due by the given time although
+		 * its stored time is later. That run may be gone.
 		 */
 		Optional<Lane.Position> nextDueSooner(Lane lane, Lane.Position after, long time);
 

@@ -53,7 +53,8 @@ final class IndirectChanges {
 	}
 
 	/**
-	 * A run that is taken back may have enqueued a follower, which stays and gets the key.
+	 * A run that is taken back may have enqueued a follower, which stays and gets the
+	 * key.
 	 */
 	static void afterUndoOfKeys(Connection connection) throws SQLException {
 		StoreTable.update(connection, QUEUE_FOLLOWERS, List.of());

@@ -43,7 +43,8 @@ final class Leads implements ManualClaimer.Timeline {
 		TriggerKey key = QueuedRun.keyOf(run.id());
 		note(key, run.dueAt());
 		if (leads.containsKey(key)) {
-			runs.computeIfAbsent(new Lane(run.job(), run.priority()), (lane) -> new TreeSet<>()).add(Lane.Position.of(run));
+			runs.computeIfAbsent(new Lane(run.job(), run.priority()), (lane) -> new TreeSet<>())
+				.add(Lane.Position.of(run));
 		}
 	}
 
