@@ -3,6 +3,7 @@ package dev.quartet.testbed;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,6 +56,16 @@ public final class JavaProcess implements AutoCloseable {
 	/** Returns the lines written so far to standard output and standard error. */
 	public String output() {
 		return log.text();
+	}
+
+	/** Writes a line to the process's standard input. */
+	public void send(String line) {
+		try {
+			process.outputWriter(StandardCharsets.UTF_8).append(line).append('\n').flush();
+		}
+		catch (IOException ex) {
+			throw new UncheckedIOException(ex);
+		}
 	}
 
 	/** Waits until the output holds the text. Fails at once if the process ends first. */
