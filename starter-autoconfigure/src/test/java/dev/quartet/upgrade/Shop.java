@@ -20,7 +20,7 @@ import org.springframework.context.annotation.Import;
  * The jobs of the application that is upgraded. They run on both versions, so they use
  * only the released API. The dumps hold their declarations.
  * <p>
- * A payload that starts with "fail" fails its first attempt. One that starts with "block"
+ * A payload that has "fail" in it fails its first attempt. One that starts with "block"
  * waits in its first attempt until the node is told to release it, and "hold" in every
  * attempt.
  */
@@ -103,11 +103,11 @@ class Shop {
 	private String work(String text, JobContext run) throws InterruptedException {
 		write(Journal.Kind.BEGAN, text, run);
 		try {
-			if (text.startsWith("fail") && run.attempt() == 1) {
-				throw new IllegalStateException("The first attempt fails");
-			}
 			if (text.startsWith("hold") || (text.startsWith("block") && run.attempt() == 1)) {
 				released.await();
+			}
+			if (text.contains("fail") && run.attempt() == 1) {
+				throw new IllegalStateException("The first attempt fails");
 			}
 			Thread.sleep(WORK_MILLIS);
 			return "did " + text;

@@ -79,7 +79,9 @@ public final class RunMover implements BackgroundLoop.Duty {
 		}
 		Duration pause = Duration.ofNanos(idleNanos * PAUSE_PER_PASS_TIME);
 		idleNanos = 0;
-		return Collections.max(List.of(pause, checkIn.multipliedBy(CHECK_INS_PER_PASS)));
+		// Beside Quartet 0.1 nobody starts a run that has come to RUNS since this pass,
+		// such as the retry of an attempt that was going on.
+		return Collections.max(List.of(pause, checkIn.multipliedBy(others.hasOlderNodes() ? 1 : CHECK_INS_PER_PASS)));
 	}
 
 	private int moveToRuns(Session session) throws SQLException, JobPersistenceException {

@@ -9,8 +9,6 @@ import dev.quartet.internal.jdbc.TableNames;
 import dev.quartet.internal.support.Resources;
 import org.jspecify.annotations.Nullable;
 
-import org.springframework.util.StringUtils;
-
 /**
  * The script that converts Quartz's own MySQL tables, cut into its statements. They name
  * tables without their schema.
@@ -22,8 +20,6 @@ public record ConversionScript(List<String> preparations, List<Change> changes) 
 
 	public static final String PATH = "dev/quartet/db/mysql-adoption/convert_tables.sql";
 
-	private static final Pattern COMMENT = Pattern.compile("^--.*$", Pattern.MULTILINE);
-
 	private static final Pattern ALTER = Pattern.compile(
 			"ALTER TABLE (?<table>\\w+) (?:ADD (?:UNIQUE )?INDEX (?<index>\\w+)|.*MODIFY (?<blob>\\w+) longblob)?",
 			Pattern.DOTALL);
@@ -32,8 +28,7 @@ public record ConversionScript(List<String> preparations, List<Change> changes) 
 		String text = Resources.read(PATH);
 		List<String> preparations = new ArrayList<>();
 		List<Change> changes = new ArrayList<>();
-		for (String sql : StringUtils.tokenizeToStringArray(tables.applyPrefix(COMMENT.matcher(text).replaceAll("")),
-				";")) {
+		for (String sql : Schema.statementsOf(tables.applyPrefix(text))) {
 			Matcher alter = ALTER.matcher(sql);
 			if (alter.lookingAt()) {
 				changes.add(new Change(alter.group("table"), alter.group("index"), alter.group("blob"), sql));

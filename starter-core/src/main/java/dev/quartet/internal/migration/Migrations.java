@@ -35,7 +35,7 @@ final class Migrations {
 		this.database = database;
 	}
 
-	/** Applies all that are missing in the session's transaction, and commits it. */
+	/** Applies all that are missing in the session's transaction. */
 	void applyIn(Session session) throws SQLException {
 		Connection connection = session.connection();
 		// Flyway changes the search path and role, and changes them back later. Behind a
@@ -50,7 +50,6 @@ final class Migrations {
 				SELECT (SELECT set_config('search_path', NULL, false) FROM pg_settings
 				        WHERE name = 'search_path' AND setting = reset_val),
 				       (SELECT set_config('role', 'none', false) WHERE current_user = session_user)""").update();
-		connection.commit();
 	}
 
 	/** A script that broke off stays on record as failed. Each can be run again. */
@@ -70,6 +69,8 @@ final class Migrations {
 			.baselineOnMigrate(true)
 			.baselineVersion("0")
 			.placeholderReplacement(false)
+			// A script's checksum covers the schema's name, which a restored backup may not share.
+			.validateOnMigrate(false)
 			// An empty provider, or Flyway would find the application's Java migrations.
 			.javaMigrationClassProvider(List::of)
 			.skipDefaultCallbacks(true)

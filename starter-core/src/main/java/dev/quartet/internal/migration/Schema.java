@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 import dev.quartet.ConfigurationException;
 import dev.quartet.internal.jdbc.BorrowedConnection;
@@ -13,11 +14,13 @@ import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.SqlErrors;
 import dev.quartet.internal.jdbc.TableNames;
 import dev.quartet.internal.jdbc.Timeouts;
+import dev.quartet.internal.support.Resources;
 import dev.quartet.internal.support.Text;
 import org.quartz.JobPersistenceException;
 
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
 
 /**
  * Brings the tables to the version that this code needs, and never drops anything.
@@ -29,6 +32,8 @@ public final class Schema {
 			"V3__operations.sql", "V4__runs.sql");
 
 	private static final Duration MIGRATION_WAIT = Duration.ofMinutes(11);
+
+	private static final Pattern COMMENT = Pattern.compile("(^|\\s)--.*$", Pattern.MULTILINE);
 
 	private final Database database;
 
@@ -122,15 +127,34 @@ public final class Schema {
 						"SELECT pg_advisory_xact_lock(hashtext('quartet migrations')) FROM set_config('lock_timeout', '10min', true)")
 					.exists();
 				new Migrations(database).applyIn(session);
-				return;
 			}
-			if (applyScripts) {
+			else if (applyScripts) {
 				new Migrations(database).applyWithoutTransaction();
 			}
+			repeatUndoneScripts(session);
+			session.connection().commit();
 			if (convert) {
 				new AdoptedTables(database).convert();
 			}
 		}
+	}
+
+	/**
+	 * Going back to an older release deletes a version that Flyway still has on record.
+	 * Every script can be run again.
+	 */
+	private void repeatUndoneScripts(Session session) throws SQLException {
+		for (int version = (int) version(session); version < SCRIPTS.size(); version++) {
+			String script = Resources.read(database.dialect().script(SCRIPTS.get(version)));
+			for (String sql : statementsOf(database.tables().apply(script))) {
+				session.execute(sql);
+			}
+		}
+	}
+
+	/** Cuts a script at its semicolons, and leaves its comments out. */
+	static String[] statementsOf(String script) {
+		return StringUtils.tokenizeToStringArray(COMMENT.matcher(script).replaceAll(""), ";");
 	}
 
 	private long version(Session session) throws SQLException {
