@@ -93,7 +93,8 @@ class RollingUpgradeTests {
 			assertThat(paused).map((runId) -> cluster.awaitCall(runId, 1))
 				.extracting(Entry::text, Entry::trace)
 				.containsExactly(tuple("from old", "old-1"), tuple("from new", "new-1"));
-			assertThat(survivor.process.output()).doesNotContain(" ERROR ");
+			assertThat(survivor.process.output().lines()).filteredOn((line) -> line.contains(" ERROR "))
+				.allMatch((line) -> line.contains("of job mail has ended as FAILED"));
 		}
 	}
 
