@@ -53,11 +53,12 @@ enum Dump {
 	 * none.
 	 */
 	static DataSource h2(String url) throws IOException, ReflectiveOperationException {
-		return new SimpleDriverDataSource(new URLClassLoader(new URL[] { h2Jar().toUri().toURL() })
-			.loadClass("org.h2.Driver")
-			.asSubclass(Driver.class)
-			.getConstructor()
-			.newInstance(), url, "sa", "");
+		return new SimpleDriverDataSource(
+				new URLClassLoader(new URL[] { h2Jar().toUri().toURL() }).loadClass("org.h2.Driver")
+					.asSubclass(Driver.class)
+					.getConstructor()
+					.newInstance(),
+				url, "sa", "");
 	}
 
 	static Path h2Jar() throws IOException {

@@ -25,8 +25,9 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Remakes each {@link Dump} with the released build and the database's own dump tool. It
- * runs only when it is named: <pre>
+ * Remakes each {@link Dump} with the released build and the database's own dump tool. The
+ * tests need a clock that is past the dumps' times, so the committed ones were made under
+ * libfaketime, in January 2025. It runs only when it is named: <pre>
  * QUARTET_TEST_RELEASE=$(.ci/release) mvn -Pslow test -pl starter-autoconfigure -am \
  *     -Dtest=DumpGenerator -Dsurefire.failIfNoSpecifiedTests=false
  * </pre>
@@ -39,10 +40,9 @@ class DumpGenerator {
 		Database database = TestPostgres.newDatabase();
 		runRelease(database);
 		// Lines with a backslash are commands of psql.
-		save(Dump.POSTGRESQL,
-				output("PGPASSWORD", database, "pg_dump", "--inserts", "--no-owner", "--no-privileges",
-						"--username=" + database.username())
-					.filter((line) -> !line.startsWith("\\")));
+		save(Dump.POSTGRESQL, output("PGPASSWORD", database, "pg_dump", "--inserts", "--no-owner", "--no-privileges",
+				"--username=" + database.username())
+			.filter((line) -> !line.startsWith("\\")));
 	}
 
 	@Test
@@ -57,8 +57,8 @@ class DumpGenerator {
 	void h2(@TempDir Path folder) throws Exception {
 		String url = "jdbc:h2:file:" + folder.resolve("shop") + ";WRITE_DELAY=0";
 		runRelease(new Database(url, "sa", ""), Dump.h2Jar());
-		save(Dump.H2, new JdbcTemplate(Dump.h2(url)).queryForList("SCRIPT NOPASSWORDS NOSETTINGS", String.class)
-			.stream());
+		save(Dump.H2,
+				new JdbcTemplate(Dump.h2(url)).queryForList("SCRIPT NOPASSWORDS NOSETTINGS", String.class).stream());
 	}
 
 	private static void runRelease(Database database, Path... driver) {

@@ -19,7 +19,7 @@ import dev.quartet.Run;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.ReleasedBuild;
-import dev.quartet.upgrade.Journal.Entry;
+import dev.quartet.upgrade.Journal.Event;
 import dev.quartet.upgrade.Journal.Kind;
 import org.awaitility.core.ConditionFactory;
 
@@ -28,7 +28,9 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-/** Nodes of the release, as processes, and of this build, in this JVM, on one database. */
+/**
+ * Nodes of the release, as processes, and of this build, in this JVM, on one database.
+ */
 final class MixedCluster implements AutoCloseable {
 
 	private static final Duration PATIENCE = Duration.ofSeconds(90);
@@ -75,7 +77,7 @@ final class MixedCluster implements AutoCloseable {
 	}
 
 	/** Waits until a run's job has been called this often, and returns that call. */
-	Entry awaitCall(String runId, int number) {
+	Event awaitCall(String runId, int number) {
 		return eventually().until(() -> journal.calls(runId), (calls) -> calls.size() >= number).get(number - 1);
 	}
 
@@ -106,7 +108,7 @@ final class MixedCluster implements AutoCloseable {
 	void assertTrafficWasServed(Jobs jobs, String victim) {
 		Map<String, String> payloads = journal.all(Kind.ENQUEUED)
 			.stream()
-			.collect(Collectors.toMap(Entry::runId, Entry::text, (first, same) -> first));
+			.collect(Collectors.toMap(Event::runId, Event::text, (first, same) -> first));
 		assertThat(payloads).isNotEmpty();
 		payloads.forEach((runId, payload) -> {
 			List<Attempt> attempts = awaitEnd(jobs, runId).attempts();
@@ -116,7 +118,7 @@ final class MixedCluster implements AutoCloseable {
 				.allMatch((attempt) -> attempt.outcome() == Outcome.ABANDONED && victim.equals(attempt.node()));
 			awaitCall(runId, 1);
 			assertThat(journal.calls(runId)).allMatch((call) -> call.text().equals(payload))
-				.map(Entry::attempt)
+				.map(Event::attempt)
 				.doesNotHaveDuplicates()
 				.allMatch((number) -> number <= last.number());
 		});
@@ -130,19 +132,20 @@ final class MixedCluster implements AutoCloseable {
 		assertEachTimeStartedOneRun();
 	}
 
-	private void assertNoOverlap(String victim, Predicate<Entry> which) {
+	private void assertNoOverlap(String victim, Predicate<Event> which) {
 		Map<String, Long> ends = journal.all(Kind.ENDED)
 			.stream()
-			.collect(Collectors.toMap(MixedCluster::attemptOf, Entry::at));
-		List<Entry> calls = journal.all(Kind.BEGAN)
+			.collect(Collectors.toMap(MixedCluster::attemptOf, Event::at));
+		List<Event> calls = journal.all(Kind.BEGAN)
 			.stream()
 			.filter(which)
 			.filter((call) -> !call.node().equals(victim) || !wasAbandoned(call))
-			.sorted(Comparator.comparingLong(Entry::at))
+			.sorted(Comparator.comparingLong(Event::at))
 			.toList();
 		assertThat(calls).hasSizeGreaterThan(1);
 		for (int i = 1; i < calls.size(); i++) {
-			assertThat(ends.get(attemptOf(calls.get(i - 1)))).as("the end of %s, before %s", calls.get(i - 1), calls.get(i))
+			assertThat(ends.get(attemptOf(calls.get(i - 1))))
+				.as("the end of %s, before %s", calls.get(i - 1), calls.get(i))
 				.isLessThanOrEqualTo(calls.get(i).at());
 		}
 	}
@@ -157,13 +160,13 @@ final class MixedCluster implements AutoCloseable {
 		}
 	}
 
-	private boolean wasAbandoned(Entry call) {
+	private boolean wasAbandoned(Event call) {
 		return count("QRTZ_HISTORY WHERE outcome = 'ABANDONED' AND run_id = '%s' AND attempt = %d"
 			.formatted(call.runId(), call.attempt())) > 0;
 	}
 
-	private static String attemptOf(Entry entry) {
-		return entry.runId() + " " + entry.attempt();
+	private static String attemptOf(Event event) {
+		return event.runId() + " " + event.attempt();
 	}
 
 	private List<String> properties(String name) {
@@ -221,8 +224,8 @@ final class MixedCluster implements AutoCloseable {
 		}
 
 		private void read(String line) {
-			if (line.startsWith(Entry.PREFIX)) {
-				journal.write(Entry.parse(line));
+			if (line.startsWith(Event.PREFIX)) {
+				journal.write(Event.parse(line));
 			}
 			else if (line.startsWith(ShopNode.REPLY)) {
 				replies.add(line.substring(ShopNode.REPLY.length()));

@@ -131,9 +131,9 @@ final class ReleasedData {
 	}
 
 	private void nameRunning(String label, String job) throws Exception {
-		Callable<List<Journal.Entry>> calls = () -> journal.all(Journal.Kind.BEGAN)
+		Callable<List<Journal.Event>> calls = () -> journal.all(Journal.Kind.BEGAN)
 			.stream()
-			.filter((entry) -> entry.job().equals(job))
+			.filter((event) -> event.job().equals(job))
 			.toList();
 		until(() -> !calls.call().isEmpty());
 		name(label, calls.call().get(0).runId());

@@ -71,7 +71,7 @@ class RestartTests {
 		assertPausedRunsStartWhenResumed();
 
 		assertThat(declarations()).isNotEmpty().isEqualTo(declarations);
-		assertThat(journal.all(Journal.Kind.BEGAN)).map(Journal.Entry::runId).doesNotHaveDuplicates().hasSize(15);
+		assertThat(journal.all(Journal.Kind.BEGAN)).map(Journal.Event::runId).doesNotHaveDuplicates().hasSize(15);
 		assertThat(count("QRTZ_RUNS") + count("QRTZ_RUN_KEYS") + count("QRTZ_FIRED_TRIGGERS")).isZero();
 		assertThat(count("QRTZ_TRIGGERS")).as("the two schedules").isEqualTo(2);
 	}
@@ -86,7 +86,7 @@ class RestartTests {
 
 		scheduler.resumeJob(Shop.ARCHIVE);
 		awaitEnd(jobs, jobs.enqueue(new Shop.Archive("resumed")).id());
-		assertThat(journal.all(Journal.Kind.BEGAN)).map(Journal.Entry::text).containsExactly("resumed");
+		assertThat(journal.all(Journal.Kind.BEGAN)).map(Journal.Event::text).containsExactly("resumed");
 
 		scheduler.resumeAll();
 		assertRuns("before", "before", 1);
@@ -116,14 +116,13 @@ class RestartTests {
 	}
 
 	private void assertPausesHold() throws SchedulerException {
-		// The delayed and the retrying run, and the four that a job's or group's pause holds.
+		// The delayed and the retrying run, and the four that a job's or group's pause
+		// holds.
 		eventually().until(() -> count("QRTZ_RUNS") == 6);
 		awaitEnd(jobs, jobs.enqueue(new Shop.Mail("new")).id());
 		for (String label : List.of("paused run", "before job pause", "after job pause", "before group pause",
 				"after group pause")) {
-			assertThat(find(label)).as(label)
-				.returns(Run.State.QUEUED, Run::state)
-				.returns(List.of(), Run::attempts);
+			assertThat(find(label)).as(label).returns(Run.State.QUEUED, Run::state).returns(List.of(), Run::attempts);
 		}
 		Trigger tick = scheduler.getTriggersOfJob(new JobKey("tick")).get(0);
 		assertThat(scheduler.getTriggerState(tick.getKey())).isEqualTo(Trigger.TriggerState.PAUSED);
@@ -143,7 +142,8 @@ class RestartTests {
 		assertThat(jobs.cancel(id("delayed"))).isTrue();
 		jobs.retry(id("delayed"));
 		assertRuns("delayed", "delayed", 2);
-		database.sql().update("UPDATE QRTZ_RUNS SET due_at = 1 WHERE job_name = 'sync' AND sched_name = ?", schedulerName);
+		database.sql()
+			.update("UPDATE QRTZ_RUNS SET due_at = 1 WHERE job_name = 'sync' AND sched_name = ?", schedulerName);
 		assertRuns("retrying", "fail once", 2);
 		assertThat(find("retrying").attempts()).map(Attempt::scheduledAt)
 			.containsOnly(find("retrying").attempts().get(0).scheduledAt());
@@ -154,7 +154,7 @@ class RestartTests {
 		assertRuns("failed", "fail for good", 2);
 		jobs.retry(id("error"));
 		assertThat(awaitEnd(jobs, id("error")).outcome()).contains(Outcome.SUCCEEDED);
-		assertThat(journal.calls(id("error"))).extracting(Journal.Entry::text, Journal.Entry::trace)
+		assertThat(journal.calls(id("error"))).extracting(Journal.Event::text, Journal.Event::trace)
 			.containsExactly(tuple("error", ReleasedData.NODE));
 	}
 
@@ -173,7 +173,7 @@ class RestartTests {
 	private void assertRuns(String label, String payload, int attempt) {
 		assertThat(awaitEnd(jobs, id(label)).outcome()).as(label).contains(Outcome.SUCCEEDED);
 		assertThat(journal.calls(id(label))).as(label)
-			.extracting(Journal.Entry::text, Journal.Entry::attempt, Journal.Entry::trace)
+			.extracting(Journal.Event::text, Journal.Event::attempt, Journal.Event::trace)
 			.containsExactly(tuple(payload, attempt, ReleasedData.NODE));
 	}
 

@@ -16,7 +16,7 @@ import dev.quartet.testbed.Database;
 import dev.quartet.testbed.ReleasedBuild;
 import dev.quartet.testbed.TestMariaDb;
 import dev.quartet.testbed.TestPostgres;
-import dev.quartet.upgrade.Journal.Entry;
+import dev.quartet.upgrade.Journal.Event;
 import dev.quartet.upgrade.MixedCluster.OldNode;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Named;
@@ -73,7 +73,8 @@ class RollingUpgradeTests {
 			cluster.awaitTraffic("new", survivor.name);
 			assertThat(cluster.journal.all(Journal.Kind.BEGAN)).allMatch((call) -> call.node().startsWith("old"));
 
-			// The last old node leaves with a no-overlap run going on and others behind it.
+			// The last old node leaves with a no-overlap run going on and others behind
+			// it.
 			cluster.awaitCall(survivor.ask("enqueue", "transfer", "hold"), 1);
 			String behind = survivor.ask("enqueue", "transfer", "behind");
 			CompletableFuture<RunResult> acrossTakeover = jobs.enqueue(new Shop.Transfer("across")).completion();
@@ -91,7 +92,7 @@ class RollingUpgradeTests {
 			assertThat(paused).allMatch((runId) -> cluster.journal.calls(runId).isEmpty());
 			upgraded.get(0).scheduler().resumeJob(Shop.ARCHIVE);
 			assertThat(paused).map((runId) -> cluster.awaitCall(runId, 1))
-				.extracting(Entry::text, Entry::trace)
+				.extracting(Event::text, Event::trace)
 				.containsExactly(tuple("from old", "old-1"), tuple("from new", "new-1"));
 			assertThat(survivor.process.output().lines()).filteredOn((line) -> line.contains(" ERROR "))
 				.allMatch((line) -> line.contains("of job mail has ended as FAILED"));
@@ -165,8 +166,8 @@ class RollingUpgradeTests {
 
 			assertThat(old.ask("enqueue", "mail", "delayed")).isEqualTo(delayed);
 			assertThat(old.ask("find", retrying)).isEqualTo("QUEUED");
-			assertThat(cluster.awaitCall(old.ask("retry", failed), 2)).returns("fail", Entry::text)
-				.returns(2, Entry::attempt);
+			assertThat(cluster.awaitCall(old.ask("retry", failed), 2)).returns("fail", Event::text)
+				.returns(2, Event::attempt);
 			cluster.awaitTick("old");
 			assertThat(paused).allMatch((runId) -> cluster.journal.calls(runId).isEmpty());
 			old.ask("resume");
@@ -198,7 +199,7 @@ class RollingUpgradeTests {
 		assertThat(old.ask("enqueue", "mail", "queued")).isNotEqualTo(queued);
 
 		String running = old.ask("enqueue", "mail", "block");
-		Entry call = cluster.awaitCall(running, 1);
+		Event call = cluster.awaitCall(running, 1);
 		assertThat(jobs.find(running).orElseThrow()).returns(Run.State.RUNNING, Run::state)
 			.returns(call.node(), Run::node);
 		assertThat(jobs.enqueue(new Shop.Mail("other"), "block").id()).isEqualTo(running);

@@ -58,8 +58,7 @@ class SchemaUpgradeTests {
 			// At REPEATABLE READ, InnoDB would also lock the gaps in which new rows go.
 			open.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
 			for (String table : TABLES) {
-				assertThat(statement.executeUpdate("UPDATE QRTZ_" + table + " SET sched_name = sched_name"))
-					.as(table)
+				assertThat(statement.executeUpdate("UPDATE QRTZ_" + table + " SET sched_name = sched_name")).as(table)
 					.isPositive();
 			}
 

@@ -83,7 +83,11 @@ class Shop {
 
 	@Bean
 	static JobDetail exportJob() {
-		return JobBuilder.newJob(Plain.class).withIdentity(EXPORT).usingJobData("text", "export").storeDurably().build();
+		return JobBuilder.newJob(Plain.class)
+			.withIdentity(EXPORT)
+			.usingJobData("text", "export")
+			.storeDurably()
+			.build();
 	}
 
 	@Bean
@@ -118,7 +122,7 @@ class Shop {
 	}
 
 	private void write(Journal.Kind kind, String text, JobContext run) {
-		journal.write(new Journal.Entry(kind, node, run.job(), run.runId(), run.attempt(), text, traces.current(),
+		journal.write(new Journal.Event(kind, node, run.job(), run.runId(), run.attempt(), text, traces.current(),
 				System.currentTimeMillis()));
 	}
 

@@ -49,8 +49,8 @@ final class ShopNode implements AutoCloseable {
 	public static void main(String[] properties) throws Exception {
 		Journal printed = new Journal() {
 			@Override
-			void write(Entry entry) {
-				System.out.println(entry.line());
+			void write(Event event) {
+				System.out.println(event.line());
 			}
 		};
 		try (ShopNode node = start(printed, List.of(properties))) {
@@ -125,11 +125,11 @@ final class ShopNode implements AutoCloseable {
 
 	private void enqueue(String node, String text, Supplier<RunHandle> call) {
 		try {
-			journal.write(new Journal.Entry(Journal.Kind.ENQUEUED, node, "", call.get().id(), 0, text, "", 0));
+			journal.write(new Journal.Event(Journal.Kind.ENQUEUED, node, "", call.get().id(), 0, text, "", 0));
 		}
 		catch (RuntimeException ex) {
-			journal.write(new Journal.Entry(Journal.Kind.REFUSED, node, "", "", 0,
-					ex.toString().replaceAll("\\s", " "), "", 0));
+			journal.write(new Journal.Event(Journal.Kind.REFUSED, node, "", "", 0, ex.toString().replaceAll("\\s", " "),
+					"", 0));
 		}
 	}
 

@@ -24,7 +24,9 @@ public final class ReleasedBuild {
 	private ReleasedBuild() {
 	}
 
-	/** Returns the folder of the jars, or skips the test as {@link Prerequisites} does. */
+	/**
+	 * Returns the folder of the jars, or skips the test as {@link Prerequisites} does.
+	 */
 	public static Path require() {
 		String folder = Objects.requireNonNullElse(System.getenv(VARIABLE), "");
 		if (folder.equals(NONE)) {

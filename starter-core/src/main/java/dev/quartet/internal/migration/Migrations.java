@@ -69,7 +69,8 @@ final class Migrations {
 			.baselineOnMigrate(true)
 			.baselineVersion("0")
 			.placeholderReplacement(false)
-			// A script's checksum covers the schema's name, which a restored backup may not share.
+			// A script's checksum covers the schema's name, which a restored backup may
+			// not share.
 			.validateOnMigrate(false)
 			// An empty provider, or Flyway would find the application's Java migrations.
 			.javaMigrationClassProvider(List::of)
