@@ -38,6 +38,9 @@ import org.quartz.JobPersistenceException;
  */
 public final class LaneBatch {
 
+	/** Bounds a claim that keeps finding suspects which have to wait. */
+	private static final int MAX_ROUNDS = 100;
+
 	private final JobRepository jobs;
 
 	private final RunRepository runs;
@@ -87,25 +90,31 @@ public final class LaneBatch {
 				traits.recoverable());
 		List<Claimed> claimed = new ArrayList<>();
 		int placed = 0;
-		for (QueuedRun queued : runs.claim(session, traits.exclusive() ? range.first() : range, claim)) {
-			ClaimedRun run = ClaimedRun.of(queued, claim.id(), null, node.id(), traits);
-			AttemptResult result;
-			try {
-				runs.requireReadable(queued);
-				if (!suspects.mustWait(run.run(),
+		int wanted = traits.exclusive() ? 1 : range.limit();
+		for (int round = 0; round < MAX_ROUNDS && wanted > 0; round++) {
+			List<String> waiting = new ArrayList<>();
+			for (QueuedRun queued : runs.claim(session, range.first(wanted), claim)) {
+				if (suspects.mustWait(queued.run(),
 						() -> Stream.concat(earlier.stream(), claimed.stream())
 							.filter((other) -> other.result() == null)
 							.map(Claimed::run))) {
-					// Each run gets its own copy of the job's data.
-					claimed.add(new Claimed(run, run.bundle(jobs.decode(row), now), placements.apply(placed++), null));
+					waiting.add(queued.id());
 					continue;
 				}
-				result = AttemptResult.putOff(run, now + CrashSuspects.WAIT_MILLIS);
+				ClaimedRun run = ClaimedRun.of(queued, claim.id(), null, node.id(), traits);
+				try {
+					runs.requireReadable(queued);
+					// Each run gets its own copy of the job's data.
+					claimed.add(new Claimed(run, run.bundle(jobs.decode(row), now), placements.apply(placed++), null));
+				}
+				catch (JobPersistenceException | RuntimeException | OutOfMemoryError ex) {
+					claimed.add(Claimed.ended(run.bundle(job, now), failure(session, run, row, now, ex)));
+				}
 			}
-			catch (JobPersistenceException | RuntimeException | OutOfMemoryError ex) {
-				result = failure(session, run, row, now, ex);
-			}
-			claimed.add(Claimed.ended(run.bundle(job, now), result));
+			// In this transaction, because the suspect that starts may kill the node
+			// before anything else is written.
+			runs.putOff(session, waiting, now + CrashSuspects.WAIT_MILLIS);
+			wanted = waiting.size();
 		}
 		if (traits.exclusive()) {
 			FiredTriggerRepository.insert(session, claimed.stream().map(Claimed::run).toList(), now, (run) -> false);

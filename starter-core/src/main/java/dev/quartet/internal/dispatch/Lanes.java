@@ -10,12 +10,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.cluster.Notification;
@@ -29,6 +31,7 @@ import dev.quartet.internal.store.LaneRepository;
 import dev.quartet.internal.support.BackgroundLoop;
 import dev.quartet.internal.support.BackgroundLoops;
 import org.jspecify.annotations.Nullable;
+import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
 
 /**
@@ -140,7 +143,10 @@ public final class Lanes {
 			for (Map.Entry<Lane, Lane.Position> lane : recent.entrySet()) {
 				Lane.Position now = Lane.Position.before(clock.now());
 				Optional<Lane.Head> head = LaneRepository.head(session, lane.getKey(), lane.getValue());
-				head.ifPresent(heads::add);
+				if (head.isPresent()) {
+					heads.add(head.get());
+					heads.addAll(headsAbove(session, lane.getKey()));
+				}
 				lane.setValue(
 						Collections.min(List.of(now, head.map((first) -> first.position().justBefore()).orElse(now))));
 			}
@@ -183,7 +189,7 @@ public final class Lanes {
 		}
 		if (last != null && last.traits().exclusive()) {
 			// The end of its run is announced.
-			starts.keySet().removeIf((other) -> other.job().equals(lane.job()));
+			forget(lane.job());
 		}
 		else if (claimed.size() == wanted || mayBeCutByBytes(claimed)) {
 			starts.put(lane, new Start(lane, end, false));
@@ -197,6 +203,11 @@ public final class Lanes {
 		}
 	}
 
+	/** Leaves a job's lanes alone until they are found again. */
+	void forget(JobKey job) {
+		starts.keySet().removeIf((lane) -> lane.job().equals(job));
+	}
+
 	void postpone(long millis) {
 		starts.clear();
 		due.postpone(millis);
@@ -207,13 +218,39 @@ public final class Lanes {
 		return 3 * claimed.stream().mapToLong((one) -> one.run().queued().size()).sum() >= Chunks.MAX_BYTES;
 	}
 
+	/**
+	 * Finds a job's higher lanes, which a recent lane must not overtake while the scan
+	 * takes its time. It stops at the next recent lane, whose head may be dead rows.
+	 */
+	private List<Lane.Head> headsAbove(Session session, Lane lane) throws SQLException {
+		long below = recent.keySet()
+			.stream()
+			.filter((other) -> other.job().equals(lane.job()) && other.priority() > lane.priority())
+			.mapToLong(Lane::priority)
+			.min()
+			.orElse(Long.MAX_VALUE);
+		List<Lane.Head> heads = new ArrayList<>();
+		Optional<Lane.Head> head = LaneRepository.headAbove(session, lane, below);
+		while (head.isPresent()) {
+			heads.add(head.get());
+			head = LaneRepository.headAbove(session, head.get().lane(), below);
+		}
+		return heads;
+	}
+
 	private void learn(List<Lane.Head> heads) {
 		long now = clock.now();
+		// A job's lanes are held together, even if they were read at different moments.
+		Set<JobKey> held = heads.stream()
+			.filter((head) -> head.paused() || head.blocked() || !filter.mayServe(head.lane().job()))
+			.map((head) -> head.lane().job())
+			.collect(Collectors.toSet());
+		starts.keySet().removeIf((lane) -> held.contains(lane.job()));
 		for (Lane.Head head : heads) {
-			if (head.paused() || head.blocked() || !filter.mayServe(head.lane().job())) {
-				starts.remove(head.lane());
+			if (held.contains(head.lane().job())) {
+				continue;
 			}
-			else if (head.position().dueAt() > now) {
+			if (head.position().dueAt() > now) {
 				due.noLaterThan(head.position().dueAt());
 			}
 			else {

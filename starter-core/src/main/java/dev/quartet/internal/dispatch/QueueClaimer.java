@@ -209,6 +209,10 @@ public final class QueueClaimer implements ClaimSource {
 							new LaneRepository.Range(RunState.QUEUED, start.lane(), start.after(), now, count, true),
 							now, (index) -> new Placement(job, limit, perThread > 0, index >= free), claimed);
 			lanes.claimed(session, start, taken, count);
+			if (row == null) {
+				// Its lower lanes would overtake this one if the job became free now.
+				lanes.forget(job);
+			}
 			claimed.addAll(taken);
 		}
 		return List.copyOf(claimed.subList(earlier.size(), claimed.size()));

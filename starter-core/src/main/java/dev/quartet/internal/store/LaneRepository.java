@@ -65,6 +65,15 @@ public final class LaneRepository {
 			.first(LaneRepository::readHead);
 	}
 
+	/** Returns the first run of the job's next higher lane, if that is below a priority. */
+	public static Optional<Lane.Head> headAbove(Session session, Lane lane, long below) throws SQLException {
+		return head(session, first(session, OF_JOB + " AND t.priority >= :least AND t.priority < :below", "priority"))
+			.key(lane.job())
+			.with("least", lane.priority() + 1L)
+			.with("below", below)
+			.first(LaneRepository::readHead);
+	}
+
 	/** Returns the lanes in which a job has runs in this state. */
 	public static List<Lane> lanesOf(Session session, JobKey job, RunState state) throws SQLException {
 		List<Lane> lanes = new ArrayList<>();
@@ -231,9 +240,9 @@ public final class LaneRepository {
 			return new Range(state, lane, Lane.Position.START, Long.MAX_VALUE, Chunks.SIZE, false);
 		}
 
-		/** Returns the range of only its first run. */
-		public Range first() {
-			return new Range(state, lane, from, dueBy, 1, unlessPaused);
+		/** Returns the range of only its first runs. */
+		public Range first(int count) {
+			return new Range(state, lane, from, dueBy, count, unlessPaused);
 		}
 
 		String sql(Session session) {
