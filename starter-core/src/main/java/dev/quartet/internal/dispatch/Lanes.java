@@ -143,8 +143,8 @@ public final class Lanes {
 			for (Map.Entry<Lane, Lane.Position> lane : recent.entrySet()) {
 				Lane.Position now = Lane.Position.before(clock.now());
 				Optional<Lane.Head> head = LaneRepository.head(session, lane.getKey(), lane.getValue());
-				if (head.isPresent()) {
-					heads.add(head.get());
+				head.ifPresent(heads::add);
+				if (head.isPresent() && !isHeld(head.get())) {
 					heads.addAll(headsAbove(session, lane.getKey()));
 				}
 				lane.setValue(
@@ -219,8 +219,9 @@ public final class Lanes {
 	}
 
 	/**
-	 * Finds a job's higher lanes, which a recent lane must not overtake while the scan
-	 * takes its time. It stops at the next recent lane, whose head may be dead rows.
+	 * Finds a job's next few higher lanes, which a recent lane must not overtake while
+	 * the scan takes its time. It stops at the next recent lane, whose head may be dead
+	 * rows.
 	 */
 	private List<Lane.Head> headsAbove(Session session, Lane lane) throws SQLException {
 		long below = recent.keySet()
@@ -231,7 +232,7 @@ public final class Lanes {
 			.orElse(Long.MAX_VALUE);
 		List<Lane.Head> heads = new ArrayList<>();
 		Optional<Lane.Head> head = LaneRepository.headAbove(session, lane, below);
-		while (head.isPresent()) {
+		while (head.isPresent() && heads.size() < MAX_RECENT) {
 			heads.add(head.get());
 			head = LaneRepository.headAbove(session, head.get().lane(), below);
 		}
@@ -242,7 +243,7 @@ public final class Lanes {
 		long now = clock.now();
 		// A job's lanes are held together, even if they were read at different moments.
 		Set<JobKey> held = heads.stream()
-			.filter((head) -> head.paused() || head.blocked() || !filter.mayServe(head.lane().job()))
+			.filter(this::isHeld)
 			.map((head) -> head.lane().job())
 			.collect(Collectors.toSet());
 		starts.keySet().removeIf((lane) -> held.contains(lane.job()));
@@ -258,6 +259,10 @@ public final class Lanes {
 			}
 		}
 		lockedWaitMillis = starts.isEmpty() ? 0 : lockedWaitMillis;
+	}
+
+	private boolean isHeld(Lane.Head head) {
+		return head.paused() || head.blocked() || !filter.mayServe(head.lane().job());
 	}
 
 	private List<Lane.Head> scan() throws SQLException, JobPersistenceException {

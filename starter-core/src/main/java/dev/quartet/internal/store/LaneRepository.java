@@ -65,7 +65,9 @@ public final class LaneRepository {
 			.first(LaneRepository::readHead);
 	}
 
-	/** Returns the first run of the job's next higher lane, if that is below a priority. */
+	/**
+	 * Returns the first run of the job's next higher lane, if that is below a priority.
+	 */
 	public static Optional<Lane.Head> headAbove(Session session, Lane lane, long below) throws SQLException {
 		return head(session, first(session, OF_JOB + " AND t.priority >= :least AND t.priority < :below", "priority"))
 			.key(lane.job())
