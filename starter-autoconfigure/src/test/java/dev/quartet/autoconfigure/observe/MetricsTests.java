@@ -2,6 +2,7 @@ package dev.quartet.autoconfigure.observe;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Date;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -16,12 +17,17 @@ import dev.quartet.testbed.FaultProxy;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.quartz.Job;
 import org.quartz.JobBuilder;
 import org.quartz.JobExecutionContext;
 import org.quartz.Scheduler;
+import org.quartz.SimpleScheduleBuilder;
+import org.quartz.TriggerBuilder;
 
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -79,6 +85,29 @@ class MetricsTests {
 			.reduce(AttemptCounts::plus)
 			.orElseThrow()).extracting(AttemptCounts::succeeded, AttemptCounts::failed, AttemptCounts::started)
 			.containsExactly(6L, 1L, 6L);
+	}
+
+	@Test
+	@ExtendWith(OutputCaptureExtension.class)
+	void skippedTimeIsCountedAndLogged(CapturedOutput output) throws Exception {
+		ConfigurableApplicationContext app = apps.app(Work.class).start();
+		MeterRegistry registry = app.getBean(MeterRegistry.class);
+		assertThat(runs(registry, "flaky", "skipped")).isZero();
+
+		app.getBean(Scheduler.class)
+			.scheduleJob(TriggerBuilder.newTrigger()
+				.forJob("flaky")
+				.startAt(Date.from(Instant.now().minusSeconds(1_800)))
+				.withSchedule(SimpleScheduleBuilder.repeatHourlyForever())
+				.build());
+
+		await().untilAsserted(() -> {
+			assertThat(runs(registry, "flaky", "skipped")).isEqualTo(1);
+			assertThat(output.getAll().lines()).filteredOn((line) -> line.contains("Job 'flaky' skipped its time"))
+				.singleElement()
+				.asString()
+				.contains("WARN");
+		});
 	}
 
 	@Test
