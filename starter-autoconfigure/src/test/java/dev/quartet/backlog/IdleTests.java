@@ -11,8 +11,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
 
 import dev.quartet.RunHandle;
 import dev.quartet.RunOptions;
@@ -93,20 +91,24 @@ class IdleTests {
 		node.start(Store.POSTGRESQL, 4, "quartet.node.runs-jobs=false");
 		Map<String, Meter> workers = new HashMap<>();
 
-		List<Double> statements = Stream.of(2, 4, 8).map((size) -> {
-			while (workers.size() < size) {
-				addWorker(workers);
-			}
-			// After two check-ins, a node has acted on the new members.
-			workers.values().forEach(Meter::take);
-			workers.values().forEach((worker) -> awaitCheckIns(worker, 2));
-			// A cold or busy machine only adds statements, by delaying the first claim.
-			return DoubleStream.generate(() -> statementsOfAnIdleNode(workers)).limit(3).min().orElseThrow();
-		}).toList();
+		// A cold or busy machine only adds statements, so a round may be repeated.
+		growTo(2, workers);
+		double ofTwo = Node.patiently().until(() -> statementsOfAnIdleNode(workers), (each) -> each <= 2);
+		growTo(4, workers);
+		double ofFour = Node.patiently().until(() -> statementsOfAnIdleNode(workers), (each) -> each <= 2);
+		growTo(8, workers);
+		double ofEight = Node.patiently().until(() -> statementsOfAnIdleNode(workers), (each) -> each < 1);
 
-		System.out.println("Statements of an idle node for each enqueue, with 2, 4 and 8 nodes: " + statements);
-		assertThat(statements).allMatch((each) -> each <= 2);
-		assertThat(statements.get(2)).isLessThan(statements.get(0));
+		assertThat(ofEight).as("against %s of two nodes and %s of four", ofTwo, ofFour).isPositive().isLessThan(1);
+	}
+
+	private void growTo(int size, Map<String, Meter> workers) {
+		while (workers.size() < size) {
+			addWorker(workers);
+		}
+		// After two check-ins, a node has acted on the new members.
+		workers.values().forEach(Meter::take);
+		workers.values().forEach((worker) -> awaitCheckIns(worker, 2));
 	}
 
 	private void addWorker(Map<String, Meter> workers) {

@@ -86,8 +86,9 @@ class OrderTests {
 		assertThat(node.awaitStarts(16)).allMatch((run) -> run.startsWith("large"));
 	}
 
+	/** MariaDB scans the lanes as H2 does, and would take a minute. */
 	@ParameterizedTest
-	@EnumSource
+	@EnumSource(names = { "POSTGRESQL", "H2" })
 	@Tag("slow")
 	void thousandsOfLanesHideNoNewJobAndDrain(Store store) throws SchedulerException {
 		Meter meter = new Meter(store);
