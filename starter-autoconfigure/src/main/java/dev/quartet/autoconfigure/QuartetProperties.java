@@ -102,7 +102,7 @@ public record QuartetProperties(@Nullable String run, @DefaultValue Defaults def
 	 * @param cron Cron expression, or "-" for no schedule.
 	 * @param every Time from one start to the next, or "-" for no schedule.
 	 * @param zone Time zone of the cron expression.
-	 * @param priority Priority among runs that are due at the same time.
+	 * @param priority Priority among due runs. The highest starts first.
 	 * @param misfire What to do about scheduled times that were missed.
 	 * @param overlap Whether runs may go on at the same time.
 	 * @param retries How often a failed run is tried again.

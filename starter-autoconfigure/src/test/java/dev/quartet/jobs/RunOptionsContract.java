@@ -142,7 +142,7 @@ interface RunOptionsContract extends StartedApp {
 		assertThat(List.of("doc", "DOC", "doc ", "x".repeat(200)))
 			.map((key) -> jobs().enqueue(new Work.Sum(1, 1), later.key(key)).id())
 			.doesNotHaveDuplicates();
-		for (String key : List.of("x".repeat(201), "a\0b")) {
+		for (String key : List.of("x".repeat(201), "a\0b", "a\uD83Db")) {
 			assertThatIllegalArgumentException().isThrownBy(() -> jobs().enqueue(new Work.Sum(1, 1), later.key(key)))
 				.withMessageContaining("unique key");
 		}

@@ -73,7 +73,7 @@ final class ClaimBudget {
 	}
 
 	boolean allows(JobDetail job, boolean oneShot) {
-		long threads = (oneShot ? freeForOneShots : free) + quickThreads;
+		int threads = (oneShot ? freeForOneShots : free) + quickThreads;
 		return hasThread(oneShot)
 				|| (allQuick && isQuick(job) && prefetched < room && spentNanos < threads * PREFETCH_NANOS);
 	}

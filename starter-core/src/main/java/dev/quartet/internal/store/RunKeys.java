@@ -4,7 +4,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 import dev.quartet.internal.cluster.Notifier;
 import dev.quartet.internal.jdbc.Lock;
@@ -108,7 +107,8 @@ public final class RunKeys {
 
 	/** A follower that was cancelled has left only its id. */
 	private Optional<QueuedRun> lockFollower(Session session, QueuedRun run) throws SQLException {
-		return runs.lock(session, Stream.ofNullable(run.run().follower()).toList(), Lock.UPDATE)
+		String follower = run.run().follower();
+		return runs.lock(session, (follower != null) ? List.of(follower) : List.of(), Lock.UPDATE)
 			.stream()
 			.filter((row) -> row.state() == RunState.FOLLOWING)
 			.map(RunRepository.Row::run)

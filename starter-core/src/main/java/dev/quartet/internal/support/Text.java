@@ -56,6 +56,9 @@ public final class Text {
 		if (text.indexOf('\0') >= 0) {
 			return what + " contains a NUL character";
 		}
+		if (text.codePoints().anyMatch((point) -> Character.getType(point) == Character.SURROGATE)) {
+			return what + " contains half of a surrogate pair";
+		}
 		if (text.length() > maxLength && text.codePointCount(0, text.length()) > maxLength) {
 			return what + " is longer than " + maxLength + " characters: " + oneLine(text.substring(0, 20)) + "...";
 		}
