@@ -133,6 +133,21 @@ class SharingTests {
 		assertThat(work.starts()).hasSize(3);
 	}
 
+	/** Runs of 2 ms would fill a prefetch of 25 ms at twelve. */
+	@Test
+	void prefetchLastsForAsLongAsSlowClaimsTake() {
+		node.start(Store.POSTGRESQL, 1);
+		node.sql()
+			.execute(
+					"""
+							CREATE FUNCTION slowly() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.2); RETURN NULL; END';
+							CREATE TRIGGER slow_claims AFTER UPDATE ON QRTZ_RUNS EXECUTE FUNCTION slowly()""");
+		node.enqueue(QUICK_RUNS, (i) -> new Work.Quick(2));
+		Node.patiently()
+			.until(() -> node.count(
+					"(SELECT FROM QRTZ_RUNS WHERE state = 'RUNNING' GROUP BY claim_id HAVING count(*) > 12) claims") > 0);
+	}
+
 	/**
 	 * Enqueues quick runs, and waits until the node has claimed more than it can start.
 	 */

@@ -3,11 +3,11 @@ package dev.quartet.internal.dispatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 
 import dev.quartet.internal.cluster.NodeSettings;
 import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.execution.ActiveRun;
+import dev.quartet.internal.execution.JobDurations;
 import dev.quartet.internal.execution.Load;
 import dev.quartet.internal.execution.Placement;
 import dev.quartet.internal.execution.WorkerPool;
@@ -31,6 +31,8 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 
 	private final FairShares shares;
 
+	private final JobDurations durations;
+
 	private final WorkerPool workers;
 
 	private final NodeSettings node;
@@ -41,14 +43,13 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 
 	private volatile boolean idle;
 
-	private final AtomicLong claimNanos = new AtomicLong();
-
 	public Dispatcher(Claimer claimer, TriggerClaimer triggers, QueueClaimer queue, FairShares shares,
-			WorkerPool workers, NodeSettings node, BackgroundLoops loops) {
+			JobDurations durations, WorkerPool workers, NodeSettings node, BackgroundLoops loops) {
 		this.claimer = claimer;
 		this.triggers = triggers;
 		this.queue = queue;
 		this.shares = shares;
+		this.durations = durations;
 		this.workers = workers;
 		this.node = node;
 		this.loop = loops.add("dispatcher", this);
@@ -90,11 +91,6 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 		return running && idle;
 	}
 
-	/** Returns a moving average of the time from a look at the lanes to a run's start. */
-	public Duration claimTime() {
-		return Duration.ofNanos(claimNanos.get());
-	}
-
 	@Override
 	public Duration step() throws InterruptedException {
 		if (!running) {
@@ -129,7 +125,7 @@ public final class Dispatcher implements BackgroundLoop.Duty {
 		// Prefetched runs would keep the threads that a trigger is waiting for.
 		List<ActiveRun> queued = claimer.claim(queue, load.withPrefetch(load.mayPrefetch() && !triggers.isWaiting()));
 		if (!queued.isEmpty()) {
-			claimNanos.accumulateAndGet(System.nanoTime() - began, (average, took) -> average + (took - average) / 4);
+			durations.recordClaim(System.nanoTime() - began);
 		}
 		start(queued, load, starter);
 		return !fired.isEmpty() || !queued.isEmpty();

@@ -45,6 +45,9 @@ public final class QueueClaimer implements ClaimSource {
 	/** A claim of fewer runs gains nothing from being treated as a backlog's. */
 	private static final int MIN_BACKLOG = 100;
 
+	/** However slow claims are, a prefetch must start before it is handed back. */
+	private static final long MAX_SPAN_NANOS = Duration.ofMillis(200).toNanos();
+
 	private final ClaimFence fence;
 
 	private final DatabaseClock clock;
@@ -205,7 +208,7 @@ public final class QueueClaimer implements ClaimSource {
 	}
 
 	/**
-	 * Claims what each job's threads can start within 25 ms.
+	 * Claims what each job's threads can start before the next claim.
 	 * @param prefetch whether those threads are still busy
 	 */
 	private List<Claimed> claim(Session session, Load load, Map<JobKey, Integer> plan, boolean prefetch)
@@ -277,13 +280,15 @@ public final class QueueClaimer implements ClaimSource {
 	}
 
 	/**
-	 * Returns how many runs a thread can start in 25 ms, or 0 if none may be prefetched.
+	 * Returns how many runs a thread needs to stay busy until the next claim has ended,
+	 * or 0 if none may be prefetched.
 	 */
 	private double runsPerThread(JobKey key) {
 		JobDetail job = catalog.detail(key);
 		long nanos = (job == null || !job.requestsRecovery() || job.isConcurrentExecutionDisallowed()
 				|| batch.isPaced(key)) ? Long.MAX_VALUE : durations.expectedNanos(job).orElse(Long.MAX_VALUE);
-		return (nanos < ClaimBudget.PREFETCH_NANOS) ? (double) ClaimBudget.PREFETCH_NANOS / Math.max(nanos, 1) : 0;
+		long span = Math.max(Math.min(durations.claimTime().toNanos(), MAX_SPAN_NANOS), ClaimBudget.PREFETCH_NANOS);
+		return (nanos < ClaimBudget.PREFETCH_NANOS) ? (double) span / Math.max(nanos, 1) : 0;
 	}
 
 	private static List<JobKey> jobsOf(List<Lanes.Start> starts) {

@@ -251,9 +251,9 @@ final class Assembly {
 			runner.run(run);
 		});
 		this.dispatcher = new Dispatcher(claimer, new TriggerClaimer(fence, clock, dueTriggers, filter, triggerBatch,
-				queueClaimer, durations, shares, pollInterval), queueClaimer, shares, workers, node, loops);
+				queueClaimer, durations, shares, pollInterval), queueClaimer, shares, durations, workers, node, loops);
 		wakeOrder.idleWhen(dispatcher::isIdle);
-		wakeOrder.claimsTake(dispatcher::claimTime);
+		wakeOrder.claimsTake(durations::claimTime);
 		notifier.subscribe((notification, delayMillis) -> {
 			dispatcher.announce(notification, delayMillis);
 			if (notification.cancels()) {

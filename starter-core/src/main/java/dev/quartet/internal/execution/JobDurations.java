@@ -1,5 +1,6 @@
 package dev.quartet.internal.execution;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,8 +12,8 @@ import org.quartz.JobDetail;
 import org.quartz.JobKey;
 
 /**
- * A moving average of each job's run time on this node. It decides how many runs a claim
- * prefetches.
+ * Moving averages of each job's run time on this node, and of the time that claims take.
+ * They decide how many runs a claim prefetches.
  */
 public final class JobDurations {
 
@@ -21,6 +22,8 @@ public final class JobDurations {
 	private final Map<String, Long> nanos = new ConcurrentHashMap<>();
 
 	private final AtomicLong markNanos = new AtomicLong();
+
+	private final AtomicLong claimNanos = new AtomicLong();
 
 	private final ToIntFunction<JobKey> maxRecoveries;
 
@@ -48,6 +51,15 @@ public final class JobDurations {
 
 	public void recordMark(long tookNanos) {
 		markNanos.accumulateAndGet(tookNanos, JobDurations::average);
+	}
+
+	/** Returns a moving average of the time from a look at the lanes to a run's start. */
+	public Duration claimTime() {
+		return Duration.ofNanos(claimNanos.get());
+	}
+
+	public void recordClaim(long tookNanos) {
+		claimNanos.accumulateAndGet(tookNanos, (before, latest) -> before + (latest - before) / 4);
 	}
 
 	void record(JobDetail job, long tookNanos) {
