@@ -130,6 +130,28 @@ class ClaimCostTests {
 		assertThat(pages).isNotEmpty().allSatisfy((sql, read) -> assertThat(read).as(sql).isLessThan(FEW_READS));
 	}
 
+	/** Only the first batch of each later pass reads those rows again. */
+	@Test
+	void pruningDoesNotStepOverTheHistoryThatAnOpenTransactionKeeps() throws SchedulerException, SQLException {
+		start(Store.POSTGRESQL, 1, "quartet.history.keep-successes=1s");
+		meter.measureEntries("QRTZ_HISTORY", "idx_qrtz_h_by_time");
+		try (Connection open = node.dataSource.getConnection(); Statement statement = open.createStatement()) {
+			open.setAutoCommit(false);
+			statement.execute("SELECT txid_current()");
+			node.sql()
+				.update("""
+						INSERT INTO QRTZ_HISTORY (run_id, attempt, is_last, sched_name, job_group, job_name, instance_name,
+						  scheduled_at, ended_at, outcome)
+						SELECT gen_random_uuid(), 1, TRUE, ?, 'DEFAULT', 'a', 'node', n, n, 'SUCCEEDED' FROM generate_series(1, 22000) n""",
+						node.scheduler.getSchedulerName());
+			Node.patiently().until(() -> node.count("QRTZ_HISTORY") == 0);
+		}
+
+		assertThat(meter.take().stream().filter((use) -> use.isOn("quartet-history") && use.reads() > 0).limit(5))
+			.hasSize(5)
+			.allSatisfy((use) -> assertThat(use.reads()).isLessThan(6_000));
+	}
+
 	@Test
 	@Tag("slow")
 	void endOfAClaimReadsOnlyItsOwnPartOfRunsThatAreDueTogether() throws SchedulerException {

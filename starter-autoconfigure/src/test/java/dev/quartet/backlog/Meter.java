@@ -50,6 +50,10 @@ final class Meter {
 
 	private volatile boolean measuring;
 
+	private volatile String table = "QRTZ_RUNS";
+
+	private volatile String postgresCounter = POSTGRES_BUFFERS;
+
 	private volatile String mariaDbCounter = MARIADB_ROWS;
 
 	Meter(Store store) {
@@ -67,6 +71,15 @@ final class Meter {
 	/** MariaDB's counts of rows leave out the deleted ones that a statement passes. */
 	void measurePages() {
 		mariaDbCounter = MARIADB_PAGES;
+		measureReads();
+	}
+
+	/**
+	 * Counts the entries of a table's index instead, dead ones too. Only for PostgreSQL.
+	 */
+	void measureEntries(String ofTable, String index) {
+		table = ofTable;
+		postgresCounter = "SELECT pg_stat_get_xact_tuples_returned('" + index + "'::regclass)";
 		measureReads();
 	}
 
@@ -100,7 +113,7 @@ final class Meter {
 			if (!method.startsWith("execute")) {
 				return invoke(statement, call);
 			}
-			if (!measuring || !sql.toUpperCase(Locale.ROOT).contains("QRTZ_RUNS")) {
+			if (!measuring || !sql.toUpperCase(Locale.ROOT).contains(table)) {
 				uses.add(new Use(Thread.currentThread(), sql, 0));
 				return invoke(statement, call);
 			}
@@ -131,7 +144,7 @@ final class Meter {
 	private long readCounter(Connection connection) throws SQLException {
 		try (Statement statement = connection.createStatement();
 				ResultSet rows = statement
-					.executeQuery((store == Store.POSTGRESQL) ? POSTGRES_BUFFERS : mariaDbCounter)) {
+					.executeQuery((store == Store.POSTGRESQL) ? postgresCounter : mariaDbCounter)) {
 			long sum = 0;
 			while (rows.next()) {
 				sum += rows.getLong(rows.getMetaData().getColumnCount());

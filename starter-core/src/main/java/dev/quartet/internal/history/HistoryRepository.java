@@ -238,11 +238,11 @@ public class HistoryRepository {
 	}
 
 	/**
-	 * Deletes the oldest attempts with this outcome that no other node is deleting, and
-	 * returns how many.
+	 * Deletes the oldest attempts with this outcome, from a time on, that no other node
+	 * is deleting, and returns them.
 	 */
-	int prune(Session session, Outcome outcome, long before, int limit) throws SQLException {
-		String expired = " WHERE outcome = :outcome AND sched_name = :sched AND ended_at < :before"
+	List<AttemptKey> prune(Session session, Outcome outcome, long from, long before, int limit) throws SQLException {
+		String expired = " WHERE outcome = :outcome AND sched_name = :sched AND ended_at >= :from AND ended_at < :before"
 				+ ((outcome == Outcome.SUCCEEDED) ? "" : " AND NOT (" + HOLDS_UP_SEQUENCE + ")");
 		Query query = session.sql(switch (session.dialect()) {
 			case POSTGRESQL ->
@@ -259,7 +259,7 @@ public class HistoryRepository {
 					+ expired + " ORDER BY ended_at LIMIT :limit FOR UPDATE SKIP LOCKED";
 			case H2 -> "SELECT run_id, attempt, ended_at, is_last FROM QRTZ_HISTORY t USE INDEX (IDX_QRTZ_H_BY_TIME)"
 					+ expired + " LIMIT :limit FOR UPDATE SKIP LOCKED";
-		}).with("outcome", outcome.name()).with("before", before).with("limit", limit);
+		}).with("outcome", outcome.name()).with("from", from).with("before", before).with("limit", limit);
 		return finishPruning(session, query, FailedAttempts.OUTCOMES.contains(outcome));
 	}
 
@@ -267,19 +267,20 @@ public class HistoryRepository {
 	 * Deletes the attempts that a query locks, unless it has done so itself as on
 	 * PostgreSQL, and the records of the workflows that those have ended.
 	 */
-	protected int finishPruning(Session session, Query attempts, boolean hasFailures) throws SQLException {
+	protected List<AttemptKey> finishPruning(Session session, Query attempts, boolean hasFailures) throws SQLException {
 		List<Map.Entry<AttemptKey, Boolean>> locked = attempts
 			.list((row) -> Map.entry(AttemptKey.read(row), row.getBoolean("is_last")));
+		List<AttemptKey> keys = locked.stream().map(Map.Entry::getKey).toList();
 		if (session.dialect() != Dialect.POSTGRESQL) {
-			AttemptKey.delete(session, locked.stream().map(Map.Entry::getKey).toList());
+			AttemptKey.delete(session, keys);
 		}
 		List<String> ended = locked.stream().filter(Map.Entry::getValue).map((last) -> last.getKey().runId()).toList();
 		if (hasFailures) {
 			FailureRepository.remove(session, ended);
 		}
 		WorkflowRecords.delete(session, ended);
-		pruneListener.pruned(session, locked.stream().map((row) -> row.getKey().runId()).collect(Collectors.toSet()));
-		return locked.size();
+		pruneListener.pruned(session, keys.stream().map(AttemptKey::runId).collect(Collectors.toSet()));
+		return keys;
 	}
 
 	/** Starts a statement that has the runs' ids as {@code :runs}. */
