@@ -11,15 +11,15 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Ten minutes of enqueueing and running at half the peak drain rate, on one node. History
- * is kept for one minute, and a transaction stays open from the third to the seventh.
+ * is kept for one minute, and a transaction stays open from the second to the sixth.
  */
 final class SoakScenario implements Scenario {
 
 	private static final int MINUTES = 10;
 
-	private static final int FIRST_HELD = 3;
+	private static final int FIRST_HELD = 2;
 
-	private static final int LAST_HELD = 7;
+	private static final int LAST_HELD = 6;
 
 	private static final long CALL_MILLIS = 50;
 

@@ -3,6 +3,7 @@
 -- For another table prefix, replace the default one throughout.
 
 -- One row for each unfinished run. Half of each page stays free for the versions that claims write.
+-- Every row dies, so a vacuum with the usual pauses would fall behind a busy queue.
 CREATE TABLE IF NOT EXISTS QRTZ_RUNS (
     run_id         uuid PRIMARY KEY,
     due_at         bigint NOT NULL,
@@ -36,7 +37,7 @@ CREATE TABLE IF NOT EXISTS QRTZ_RUNS (
     payload        text,                             -- JSON
     context        text,                             -- JSON
     job_data       bytea                             -- the data of the trigger that fired it
-) WITH (fillfactor = 42);
+) WITH (fillfactor = 42, autovacuum_vacuum_cost_delay = 0);
 
 -- The lanes. Each job, priority and partition has a range, in the order of claiming. The condition
 -- keeps a planner without statistics from using this index for look-ups by id.
