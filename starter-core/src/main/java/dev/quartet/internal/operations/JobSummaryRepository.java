@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 import dev.quartet.Outcome;
@@ -18,7 +18,10 @@ import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.store.DeclaredJob;
 import dev.quartet.internal.store.DeclaredJobRepository;
+import dev.quartet.internal.store.LaneRepository;
+import dev.quartet.internal.store.PauseRepository;
 import dev.quartet.internal.store.PausedByRepository;
+import dev.quartet.internal.store.QuartzTables;
 import dev.quartet.spi.Backlog;
 import dev.quartet.spi.JobSummary;
 import dev.quartet.spi.TriggerSummary;
@@ -74,17 +77,22 @@ final class JobSummaryRepository {
 	List<JobSummary> find(Session session, List<JobKey> keys, long now) throws SQLException {
 		Map<JobKey, DeclaredJob> declared = new HashMap<>();
 		DeclaredJobRepository.find(session, keys).forEach((job) -> declared.put(job.key(), job));
+		Map<JobKey, Row> rows = new HashMap<>();
+		rows(session, keys, declared).forEach((row) -> rows.put(row.key(), row));
+		Set<JobKey> withRuns = Set.copyOf(LaneRepository.withRuns(session, keys));
+		int maxRuns = Math.max(Backlog.LIMIT / Math.max(keys.size(), 1), MIN_RUNS);
 		List<JobSummary> jobs = new ArrayList<>();
 		for (JobKey key : keys) {
-			Row row = row(session, key, declared.get(key)).orElse(null);
+			Row row = rows.get(key);
 			if (row != null) {
-				jobs.add(describe(session, key, row, now, Math.max(Backlog.LIMIT / keys.size(), MIN_RUNS)));
+				jobs.add(describe(session, row, withRuns.contains(key), now, maxRuns));
 			}
 		}
 		return jobs;
 	}
 
-	private JobSummary describe(Session session, JobKey key, Row row, long now, int maxRuns) throws SQLException {
+	private JobSummary describe(Session session, Row row, boolean hasRuns, long now, int maxRuns) throws SQLException {
+		JobKey key = row.key();
 		List<SampledTrigger> sample = session
 			.sql("SELECT " + SampledTrigger.COLUMNS + " FROM QRTZ_TRIGGERS t"
 					+ " WHERE job_name = :name AND job_group = :group AND concat(sched_name, '') = :sched LIMIT :limit")
@@ -93,38 +101,39 @@ final class JobSummaryRepository {
 			.list(SampledTrigger::read);
 		List<TriggerSummary> schedules = triggers.find(session,
 				scheduleKeys(session, key, sample).stream().sorted().limit(MAX_SCHEDULES).toList());
-		JobSummary.Pause pause = pauseOf(session, key, row);
+		JobSummary.Pause pause = pauseOf(session, row);
 		boolean inError = schedules.stream().anyMatch((trigger) -> trigger.state() == Trigger.TriggerState.ERROR);
 		return new JobSummary(key, row.details(), pause, row.orphaned(), schedules, repeatsOf(sample),
-				queues.addTo(queueOf(sample, now), session, key, pause != null, now, maxRuns),
+				queues.addTo(queueOf(sample, now), session, key, row.held(), hasRuns, now, maxRuns),
 				runs.latest(session, key, Outcome.values()),
 				inError ? runs.latest(session, key, Outcome.FAILED) : null);
 	}
 
-	private static Optional<Row> row(Session session, JobKey key, @Nullable DeclaredJob declared) throws SQLException {
-		return session
-			.sql("""
-					SELECT j.description, j.job_class_name, j.is_nonconcurrent,
-					       (SELECT max(p.job_name) FROM QRTZ_PAUSED_JOBS p
-					        WHERE p.sched_name = :sched AND p.job_group = :group AND p.job_name IN (:name, '')) AS paused_name,
-					       (SELECT d.orphaned_at FROM QRTZ_DECLARATIONS d
-					        WHERE d.sched_name = :sched AND d.kind = 'JOB' AND d.item_group = j.job_group AND d.item_name = j.job_name
-					       ) AS orphaned_at
-					FROM QRTZ_JOB_DETAILS j WHERE j.sched_name = :sched AND j.job_group = :group AND j.job_name = :name""")
-			.key(key)
-			.first((row) -> new Row(detailsOf(row, declared), row.getString("paused_name"),
-					row.getObject("orphaned_at") != null));
+	private static List<Row> rows(Session session, List<JobKey> keys, Map<JobKey, DeclaredJob> declared)
+			throws SQLException {
+		return QuartzTables.JOBS.rows(session, keys)
+			.select("""
+					t.job_group, t.job_name, t.description, t.job_class_name, t.is_nonconcurrent, %s AS is_held,
+					(SELECT max(m.job_name) FROM QRTZ_PAUSED_JOBS m
+					 WHERE m.sched_name = :sched AND m.job_group = t.job_group AND m.job_name IN (t.job_name, '')) AS paused_name,
+					(SELECT d.orphaned_at FROM QRTZ_DECLARATIONS d
+					 WHERE d.sched_name = :sched AND d.kind = 'JOB' AND d.item_group = t.job_group AND d.item_name = t.job_name
+					) AS orphaned_at"""
+				.formatted(PauseRepository.holdsRunsOf("t.job_group", "t.job_name")),
+					(row) -> new Row(Keys.job(row), detailsOf(row, declared.get(Keys.job(row))),
+							row.getBoolean("is_held"), row.getString("paused_name"),
+							row.getObject("orphaned_at") != null));
 	}
 
-	private static JobSummary.@Nullable Pause pauseOf(Session session, JobKey job, Row row) throws SQLException {
-		if (!PausedByRepository.holdsRunsOf(session, job)) {
+	private static JobSummary.@Nullable Pause pauseOf(Session session, Row row) throws SQLException {
+		if (!row.held()) {
 			return null;
 		}
 		if (row.pausedName() == null) {
 			return new JobSummary.Pause(JobSummary.Pause.Scope.ALL_JOBS, null);
 		}
 		return row.pausedName().isEmpty() ? new JobSummary.Pause(JobSummary.Pause.Scope.GROUP, null)
-				: new JobSummary.Pause(JobSummary.Pause.Scope.JOB, PausedByRepository.find(session, job));
+				: new JobSummary.Pause(JobSummary.Pause.Scope.JOB, PausedByRepository.find(session, row.key()));
 	}
 
 	/**
@@ -182,9 +191,11 @@ final class JobSummaryRepository {
 	/**
 	 * A job's own row.
 	 *
+	 * @param held whether a pause holds its runs
 	 * @param pausedName its name if it is marked as paused, or empty if only its group is
 	 */
-	private record Row(JobSummary.Details details, @Nullable String pausedName, boolean orphaned) {
+	private record Row(JobKey key, JobSummary.Details details, boolean held, @Nullable String pausedName,
+			boolean orphaned) {
 	}
 
 }

@@ -17,7 +17,7 @@ import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.Lane;
 import dev.quartet.internal.store.LaneRepository;
 import dev.quartet.internal.store.PartitionRepository;
-import dev.quartet.internal.store.PausedByRepository;
+import dev.quartet.internal.store.PauseRepository;
 import dev.quartet.internal.store.RunState;
 import dev.quartet.spi.Backlog;
 import dev.quartet.spi.Queues;
@@ -55,7 +55,7 @@ final class PartitionSummaryRepository {
 		if (sampled) {
 			candidates.addAll(mostFrequent(amongOldestAndNewest(session, job), limit));
 		}
-		boolean paused = PausedByRepository.holdsRunsOf(session, job);
+		boolean paused = PauseRepository.holdsRunsOf(session, job);
 		List<Queues.Partition> partitions = new ArrayList<>();
 		for (String name : candidates) {
 			partitions.add(new Queues.Partition(job, name, waiting(session, lanes, name, paused, now),
@@ -67,7 +67,7 @@ final class PartitionSummaryRepository {
 	static Queues.Partition find(Session session, JobKey job, String name, long now) throws SQLException {
 		return new Queues.Partition(job, name,
 				waiting(session, LaneRepository.lanesOf(session, job, RunState.PARTITIONED), name,
-						PausedByRepository.holdsRunsOf(session, job), now),
+						PauseRepository.holdsRunsOf(session, job), now),
 				running(session, job).getOrDefault(name, 0));
 	}
 

@@ -42,6 +42,8 @@ final class QueueSummaryRepository {
 	/** What a lane is still counted up to once its queue has reached the limit. */
 	private static final int MIN_COUNT = 100;
 
+	private static final List<RunState> IN_LANES = List.of(RunState.QUEUED, RunState.PARTITIONED, RunState.SEQUENCED);
+
 	/** Adds the due runs that are not paused to the backlog of triggers. */
 	Backlog addTo(Backlog triggers, Session session, long now) throws SQLException {
 		Depth all = depths(session, now, (job) -> "").getOrDefault("", Depth.NONE)
@@ -109,14 +111,15 @@ final class QueueSummaryRepository {
 	/**
 	 * Adds a job's runs to those that are stored as triggers.
 	 * @param held whether a pause holds the job's runs
+	 * @param hasRuns whether its lanes have to be read at all
 	 * @param limit how many are counted in each lane
 	 */
-	JobSummary.Queued addTo(JobSummary.Queued triggers, Session session, JobKey job, boolean held, long now, int limit)
-			throws SQLException {
+	JobSummary.Queued addTo(JobSummary.Queued triggers, Session session, JobKey job, boolean held, boolean hasRuns,
+			long now, int limit) throws SQLException {
 		Waiting waiting = triggers.waiting();
 		long firstDue = (triggers.firstDue() != null) ? triggers.firstDue().toEpochMilli() : Long.MAX_VALUE;
 		long sequencedSince = Long.MAX_VALUE;
-		for (RunState state : List.of(RunState.QUEUED, RunState.PARTITIONED, RunState.SEQUENCED)) {
+		for (RunState state : hasRuns ? IN_LANES : List.<RunState>of()) {
 			for (Lane lane : LaneRepository.lanesOf(session, job, state)) {
 				Sample sample = LaneSampleRepository.sample(session, state, lane, now, limit);
 				waiting = waiting.plus(sample.toWaiting(held, now));
@@ -129,7 +132,7 @@ final class QueueSummaryRepository {
 			}
 		}
 		int following = 0;
-		for (Follower follower : followers(session, job, limit)) {
+		for (Follower follower : hasRuns ? followers(session, job, limit) : List.<Follower>of()) {
 			following += (!held && follower.dueAt() <= now) ? 1 : 0;
 			waiting = waiting.plus(Sample.of(follower.dueAt(), now).toWaiting(held, now));
 		}

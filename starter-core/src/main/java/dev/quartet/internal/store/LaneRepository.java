@@ -147,7 +147,7 @@ public final class LaneRepository {
 	}
 
 	/** Returns those of the jobs that have a run, in whatever state. */
-	static List<JobKey> withRuns(Session session, Collection<JobKey> jobs) throws SQLException {
+	public static List<JobKey> withRuns(Session session, Collection<JobKey> jobs) throws SQLException {
 		// Without an order, PostgreSQL might read the table in the hope of an early
 		// match.
 		String order = (session.dialect() == Dialect.POSTGRESQL) ? "ORDER BY r.priority, r.lane" : "";

@@ -88,7 +88,7 @@ public final class PauseRepository {
 	 * Returns the condition that a pause holds a job's queued runs. Only the markers say
 	 * so, which is why a pause writes none of the runs.
 	 */
-	static String holdsRunsOf(String group, String name) {
+	public static String holdsRunsOf(String group, String name) {
 		return """
 				(CASE WHEN (SELECT 1 FROM QRTZ_PAUSED_JOBS p WHERE p.sched_name = :sched AND p.job_group = %1$s AND p.job_name = %2$s) = 1
 				  THEN true
@@ -99,6 +99,7 @@ public final class PauseRepository {
 			.formatted(group, name, QueuedRun.GROUP, ALL_GROUPS);
 	}
 
+	/** Returns whether a pause of the job, its group or everything holds its runs. */
 	public static boolean holdsRunsOf(Session session, JobKey job) throws SQLException {
 		return session.sql("SELECT " + holdsRunsOf(":group", ":name"))
 			.key(job)

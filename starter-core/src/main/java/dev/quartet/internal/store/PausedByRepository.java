@@ -37,14 +37,6 @@ public final class PausedByRepository {
 			.orElse(null);
 	}
 
-	/** Returns whether a pause of the job, its group or everything holds its runs. */
-	public static boolean holdsRunsOf(Session session, JobKey job) throws SQLException {
-		return session.sql("SELECT " + PauseRepository.holdsRunsOf(":group", ":name"))
-			.key(job)
-			.first((row) -> row.getBoolean(1))
-			.orElseThrow();
-	}
-
 	/** A pause may cover a million triggers, and the names are few, so they are read. */
 	static void forget(Session session, Collection<? extends Key<?>> keys) throws SQLException {
 		if (!keys.isEmpty()) {
