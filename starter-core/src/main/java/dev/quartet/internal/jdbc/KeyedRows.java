@@ -163,7 +163,10 @@ public final class KeyedRows<K> {
 		});
 	}
 
-	/** Locks and deletes the rows, and returns the keys of those that existed. */
+	/**
+	 * Deletes the rows, and returns the keys of those that existed. PostgreSQL skips one
+	 * that another transaction changes meanwhile.
+	 */
 	public List<K> take() throws SQLException {
 		if (dialect != Dialect.POSTGRESQL) {
 			List<K> locked = lock(Lock.DELETE).keys();

@@ -43,13 +43,25 @@ class ActiveRunTests {
 		assertThat(returned(run).attempt().outcome()).isEqualTo(Outcome.SUCCEEDED);
 	}
 
-	private ActiveRun running(boolean exclusive) {
+	@Test
+	void resultCountsTheDataOfItsJobTowardsTheBacklog() {
+		ActiveRun run = begun(new ClaimedRun.Traits(false, true, true, true, false, 100_000));
+
+		assertThat(returned(run).size()).isGreaterThanOrEqualTo(100_000);
+	}
+
+	private ActiveRun begun(ClaimedRun.Traits traits) {
 		JobDetail job = JobBuilder.newJob(Job.class).withIdentity("report").build();
 		ClaimedRun claim = ClaimedRun.of(new QueuedRun(RunIds.next(), job.getKey(), 1, 5, new JobDataMap()), 1, null,
-				"node", new ClaimedRun.Traits(exclusive, true, true, true));
+				"node", traits);
 		ActiveRun run = new ActiveRun(claim, claim.bundle(job, 1), Placement.ALONE, lease, new Host(),
 				Duration.ofHours(1));
 		assertThat(run.begin()).isTrue();
+		return run;
+	}
+
+	private ActiveRun running(boolean exclusive) {
+		ActiveRun run = begun(new ClaimedRun.Traits(exclusive, true, true, true));
 		assertThat(run.enterJob((context) -> {
 		}, null)).isNull();
 		return run;

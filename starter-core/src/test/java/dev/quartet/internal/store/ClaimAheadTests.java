@@ -6,12 +6,16 @@ import java.util.Collections;
 import java.util.Date;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.jdbc.Connections;
+import dev.quartet.internal.jdbc.Database;
+import dev.quartet.internal.jdbc.Timeouts;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -69,6 +73,30 @@ class ClaimAheadTests {
 		cluster.connections = new Connections(pool, database.connections().poolSize(), null);
 
 		assertRunsStartMarked(nodeWhoseJobsTake(Duration.ofNanos(1_000)), failed::get);
+	}
+
+	/** A row that stayed would be listed as abandoned, though its run never started. */
+	@Test
+	void rowIsDeletedEvenIfItsMarkCommitsDuringTheDeletion() throws Exception {
+		TestNode node = nodeWhoseJobsTake(Duration.ofSeconds(1));
+		schedule(node, 1, job);
+		ActiveRun run = eventually().until(() -> node.parts().claimNow(1), (runs) -> !runs.isEmpty()).get(0);
+		Database store = new Database(database.connections(), cluster.name(), cluster.tablePrefix);
+
+		try (OpenTransaction mark = new OpenTransaction(cluster);
+				OpenTransaction thread = new OpenTransaction(cluster)) {
+			mark.run(() -> cluster.update("FIRED_TRIGGERS", "state = 'EXECUTING'", "TRUE"));
+			Future<Set<String>> deleted = thread.start(() -> store.transaction(Timeouts.LONG,
+					(session) -> FiredTriggerRepository.delete(session, List.of(run.claim()))));
+			eventually().until(() -> !database.sql()
+				.queryForList(
+						"SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'")
+				.isEmpty());
+			mark.commit();
+
+			assertThat(deleted.get()).containsExactly(run.claim().id());
+		}
+		run.handBack();
 	}
 
 	/** Five of these runs make a batch of 25 ms. */
