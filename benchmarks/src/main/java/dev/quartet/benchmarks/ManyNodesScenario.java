@@ -50,12 +50,22 @@ final class ManyNodesScenario implements Scenario {
 		}
 	}
 
+	/**
+	 * Drains twice. In the first, each connection still has to load the tables'
+	 * definitions and plan its statements.
+	 */
 	private static Result drain(Bench bench, int nodes) throws Exception {
-		try (Arena arena = bench.newArena(bench.scaled(RUNS)); Hosted cluster = new Hosted(arena, nodes)) {
-			cluster.scheduler(0).pauseJob(Hosted.JOB);
-			Drain.fill(cluster, 0, arena.ledger().size());
-			arena.analyse();
-			return Drain.measure(arena, cluster).with("Connections after it", (double) arena.number(CONNECTIONS));
+		int runs = bench.scaled(RUNS);
+		try (Arena arena = bench.newArena(2 * runs); Hosted cluster = new Hosted(arena, nodes)) {
+			cluster.hold(arena, 0, runs);
+			long start = System.nanoTime();
+			cluster.start();
+			Assert.state(arena.ledger().await(runs, Drain.LIMIT), "The first drain has not ended");
+			Result first = Result.rate(runs, Drain.awaitCompletions(cluster) - start);
+			cluster.hold(arena, runs, 2 * runs);
+			return Drain.measure(arena, cluster)
+				.with("In the first drain", first.value())
+				.with("Connections after it", (double) arena.number(CONNECTIONS));
 		}
 	}
 
@@ -106,6 +116,13 @@ final class ManyNodesScenario implements Scenario {
 				.forEach((i) -> hosts.get(i)
 					.open(arena, new NodeHost.Settings((nodes + i) / JVMS, options.properties())));
 			WorkerProcess.start(hosts);
+		}
+
+		/** Queues runs behind a pause. */
+		void hold(Arena arena, int from, int to) throws Exception {
+			scheduler(0).pauseJob(JOB);
+			Drain.fill(this, from, to);
+			arena.vacuum();
 		}
 
 		@Override
