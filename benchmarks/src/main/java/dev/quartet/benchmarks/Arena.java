@@ -2,6 +2,7 @@ package dev.quartet.benchmarks;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -135,8 +136,11 @@ final class Arena implements AutoCloseable {
 	/** Returns the rate with the statements since the reset, and prints any profile. */
 	Result result(long runs, long nanos) {
 		if (timeAtReset != null) {
-			processorTime().since(timeAtReset)
-				.stream()
+			List<Map.Entry<String, Long>> threads = processorTime().since(timeAtReset);
+			Bench.say("      %6.1f us/run of processor time in all, and %.1f on the clock",
+					threads.stream().mapToLong(Map.Entry::getValue).sum() / 1e3 / (double) runs,
+					nanos / 1e3 / (double) runs);
+			threads.stream()
 				.limit(8)
 				.forEach((used) -> Bench.say("      %6.1f us/run of processor time: %s",
 						used.getValue() / 1e3 / (double) runs, used.getKey()));

@@ -11,8 +11,8 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * The processor time that this JVM's threads and the processes of a PostgreSQL server
- * have used, as Linux counts it. One that has ended is left out.
+ * The processor time that the threads of this JVM and its workers, and the processes of a
+ * PostgreSQL server, have used, as Linux counts it. One that has ended is left out.
  *
  * @param nanos by the name and id of each thread or process
  */
@@ -21,10 +21,8 @@ record ProcessorTime(Map<Map.Entry<String, Path>, Long> nanos) {
 	/** Reads the times, given any one of the server's connections. */
 	static ProcessorTime now(long backendPid) {
 		Map<Map.Entry<String, Path>, Long> nanos = new HashMap<>();
-		for (File thread : Objects.requireNonNull(new File("/proc/self/task").listFiles())) {
-			read(thread.toPath().resolve("comm"))
-				.ifPresent((name) -> add(nanos, name.strip().replaceFirst("[-#]?\\d+$", ""), thread.toPath()));
-		}
+		addThreads(nanos, ProcessHandle.current());
+		ProcessHandle.current().children().forEach((worker) -> addThreads(nanos, worker));
 		ProcessHandle.of(backendPid)
 			.flatMap(ProcessHandle::parent)
 			.orElseThrow()
@@ -39,6 +37,14 @@ record ProcessorTime(Map<Map.Entry<String, Path>, Long> nanos) {
 		nanos.forEach(
 				(task, used) -> byName.merge(task.getKey(), used - earlier.nanos.getOrDefault(task, 0L), Long::sum));
 		return byName.entrySet().stream().sorted(Map.Entry.<String, Long>comparingByValue().reversed()).toList();
+	}
+
+	private static void addThreads(Map<Map.Entry<String, Path>, Long> nanos, ProcessHandle process) {
+		for (File thread : Objects.requireNonNullElse(new File("/proc/" + process.pid() + "/task").listFiles(),
+				new File[0])) {
+			read(thread.toPath().resolve("comm"))
+				.ifPresent((name) -> add(nanos, name.strip().replaceFirst("[-#]?\\d+$", ""), thread.toPath()));
+		}
 	}
 
 	private static void add(Map<Map.Entry<String, Path>, Long> nanos, String name, Path task) {
