@@ -132,18 +132,22 @@ class ClaimCostTests {
 
 	/** Only the first batch of each later pass reads those rows again. */
 	@Test
-	void pruningDoesNotStepOverTheHistoryThatAnOpenTransactionKeeps() throws SchedulerException, SQLException {
+	void pruningDoesNotStepOverTheHistoryThatAnOpenTransactionKeeps() throws SQLException {
 		start(Store.POSTGRESQL, 1, "quartet.history.keep-successes=1s");
 		meter.measureEntries("QRTZ_HISTORY", "idx_qrtz_h_by_time");
 		try (Connection open = node.dataSource.getConnection(); Statement statement = open.createStatement()) {
 			open.setAutoCommit(false);
 			statement.execute("SELECT txid_current()");
+			// The lock keeps the pruner from reading the rows before they are committed.
 			node.sql()
-				.update("""
-						INSERT INTO QRTZ_HISTORY (run_id, attempt, is_last, sched_name, job_group, job_name, instance_name,
-						  scheduled_at, ended_at, outcome)
-						SELECT gen_random_uuid(), 1, TRUE, ?, 'DEFAULT', 'a', 'node', n, n, 'SUCCEEDED' FROM generate_series(1, 22000) n""",
-						node.scheduler.getSchedulerName());
+				.execute(
+						"""
+								DO $$ BEGIN
+								  LOCK TABLE QRTZ_HISTORY;
+								  INSERT INTO QRTZ_HISTORY (run_id, attempt, is_last, sched_name, job_group, job_name, scheduled_at, ended_at, outcome)
+								  SELECT gen_random_uuid(), 1, TRUE, sched_name, 'DEFAULT', 'a', n, n, 'SUCCEEDED'
+								  FROM QRTZ_NODES, generate_series(1, 22000) n;
+								END $$""");
 			Node.patiently().until(() -> node.count("QRTZ_HISTORY") == 0);
 		}
 

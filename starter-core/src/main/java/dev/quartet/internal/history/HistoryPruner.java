@@ -56,6 +56,7 @@ public final class HistoryPruner implements BackgroundLoop.Duty {
 	@Override
 	public Duration step() throws SQLException, JobPersistenceException {
 		return database.transaction(Timeouts.LONG, (session) -> {
+			session.unlessCommitted(reached::clear);
 			membership.fence(session);
 			long now = membership.clock().now();
 			String next = WorkflowRecords.deleteRest(session, after);
