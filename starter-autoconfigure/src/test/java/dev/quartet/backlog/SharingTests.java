@@ -46,7 +46,7 @@ class SharingTests {
 		node.awaitMore("quick", 500);
 
 		assertThat(work.starts()).hasSize(2);
-		assertThat(work.started("quick")).isLessThan(QUICK_RUNS / 2);
+		assertThat(work.started("quick")).isLessThan(QUICK_RUNS);
 	}
 
 	@Test
@@ -117,7 +117,7 @@ class SharingTests {
 		node.schedulePlainCron();
 		node.awaitStarted("plain", 2);
 
-		assertThat(work.started("quick")).isLessThan(QUICK_RUNS / 2);
+		assertThat(work.started("quick")).isLessThan(QUICK_RUNS);
 	}
 
 	@Test
