@@ -3,6 +3,7 @@ package dev.quartet.benchmarks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -30,9 +31,11 @@ final class WorkflowScenario implements Scenario {
 	public void run(Bench bench) throws Exception {
 		for (int size : List.of(5, 100)) {
 			int steps = bench.scaled(STEPS / size) * size;
+			Callable<Result> quartet = () -> stepsOfQuartet(bench, steps, size);
+			Callable<Result> dbos = () -> stepsOfDbos(bench, steps, size);
 			bench.compare("Steps, %d a workflow", size)
-				.add("Quartet", () -> stepsOfQuartet(bench, steps, size))
-				.add("DBOS", () -> stepsOfDbos(bench, steps, size))
+				.add("Quartet", quartet, () -> bench.warmUp("Quartet's steps", quartet))
+				.add("DBOS", dbos, () -> bench.warmUp("DBOS", dbos))
 				.against("DBOS")
 				.run();
 		}
