@@ -115,9 +115,9 @@ final class JobSummaryRepository {
 			.select("""
 					t.job_group, t.job_name, t.description, t.job_class_name, t.is_nonconcurrent, %s AS is_held,
 					coalesce(
-						  (SELECT m.job_name FROM QRTZ_PAUSED_JOBS m WHERE m.sched_name = :sched AND m.job_group = t.job_group AND m.job_name = t.job_name),
-						  (SELECT m.job_name FROM QRTZ_PAUSED_JOBS m WHERE m.sched_name = :sched AND m.job_group = t.job_group AND m.job_name = '')
-						) AS paused_name,
+					  (SELECT m.job_name FROM QRTZ_PAUSED_JOBS m WHERE m.sched_name = :sched AND m.job_group = t.job_group AND m.job_name = t.job_name),
+					  (SELECT m.job_name FROM QRTZ_PAUSED_JOBS m WHERE m.sched_name = :sched AND m.job_group = t.job_group AND m.job_name = '')
+					) AS paused_name,
 					(SELECT d.orphaned_at FROM QRTZ_DECLARATIONS d
 					 WHERE d.sched_name = :sched AND d.kind = 'JOB' AND d.item_group = t.job_group AND d.item_name = t.job_name
 					) AS orphaned_at"""
