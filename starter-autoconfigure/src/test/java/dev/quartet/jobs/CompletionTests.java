@@ -166,7 +166,7 @@ class CompletionTests {
 	void largeResultsThatWaitForATransactionsLocksHoldUpNoOtherJob() {
 		ConfigurableApplicationContext app = apps.app(Texts.class, Gated.class).with(Support.THREADS + 30).start();
 		Jobs jobs = Support.jobs(app);
-		List<RunHandle> large = jobs.enqueueAll(Collections.nCopies(20, new Gated.Task()));
+		List<RunHandle> large = jobs.enqueueAll(Collections.nCopies(20, new Gated.Task(1_000_000)));
 		patiently().until(() -> Support.count(apps.sql(), "qrtz_runs WHERE state = 'RUNNING'") == large.size());
 
 		app.getBean(TransactionTemplate.class).executeWithoutResult((status) -> {
@@ -179,6 +179,26 @@ class CompletionTests {
 		});
 
 		assertThat(large).allMatch((run) -> resultOf(run).outcome() == Outcome.SUCCEEDED);
+	}
+
+	@Test
+	void resultsThatALockHasSplitUpAreStoredTogetherOnceItIsGone() {
+		int runs = 200;
+		ConfigurableApplicationContext app = apps.app(Gated.class).with(Support.THREADS + runs).start();
+		Support.jobs(app).enqueueAll(Collections.nCopies(runs, new Gated.Task(1)));
+		patiently().until(() -> Support.count(apps.sql(), "qrtz_runs WHERE state = 'RUNNING'") == runs);
+
+		app.getBean(TransactionTemplate.class).executeWithoutResult((status) -> {
+			app.getBean(JdbcTemplate.class).queryForList("SELECT 1 FROM qrtz_runs FOR UPDATE");
+			app.getBean(Gated.class).gate.complete(null);
+			// Halving down to single results takes fewer tries than this.
+			patiently().until(() -> Support.count(apps.sql(),
+					"pg_stat_database WHERE datname = current_database() AND xact_rollback > " + 2 * runs) == 1);
+		});
+
+		patiently().until(() -> Support.count(apps.sql(), "qrtz_history") == runs);
+		assertThat(Support.count(apps.sql(), "(SELECT DISTINCT xmin::text FROM qrtz_history) transactions"))
+			.isLessThan(20);
 	}
 
 	@Test
@@ -230,10 +250,10 @@ class CompletionTests {
 		@QuartzJob(name = "gated")
 		String run(Task task) {
 			gate.join();
-			return "x".repeat(1_000_000);
+			return "x".repeat(task.length());
 		}
 
-		record Task() {
+		record Task(int length) {
 		}
 
 	}

@@ -3,12 +3,11 @@ package dev.quartet.internal.completion;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -18,6 +17,7 @@ import java.util.stream.Stream;
 import dev.quartet.internal.cluster.Lease;
 import dev.quartet.internal.cluster.LeaseLostException;
 import dev.quartet.internal.cluster.Membership;
+import dev.quartet.internal.completion.RetryQueue.Retry;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.internal.execution.ActiveRuns;
 import dev.quartet.internal.execution.Completions;
@@ -90,9 +90,9 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 
 	private final CompletionBacklog backlog = new CompletionBacklog();
 
-	private final Queue<Pending> queued = new ConcurrentLinkedQueue<>();
+	private final Queue<PendingResult> queued = new ConcurrentLinkedQueue<>();
 
-	private final Queue<Retry> retries = new PriorityQueue<>(Comparator.comparingLong(Retry::dueNanos));
+	private final RetryQueue retries = new RetryQueue();
 
 	/** Since when all writes have failed, for another reason than a lock. */
 	private volatile @Nullable Long failingSinceNanos;
@@ -154,7 +154,7 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		AttemptResult result = offered.limitedTo(maxRecoveries.applyAsInt(offered.claim().job()));
 		long size = result.size();
 		backlog.add(result, lease);
-		queued.add(new Pending(lease, new Completion(result, source), (written) -> {
+		queued.add(new PendingResult(lease, new Completion(result, source), (written) -> {
 			backlog.remove(size);
 			done.accept(written);
 		}));
@@ -174,66 +174,76 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 
 	@Override
 	public Duration step() throws SQLException, JobPersistenceException, InterruptedException {
-		List<Pending> batch = new ArrayList<>();
+		List<PendingResult> batch = new ArrayList<>();
 		long characters = 0;
 		while (batch.size() < MAX_BATCH && characters < MAX_BATCH_CHARACTERS && !queued.isEmpty()) {
-			Pending pending = queued.remove();
+			PendingResult pending = queued.remove();
 			batch.add(pending);
 			characters += pending.result().size();
 		}
-		write(new Retry(batch, 0, 0, 0));
-		Retry retry = retries.peek();
-		if (retry != null && retry.dueNanos() <= System.nanoTime()) {
-			write(retries.remove());
-		}
+		write(new Retry(batch, 0, 0, false, 0));
+		retry();
 		if (batch.size() > 1 && !holdsUpOthers(batch) && backlog.size() < MAX_GATHERED
 				&& characters < MAX_BATCH_CHARACTERS) {
 			Thread.sleep(GATHER_MILLIS);
 		}
-		Retry next = retries.peek();
+		Duration next = retries.timeLeft();
 		if (next == null) {
 			backlog.setWaitsForLocks(false);
 			failingSinceNanos = null;
 		}
-		return !queued.isEmpty() ? Duration.ZERO
-				: (next != null) ? Duration.ofNanos(Math.max(next.dueNanos() - System.nanoTime(), 0)) : IDLE;
+		return !queued.isEmpty() ? Duration.ZERO : Objects.requireNonNullElse(next, IDLE);
+	}
+
+	/**
+	 * Tries the next batch that is due. After each success, twice as many of the results
+	 * that have met a lock follow. One transaction may have held up thousands, and each
+	 * new batch may add two halves, so one try a step would fall behind.
+	 */
+	private void retry() throws SQLException, JobPersistenceException {
+		Retry retry = retries.takeDue();
+		while (retry != null && write(retry)) {
+			retry = retries.takeLocked(Math.min(2 * retry.batch().size(), MAX_BATCH), MAX_BATCH_CHARACTERS);
+		}
 	}
 
 	/** Behind a small limit, a pause would leave the next permits unused. */
-	private static boolean holdsUpOthers(List<Pending> batch) {
+	private static boolean holdsUpOthers(List<PendingResult> batch) {
 		return batch.size() < GATHER_WORTH && batch.stream().anyMatch((one) -> one.result().claim().excludesOthers());
 	}
 
-	private void write(Retry offered) throws SQLException, JobPersistenceException {
+	/** Returns false if it has to be tried again. */
+	private boolean write(Retry offered) throws SQLException, JobPersistenceException {
 		Lease lease = membership.lease();
-		List<Pending> batch = new ArrayList<>();
-		List<Pending> stale = new ArrayList<>();
-		for (Pending pending : offered.batch()) {
+		List<PendingResult> batch = new ArrayList<>();
+		List<PendingResult> stale = new ArrayList<>();
+		for (PendingResult pending : offered.batch()) {
 			((pending.lease() == lease && !lease.isLost()) ? batch : stale).add(pending);
 		}
 		discard(stale);
 		if (batch.isEmpty()) {
-			return;
+			return true;
 		}
 		Map<String, AttemptResult> written = new HashMap<>();
 		try {
-			List<Completion> completions = batch.stream().map(Pending::completion).toList();
+			List<Completion> completions = batch.stream().map(PendingResult::completion).toList();
 			database.transaction(timeouts(offered.failures()), (session) -> writer.write(session, lease, completions))
 				.forEach((result) -> written.put(result.claim().id(), result));
 		}
 		catch (LeaseLostException ex) {
 			discard(batch);
-			return;
+			return true;
 		}
 		catch (SQLException | JobPersistenceException | RuntimeException | Error ex) {
 			postpone(batch, offered, ex);
 			if (FailureLog.isOutage(ex)) {
 				throw ex;
 			}
-			return;
+			return false;
 		}
 		failingSinceNanos = null;
 		batch.forEach((pending) -> pending.done().accept(Optional.ofNullable(written.get(pending.completion().id()))));
+		return true;
 	}
 
 	/** Busy Quartz nodes queue for their lock, and a short wait would never get it. */
@@ -241,7 +251,7 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		return coexistence.othersAreAlive() ? Timeouts.MEDIUM : (failures == 0) ? Timeouts.SHORT : Timeouts.MINIMAL;
 	}
 
-	private void postpone(List<Pending> batch, Retry last, Throwable cause) {
+	private void postpone(List<PendingResult> batch, Retry last, Throwable cause) {
 		long now = System.nanoTime();
 		boolean locked = SqlErrors.isLockTimeout(cause);
 		backlog.setWaitsForLocks(locked);
@@ -250,20 +260,20 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		}
 		boolean outage = FailureLog.isOutage(cause) && !SqlErrors.isStatementTimeout(cause);
 		if (outage && (last.failures() < MAX_OUTAGES || !membership.lease().isValid())) {
-			retries.add(new Retry(batch, last.failures() + 1, 0, now));
+			retries.add(new Retry(batch, last.failures() + 1, 0, false, now));
 		}
 		else if (batch.size() > 1) {
 			int half = batch.size() / 2;
-			retries.add(new Retry(batch.subList(0, half), 1, 0, now));
-			retries.add(new Retry(batch.subList(half, batch.size()), 1, 0, now));
+			retries.add(new Retry(batch.subList(0, half), 1, 0, locked, now));
+			retries.add(new Retry(batch.subList(half, batch.size()), 1, 0, locked, now));
 		}
 		else {
-			retries.add(retryAlone(batch.get(0), last, (locked || last.failures() == 0) ? null : cause));
+			retries.add(retryAlone(batch.get(0), last, locked, (locked || last.failures() == 0) ? null : cause));
 		}
 	}
 
 	/** Returns the next try of a single result, which the database may have refused. */
-	private Retry retryAlone(Pending pending, Retry last, @Nullable Throwable refusal) {
+	private Retry retryAlone(PendingResult pending, Retry last, boolean locked, @Nullable Throwable refusal) {
 		AttemptResult reduced = null;
 		if (refusal != null) {
 			log.failed(loop.name(), refusal);
@@ -276,11 +286,12 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		if (reduced != null && last.refusals() + 1 >= MAX_REFUSALS) {
 			logger.error("The database refuses the end of run {}, which is stored in a reduced form",
 					reduced.claim().runId(), refusal);
-			return new Retry(List.of(new Pending(pending.lease(), pending.completion().with(reduced), pending.done())),
-					1, 0, System.nanoTime());
+			return new Retry(
+					List.of(new PendingResult(pending.lease(), pending.completion().with(reduced), pending.done())), 1,
+					0, false, System.nanoTime());
 		}
 		int failures = last.failures() + 1;
-		return new Retry(List.of(pending), failures, (reduced != null) ? last.refusals() + 1 : 0,
+		return new Retry(List.of(pending), failures, (reduced != null) ? last.refusals() + 1 : 0, locked,
 				System.nanoTime() + BackgroundLoop.backoff(failures).toNanos());
 	}
 
@@ -301,9 +312,9 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		return false;
 	}
 
-	private static void discard(List<Pending> batch) {
+	private static void discard(List<PendingResult> batch) {
 		List<String> runs = batch.stream()
-			.map(Pending::result)
+			.map(PendingResult::result)
 			.filter((result) -> result.attempt() != null)
 			.map((result) -> result.claim().runId())
 			.toList();
@@ -312,18 +323,6 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 					runs.size(), runs.subList(0, Math.min(runs.size(), MAX_REPORTED)));
 		}
 		batch.forEach((pending) -> pending.done().accept(Optional.empty()));
-	}
-
-	private record Pending(Lease lease, Completion completion, Consumer<Optional<AttemptResult>> done) {
-
-		AttemptResult result() {
-			return completion.result();
-		}
-
-	}
-
-	private record Retry(List<Pending> batch, int failures, int refusals, long dueNanos) {
-
 	}
 
 	@SuppressWarnings("serial")
