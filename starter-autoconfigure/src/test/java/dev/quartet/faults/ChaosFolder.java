@@ -2,11 +2,14 @@ package dev.quartet.faults;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 
 import org.springframework.util.FileSystemUtils;
 
@@ -51,6 +54,21 @@ record ChaosFolder(Path directory) {
 
 	void list(List<Checker.Violation> violations) throws IOException {
 		Files.write(directory.resolve("violations.txt"), violations.stream().map(Checker.Violation::toString).toList());
+	}
+
+	/**
+	 * Counts the deadlocks in PostgreSQL's logs, which a retry hides from the nodes' own.
+	 */
+	long deadlocks() throws IOException {
+		long found = 0;
+		try (DirectoryStream<Path> all = Files.newDirectoryStream(servers(), "postgres-*")) {
+			for (Path server : all) {
+				try (Stream<String> lines = Files.lines(server.resolve("postgres.log"), StandardCharsets.ISO_8859_1)) {
+					found += lines.filter((line) -> line.endsWith("ERROR:  deadlock detected")).count();
+				}
+			}
+		}
+		return found;
 	}
 
 	/** Deletes the database's files, which only a failure needs. */

@@ -1,5 +1,6 @@
 package dev.quartet.faults;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,16 +63,20 @@ final class ChaosRun {
 		targets.add(database);
 	}
 
-	void perform() throws SchedulerException {
+	void perform() throws SchedulerException, IOException {
 		prepare();
 		if (settings.upgrade()) {
 			strikeThroughAnUpgrade();
 		}
 		boolean hasBacklogClaims = database.observer().isPostgres();
+		long deadlocksBefore = folder.deadlocks();
 		beginAllFeatures(hasBacklogClaims);
 		strikeToTheEnd();
 		awaitCoverage(hasBacklogClaims);
 		finish();
+		if (folder.deadlocks() > deadlocksBefore) {
+			Audit.note(ledger, new Checker.Violation(Checker.Kind.DEADLOCK, "See the logs in " + folder.servers()));
+		}
 		if (hasBacklogClaims) {
 			TableCopy.saveNotes(ledger, TableCopy.BACKLOG_CLAIM, BacklogClaims.recovered(database.observer().sql()));
 		}

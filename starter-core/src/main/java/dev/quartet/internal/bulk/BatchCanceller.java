@@ -16,7 +16,6 @@ import dev.quartet.internal.store.AttemptRepository;
 import dev.quartet.internal.store.Chunks;
 import dev.quartet.internal.store.Coexistence;
 import dev.quartet.internal.store.FiredTriggerRepository;
-import dev.quartet.internal.store.JobRepository;
 import dev.quartet.internal.store.LockedTrigger;
 import dev.quartet.internal.store.Removals;
 import dev.quartet.internal.store.TriggerRepository;
@@ -33,8 +32,6 @@ public final class BatchCanceller {
 	/** A run's row is replaced when an attempt ends and another follows. */
 	private static final int TRIES = 3;
 
-	private final JobRepository jobs;
-
 	private final TriggerRepository triggers;
 
 	private final Removals removals;
@@ -45,9 +42,9 @@ public final class BatchCanceller {
 
 	private final Notifier notifier;
 
-	public BatchCanceller(JobRepository jobs, TriggerRepository triggers, Removals removals, RunChanges changes,
-			Coexistence coexistence, Notifier notifier) {
-		this.jobs = jobs;
+	public BatchCanceller(TriggerRepository triggers, Removals removals, RunChanges changes, Coexistence coexistence,
+			Notifier notifier) {
+
 		this.triggers = triggers;
 		this.removals = removals;
 		this.changes = changes;
@@ -105,7 +102,7 @@ public final class BatchCanceller {
 		if (owners.isEmpty()) {
 			return 0;
 		}
-		jobs.lockNonDurable(session, owners);
+		removals.lockNonDurable(session, owners);
 		List<TriggerKey> removable = triggers.lock(session, keys)
 			.stream()
 			.filter((row) -> evenFired || row.next() != null)

@@ -81,7 +81,7 @@ public final class ScheduleEffects {
 				owners.put(run.trigger(), run.job());
 			}
 		}
-		List<JobKey> locked = jobs.lockNonDurable(session,
+		List<JobKey> locked = removals.lockNonDurable(session,
 				Stream.concat(owners.values().stream(), ofQueue.stream()).toList());
 		Set<JobKey> stillOwners = locked.isEmpty() ? Set.of()
 				: new HashSet<>(triggers.jobsOf(session, owners.keySet()));

@@ -265,7 +265,7 @@ final class Assembly {
 		RunRescuer rescuer = new RunRescuer(database, membership, active, completions, completer, suspects, others,
 				new UnattendedAttempts(runs, triggers, blobs, events));
 		RecoveryLoop recovery = new RecoveryLoop(database, membership, rescuer, others, notifier, loops);
-		SpentTriggerCleaner cleaner = new SpentTriggerCleaner(database, membership, jobs, triggers, removals, loops);
+		SpentTriggerCleaner cleaner = new SpentTriggerCleaner(database, membership, triggers, removals, loops);
 		completer.onUnattended(() -> {
 			recovery.wake();
 			dispatcher.lookNow();

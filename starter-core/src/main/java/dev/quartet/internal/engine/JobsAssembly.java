@@ -113,8 +113,7 @@ final class JobsAssembly {
 		this.limits = new LimitChanges(transactions, limiter, queue, catalog, others, notifier);
 
 		HistoryChanges history = new HistoryChanges(store.history);
-		BatchCanceller canceller = new BatchCanceller(store.jobs, store.triggers, store.removals, changes, others,
-				notifier);
+		BatchCanceller canceller = new BatchCanceller(store.triggers, store.removals, changes, others, notifier);
 		BatchRetrier retrier = new BatchRetrier(history, store.jobs, store.runTriggers, store.keys, commands, changes,
 				catalog);
 		BulkRuns bulk = new BulkRuns(transactions, queue, lookup,

@@ -10,7 +10,6 @@ import dev.quartet.internal.cluster.Membership;
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.jdbc.Timeouts;
-import dev.quartet.internal.store.JobRepository;
 import dev.quartet.internal.store.Removals;
 import dev.quartet.internal.store.TriggerRepository;
 import dev.quartet.internal.support.BackgroundLoop;
@@ -32,8 +31,6 @@ public final class SpentTriggerCleaner implements BackgroundLoop.Duty {
 
 	private final Membership membership;
 
-	private final JobRepository jobs;
-
 	private final TriggerRepository triggers;
 
 	private final Removals removals;
@@ -42,11 +39,11 @@ public final class SpentTriggerCleaner implements BackgroundLoop.Duty {
 
 	private volatile boolean active;
 
-	public SpentTriggerCleaner(Database database, Membership membership, JobRepository jobs, TriggerRepository triggers,
-			Removals removals, BackgroundLoops loops) {
+	public SpentTriggerCleaner(Database database, Membership membership, TriggerRepository triggers, Removals removals,
+			BackgroundLoops loops) {
 		this.database = database;
 		this.membership = membership;
-		this.jobs = jobs;
+
 		this.triggers = triggers;
 		this.removals = removals;
 		this.loop = loops.add("spent-triggers", this);
@@ -71,7 +68,7 @@ public final class SpentTriggerCleaner implements BackgroundLoop.Duty {
 			return false;
 		}
 		List<RecoveryRepository.Leftover> leftovers = RecoveryRepository.leftovers(session, BATCH);
-		List<JobKey> nonDurable = jobs.lockNonDurable(session,
+		List<JobKey> nonDurable = removals.lockNonDurable(session,
 				leftovers.stream().map(RecoveryRepository.Leftover::job).toList());
 		triggers.deleteSpent(session, leftovers.stream()
 			.collect(Collectors.toMap(RecoveryRepository.Leftover::trigger, RecoveryRepository.Leftover::firedAt)));

@@ -47,6 +47,15 @@ public final class Calendars {
 		return calendars.names(session);
 	}
 
+	/** Locks all calendars, and returns their names. */
+	List<String> lockAll(Session session) throws SQLException {
+		List<String> names = names(session).stream().sorted().toList();
+		for (String name : names) {
+			calendars.lock(session, name);
+		}
+		return names;
+	}
+
 	public void store(Session session, String name, Calendar calendar, boolean replace, boolean updateTriggers)
 			throws SQLException, JobPersistenceException {
 		if (calendars.store(session, name, calendar, replace) && updateTriggers) {

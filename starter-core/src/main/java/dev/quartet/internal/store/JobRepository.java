@@ -152,8 +152,15 @@ public final class JobRepository {
 		return JOBS.rows(session, Keys.inLockOrder(keys)).lock(Lock.DELETE).keys();
 	}
 
-	/** Like {@link #lock}, for the jobs that are deleted with their last trigger. */
-	public List<JobKey> lockNonDurable(Session session, Collection<JobKey> keys) throws SQLException {
+	/** Returns those of the jobs that are deleted with their last trigger. */
+	List<JobKey> nonDurable(Session session, Collection<JobKey> keys) throws SQLException {
+		return JOBS.rows(session, Set.copyOf(keys))
+			.where("NOT t.is_durable")
+			.selectLatest("t.job_group, t.job_name", Keys::job);
+	}
+
+	/** Like {@link #lock}, for the jobs that are not durable. */
+	List<JobKey> lockNonDurable(Session session, Collection<JobKey> keys) throws SQLException {
 		return JOBS.rows(session, Keys.inLockOrder(keys)).where("NOT t.is_durable").lock(Lock.DELETE).keys();
 	}
 

@@ -4,7 +4,6 @@ import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -13,7 +12,6 @@ import dev.quartet.internal.jdbc.Session;
 import org.quartz.JobKey;
 import org.quartz.Trigger;
 import org.quartz.TriggerKey;
-import org.quartz.spi.OperableTrigger;
 
 /**
  * The pauses that apply to some triggers, locked against being resumed until those
@@ -41,7 +39,7 @@ record PauseMarkers(Set<String> triggerGroups, Set<JobKey> jobs, Set<JobKey> res
 				: PauseRepository.resumed(session, repeated));
 	}
 
-	static PauseMarkers keep(Session session, List<OperableTrigger> triggers) throws SQLException {
+	static PauseMarkers keep(Session session, Collection<? extends Trigger> triggers) throws SQLException {
 		Map<TriggerKey, JobKey> jobs = new HashMap<>();
 		triggers.forEach((trigger) -> jobs.put(trigger.getKey(), trigger.getJobKey()));
 		return keep(session, jobs);

@@ -107,12 +107,16 @@ public final class PauseRepository {
 			.orElseThrow();
 	}
 
-	/** Lets the runs of these jobs start, even if their group or everything is paused. */
-	static void exempt(Session session, Collection<JobKey> jobs) throws SQLException {
+	/**
+	 * Lets the runs of these jobs start, even if their group or everything is paused.
+	 * Returns those that need this.
+	 */
+	static Set<JobKey> exempt(Session session, Collection<JobKey> jobs) throws SQLException {
 		Set<JobKey> groups = keepJobs(session, jobs.stream().map((job) -> wholeGroup(job.getGroup())).toList());
 		boolean all = !keepTriggerGroups(session, List.of(QueuedRun.GROUP, ALL_GROUPS)).isEmpty();
 		List<JobKey> held = jobs.stream().filter((job) -> all || groups.contains(wholeGroup(job.getGroup()))).toList();
 		RESUMED.batch(session, Keys.inLockOrder(held), (job) -> job).insertNew(Lock.KEEP);
+		return Set.copyOf(held);
 	}
 
 	/** Returns those of the jobs that are {@linkplain #exempt exempt}. */
@@ -142,6 +146,19 @@ public final class PauseRepository {
 
 	static void unmarkJobs(Session session, Collection<JobKey> jobs) throws SQLException {
 		JOBS.rows(session, Keys.inLockOrder(jobs)).take();
+	}
+
+	/** Drops every marker, and leaves the triggers as they are. */
+	static void unmarkAll(Session session) throws SQLException {
+		unmarkJobs(session, jobs(session));
+		unmarkTriggerGroups(session, triggerGroups(session));
+		endExemptions(session, (job) -> true);
+	}
+
+	/** Locks all that is noted of jobs that may be deleted. */
+	static void lockMarkersOf(Session session, Collection<JobKey> jobs) throws SQLException {
+		JOBS.rows(session, Keys.inLockOrder(jobs)).lock(Lock.DELETE).keys();
+		RESUMED.rows(session, Keys.inLockOrder(jobs)).lock(Lock.DELETE).keys();
 	}
 
 	/** Drops all that is noted of jobs that are deleted. */

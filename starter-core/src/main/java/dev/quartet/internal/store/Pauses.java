@@ -121,6 +121,8 @@ public final class Pauses {
 	}
 
 	public void resumeJob(Session session, JobKey job) throws SQLException {
+		// The group's marker is locked before the job's.
+		PauseRepository.keepJobs(session, List.of(PauseRepository.wholeGroup(job.getGroup())));
 		PauseRepository.unmarkJobs(session, List.of(job));
 		PauseRepository.exempt(session, List.of(job));
 		resume(session, triggers.keysOfJobs(session, List.of(job)), (row) -> true);
@@ -129,17 +131,18 @@ public final class Pauses {
 	/** Returns the groups that were not paused before. */
 	List<String> pauseTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
 		Set<String> groups = new TreeSet<>(triggers.groups(session, matcher));
-		if (Groups.matches(matcher, QueuedRun.GROUP)) {
-			PauseRepository.endExemptions(session, (job) -> true);
-			if (LaneRepository.hasQueuedRuns(session)) {
-				groups.add(QueuedRun.GROUP);
-			}
+		boolean holdsRuns = Groups.matches(matcher, QueuedRun.GROUP);
+		if (holdsRuns && LaneRepository.hasQueuedRuns(session)) {
+			groups.add(QueuedRun.GROUP);
 		}
 		List<String> marked = new ArrayList<>();
 		for (String group : groups) {
 			if (PauseRepository.markTriggerGroup(session, group)) {
 				marked.add(group);
 			}
+		}
+		if (holdsRuns) {
+			PauseRepository.endExemptions(session, (job) -> true);
 		}
 		pauseTriggers(session, triggers.keysInGroups(session, groups));
 		return marked;
@@ -181,8 +184,8 @@ public final class Pauses {
 			.toList();
 		PauseRepository.unmarkJobs(session, marked);
 		List<JobKey> resumed = jobs.keys(session, matcher);
-		PauseRepository.endExemptions(session, matcher::isMatch);
-		PauseRepository.exempt(session, resumed);
+		Set<JobKey> exempt = PauseRepository.exempt(session, resumed);
+		PauseRepository.endExemptions(session, (job) -> matcher.isMatch(job) && !exempt.contains(job));
 		resume(session, triggers.keysOfJobs(session, resumed), (row) -> true);
 		return marked.stream().filter((job) -> job.getName().isEmpty()).map(Key::getGroup).toList();
 	}
@@ -193,8 +196,7 @@ public final class Pauses {
 	}
 
 	public void resumeAll(Session session) throws SQLException {
-		PauseRepository.unmarkJobs(session, PauseRepository.jobs(session));
-		PauseRepository.endExemptions(session, (job) -> true);
+		PauseRepository.unmarkAll(session);
 		resumeTriggerGroups(session, GroupMatcher.anyTriggerGroup());
 	}
 

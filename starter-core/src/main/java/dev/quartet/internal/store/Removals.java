@@ -45,7 +45,7 @@ public final class Removals {
 	/** Returns whether all of the triggers existed. */
 	public boolean removeTriggers(Session session, Collection<TriggerKey> keys)
 			throws SQLException, JobPersistenceException {
-		List<JobKey> nonDurable = jobs.lockNonDurable(session, triggers.jobsOf(session, keys));
+		List<JobKey> nonDurable = lockNonDurable(session, triggers.jobsOf(session, keys));
 		int removed = deleteTriggers(session, keys);
 		removeUnusedJobs(session, nonDurable);
 		return removed == keys.size();
@@ -54,7 +54,7 @@ public final class Removals {
 	/** Removes those runs of the jobs that have not started, and returns how many. */
 	public int removeQueuedRuns(Session session, List<JobKey> owners, List<String> runIds)
 			throws SQLException, JobPersistenceException {
-		List<JobKey> nonDurable = jobs.lockNonDurable(session, owners);
+		List<JobKey> nonDurable = lockNonDurable(session, owners);
 		// A deletion of the job locks its runs in another order.
 		jobs.keep(session, owners);
 		int removed = cancelled.delete(session, runIds);
@@ -65,7 +65,7 @@ public final class Removals {
 	/** The same for a run that is stored as a trigger. */
 	public boolean removeRunTrigger(Session session, String runId) throws SQLException, JobPersistenceException {
 		List<TriggerKey> key = List.of(QueuedRun.keyOf(runId));
-		jobs.lockNonDurable(session, triggers.jobsOf(session, key));
+		lockNonDurable(session, triggers.jobsOf(session, key));
 		return triggers.lock(session, key).stream().anyMatch((row) -> row.next() != null)
 				&& removeTriggers(session, key);
 	}
@@ -88,6 +88,16 @@ public final class Removals {
 	public boolean removeIdleJob(Session session, JobKey key) throws SQLException {
 		List<JobKey> locked = jobs.lock(session, List.of(key));
 		return deleteUnused(session, locked).size() == locked.size();
+	}
+
+	/**
+	 * Locks and returns those of the jobs that may be {@linkplain #removeUnusedJobs
+	 * removed}, after their pause markers.
+	 */
+	public List<JobKey> lockNonDurable(Session session, Collection<JobKey> owners) throws SQLException {
+		List<JobKey> found = jobs.nonDurable(session, owners);
+		PauseRepository.lockMarkersOf(session, found);
+		return jobs.lockNonDurable(session, found);
 	}
 
 	/** Removes those of the locked jobs that have lost their last trigger and run. */

@@ -72,10 +72,11 @@ public final class StoredSchedule extends PassiveJobStore {
 		}
 		List<Trigger> added = all.values().stream().filter(Objects::nonNull).<Trigger>flatMap(Set::stream).toList();
 		transactions.writeOrUndo(storing(replace, (session) -> {
+			TriggerWriter.Kept kept = writer.keep(session, added);
 			for (List<JobDetail> chunk : Chunks.of(details)) {
 				jobs.store(session, chunk, replace);
 			}
-			writer.store(session, added, replace);
+			writer.store(session, kept, replace);
 		}));
 	}
 
@@ -94,6 +95,7 @@ public final class StoredSchedule extends PassiveJobStore {
 	public boolean replaceTrigger(TriggerKey key, OperableTrigger trigger) throws JobPersistenceException {
 		return transactions.writeOrUndo((session) -> {
 			coexistence.beforeChange(session);
+			TriggerWriter.Kept kept = writer.keep(session, List.of(trigger));
 			jobs.keep(session, List.of(trigger.getJobKey()));
 			List<LockedTrigger> old = triggers.lock(session, List.of(key));
 			if (old.isEmpty()) {
@@ -103,7 +105,7 @@ public final class StoredSchedule extends PassiveJobStore {
 				throw new JobPersistenceException("New trigger is not related to the same job as the old trigger.");
 			}
 			boolean sameKey = key.equals(trigger.getKey());
-			writer.store(session, List.of(trigger), sameKey);
+			writer.store(session, kept, sameKey);
 			removals.deleteTriggers(session, sameKey ? List.of() : List.of(key));
 			return true;
 		});
@@ -132,11 +134,12 @@ public final class StoredSchedule extends PassiveJobStore {
 	@Override
 	public void clearAllSchedulingData() throws JobPersistenceException {
 		write((session) -> {
+			PauseRepository.unmarkAll(session);
+			List<String> names = calendars.lockAll(session);
 			removals.removeJobs(session, jobs.keys(session, GroupMatcher.anyJobGroup()));
-			for (String name : calendars.names(session)) {
+			for (String name : names) {
 				calendars.remove(session, name);
 			}
-			pauses.resumeAll(session);
 			session.sql("DELETE FROM QRTZ_DECLARATIONS WHERE sched_name = :sched").update();
 		});
 	}

@@ -63,23 +63,46 @@ public final class TriggerWriter {
 	/** Stores triggers, as paused where their group or their job's group is. */
 	public void store(Session session, Collection<? extends Trigger> all, boolean replace)
 			throws SQLException, JobPersistenceException {
+		store(session, keep(session, all), replace);
+	}
+
+	/**
+	 * Keeps the pause markers and calendars of triggers that are about to be stored.
+	 * Those are locked before any job or trigger.
+	 */
+	Kept keep(Session session, Collection<? extends Trigger> all) throws SQLException, JobPersistenceException {
+		PauseMarkers paused = PauseMarkers.keep(session, all);
+		Map<String, @Nullable Calendar> byName = new HashMap<>();
+		for (String name : all.stream()
+			.map(Trigger::getCalendarName)
+			.filter(Objects::nonNull)
+			.distinct()
+			.sorted()
+			.toList()) {
+			byName.put(name, calendars.keep(session, name));
+		}
+		return new Kept(all, paused, byName);
+	}
+
+	void store(Session session, Kept kept, boolean replace) throws SQLException, JobPersistenceException {
 		Map<TriggerKey, OperableTrigger> byKey = new HashMap<>();
-		for (Trigger trigger : all) {
+		for (Trigger trigger : kept.triggers()) {
 			if (byKey.put(trigger.getKey(), (OperableTrigger) trigger) != null && !replace) {
 				throw new ObjectAlreadyExistsException(trigger);
 			}
 		}
 		for (List<TriggerKey> chunk : Chunks.of(Keys.inLockOrder(byKey.keySet()))) {
-			storeChunk(session, chunk.stream().map(byKey::get).toList(), replace);
+			storeChunk(session, chunk.stream().map(byKey::get).toList(), kept, replace);
 		}
+		kept.paused().markNewGroups(session, kept.triggers());
 	}
 
 	/** Stores a new trigger, or else locks and returns the one that has its key. */
 	public @Nullable LockedTrigger storeOrLock(Session session, OperableTrigger trigger)
 			throws SQLException, JobPersistenceException {
 		List<OperableTrigger> one = List.of(trigger);
-		PauseMarkers paused = PauseMarkers.keep(session, one);
-		List<Encoded> rows = List.copyOf(prepare(session, one, paused).values());
+		Kept kept = keep(session, one);
+		List<Encoded> rows = List.copyOf(prepare(session, one, kept).values());
 		// A trigger that is deleted between the two steps is inserted in the next round.
 		while (!insertNew(session, rows)) {
 			List<LockedTrigger> old = triggers.lock(session, List.of(trigger.getKey()));
@@ -87,7 +110,7 @@ public final class TriggerWriter {
 				return old.get(0);
 			}
 		}
-		paused.markNewGroups(session, one);
+		kept.paused().markNewGroups(session, one);
 		finish(session, rows);
 		return null;
 	}
@@ -104,10 +127,9 @@ public final class TriggerWriter {
 		finish(session, List.of(row));
 	}
 
-	private void storeChunk(Session session, List<OperableTrigger> chunk, boolean replace)
+	private void storeChunk(Session session, List<OperableTrigger> chunk, Kept kept, boolean replace)
 			throws SQLException, JobPersistenceException {
-		PauseMarkers paused = PauseMarkers.keep(session, chunk);
-		Map<TriggerKey, Encoded> pending = prepare(session, chunk, paused);
+		Map<TriggerKey, Encoded> pending = prepare(session, chunk, kept);
 		List<Encoded> rows = List.copyOf(pending.values());
 		// A trigger that is deleted between the two steps is inserted in the next round.
 		while (!pending.isEmpty()) {
@@ -119,7 +141,6 @@ public final class TriggerWriter {
 			update(session, old, pending);
 			old.forEach((row) -> pending.remove(row.key()));
 		}
-		paused.markNewGroups(session, chunk);
 		finish(session, rows);
 	}
 
@@ -142,26 +163,18 @@ public final class TriggerWriter {
 		return isNew;
 	}
 
-	/** Keeps the triggers' calendars and jobs, and returns their new rows. */
-	private Map<TriggerKey, Encoded> prepare(Session session, List<OperableTrigger> chunk, PauseMarkers paused)
+	/** Keeps the triggers' jobs, and returns the triggers' new rows. */
+	private Map<TriggerKey, Encoded> prepare(Session session, List<OperableTrigger> chunk, Kept kept)
 			throws SQLException, JobPersistenceException {
-		Map<String, @Nullable Calendar> kept = new HashMap<>();
-		for (String name : chunk.stream()
-			.map(Trigger::getCalendarName)
-			.filter(Objects::nonNull)
-			.distinct()
-			.sorted()
-			.toList()) {
-			kept.put(name, calendars.keep(session, name));
-		}
 		Set<JobKey> existing = jobs.keep(session, chunk.stream().map(Trigger::getJobKey).toList());
 		Set<JobKey> held = coexistence.heldJobs(session, existing);
 		Map<TriggerKey, Encoded> pending = new LinkedHashMap<>();
 		for (OperableTrigger trigger : chunk) {
 			requireJob(trigger, existing);
 			String ready = held.contains(trigger.getJobKey()) ? TriggerStates.BLOCKED : TriggerStates.WAITING;
-			pending.put(trigger.getKey(), encode(ZonedCronTrigger.adopt(trigger, kept.get(trigger.getCalendarName())),
-					paused.covers(trigger) ? TriggerStates.PAUSED : ready, true));
+			pending.put(trigger.getKey(),
+					encode(ZonedCronTrigger.adopt(trigger, kept.calendars().get(trigger.getCalendarName())),
+							kept.paused().covers(trigger) ? TriggerStates.PAUSED : ready, true));
 		}
 		return pending;
 	}
@@ -220,6 +233,11 @@ public final class TriggerWriter {
 			.text("calendar_name", (row) -> row.trigger().getCalendarName())
 			.number("misfire_instr", (row) -> row.trigger().getMisfireInstruction())
 			.blob("job_data", Encoded::data);
+	}
+
+	/** Triggers to store, with the pauses and calendars that apply to them. */
+	record Kept(Collection<? extends Trigger> triggers, PauseMarkers paused,
+			Map<String, @Nullable Calendar> calendars) {
 	}
 
 	@SuppressWarnings("ArrayRecordComponent")
