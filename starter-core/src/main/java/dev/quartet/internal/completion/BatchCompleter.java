@@ -181,8 +181,9 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 			batch.add(pending);
 			characters += pending.result().size();
 		}
+		long began = System.nanoTime();
 		write(new Retry(batch, 0, 0, false, 0));
-		retry();
+		retry(System.nanoTime() - began);
 		if (batch.size() > 1 && !holdsUpOthers(batch) && backlog.size() < MAX_GATHERED
 				&& characters < MAX_BATCH_CHARACTERS) {
 			Thread.sleep(GATHER_MILLIS);
@@ -196,14 +197,17 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 	}
 
 	/**
-	 * Tries the next batch that is due. After each success, twice as many of the results
-	 * that have met a lock follow. One transaction may have held up thousands, and each
-	 * new batch may add two halves, so one try a step would fall behind.
+	 * Tries the batches that are due for as long as the new batch took, because each new
+	 * batch may add two halves. After a success, twice as many of the results that have
+	 * met a lock follow, because one transaction may have held up thousands.
 	 */
-	private void retry() throws SQLException, JobPersistenceException {
+	private void retry(long nanos) throws SQLException, JobPersistenceException {
+		long began = System.nanoTime();
 		Retry retry = retries.takeDue();
-		while (retry != null && write(retry)) {
-			retry = retries.takeLocked(Math.min(2 * retry.batch().size(), MAX_BATCH), MAX_BATCH_CHARACTERS);
+		while (retry != null) {
+			retry = write(retry)
+					? retries.takeLocked(Math.min(2 * retry.batch().size(), MAX_BATCH), MAX_BATCH_CHARACTERS)
+					: (System.nanoTime() - began < nanos) ? retries.takeDue() : null;
 		}
 	}
 

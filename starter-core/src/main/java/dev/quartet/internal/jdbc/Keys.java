@@ -15,7 +15,7 @@ import org.quartz.utils.Key;
  */
 public final class Keys {
 
-	private static final Comparator<Key<?>> LOCK_ORDER = Comparator.<Key<?>, String>comparing(Key::getGroup)
+	public static final Comparator<Key<?>> LOCK_ORDER = Comparator.<Key<?>, String>comparing(Key::getGroup)
 		.thenComparing(Key::getName);
 
 	private Keys() {

@@ -70,6 +70,7 @@ public final class SpentTriggerCleaner implements BackgroundLoop.Duty {
 		List<RecoveryRepository.Leftover> leftovers = RecoveryRepository.leftovers(session, BATCH);
 		List<JobKey> nonDurable = removals.lockNonDurable(session,
 				leftovers.stream().map(RecoveryRepository.Leftover::job).toList());
+		triggers.lock(session, leftovers.stream().map(RecoveryRepository.Leftover::trigger).toList());
 		triggers.deleteSpent(session, leftovers.stream()
 			.collect(Collectors.toMap(RecoveryRepository.Leftover::trigger, RecoveryRepository.Leftover::firedAt)));
 		removals.removeUnusedJobs(session, nonDurable);

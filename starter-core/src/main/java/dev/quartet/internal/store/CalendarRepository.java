@@ -51,7 +51,7 @@ public final class CalendarRepository {
 		RowBatch<String, String> row = CALENDARS.batch(session, List.of(name), (same) -> same)
 			.blob("calendar", (same) -> bytes);
 		// A calendar that is deleted between the two steps is inserted in the next round.
-		while (row.insertNew(Lock.KEEP).isEmpty()) {
+		while (row.insertNew(replace ? Lock.UPDATE : Lock.KEEP).isEmpty()) {
 			if (!replace) {
 				throw new ObjectAlreadyExistsException("Calendar with name '" + name + "' already exists.");
 			}

@@ -66,7 +66,11 @@ record PauseMarkers(Set<String> triggerGroups, Set<JobKey> jobs, Set<JobKey> res
 	/** While everything is paused, a new group is listed as paused too. */
 	void markNewGroups(Session session, Collection<? extends Trigger> triggers) throws SQLException {
 		if (triggerGroups.contains(PauseRepository.ALL_GROUPS)) {
-			for (String group : triggers.stream().map((trigger) -> trigger.getKey().getGroup()).distinct().toList()) {
+			for (String group : triggers.stream()
+				.map((trigger) -> trigger.getKey().getGroup())
+				.distinct()
+				.sorted()
+				.toList()) {
 				if (!triggerGroups.contains(group)) {
 					PauseRepository.markTriggerGroup(session, group);
 				}

@@ -62,16 +62,12 @@ public final class PauseRepository {
 	}
 
 	static List<String> triggerGroups(Session session) throws SQLException {
-		List<String> found = session.sql("SELECT trigger_group FROM QRTZ_PAUSED_TRIGGER_GRPS WHERE sched_name = :sched")
-			.listLatest(RowReader.TEXT);
-		return GROUPS.confirm(session, found, Lock.KEEP);
+		return GROUPS.confirm(session, listTriggerGroups(session), Lock.KEEP);
 	}
 
 	/** Returns the paused jobs and whole groups. */
 	static List<JobKey> jobs(Session session) throws SQLException {
-		List<JobKey> found = session.sql("SELECT job_group, job_name FROM QRTZ_PAUSED_JOBS WHERE sched_name = :sched")
-			.listLatest(Keys::job);
-		return JOBS.confirm(session, found, Lock.KEEP);
+		return JOBS.confirm(session, list(session, JOBS), Lock.KEEP);
 	}
 
 	/** Keeps and returns those of the groups that are paused. */
@@ -125,9 +121,7 @@ public final class PauseRepository {
 	}
 
 	static void endExemptions(Session session, Predicate<JobKey> which) throws SQLException {
-		List<JobKey> exempt = session.sql("SELECT job_group, job_name FROM QRTZ_RESUMED_JOBS WHERE sched_name = :sched")
-			.listLatest(Keys::job);
-		RESUMED.rows(session, Keys.inLockOrder(exempt.stream().filter(which).toList())).take();
+		delete(session, RESUMED, list(session, RESUMED).stream().filter(which).toList());
 	}
 
 	/** Returns false if it was marked already. */
@@ -140,18 +134,27 @@ public final class PauseRepository {
 		return JOBS.insertKey(session, job);
 	}
 
-	static void unmarkTriggerGroups(Session session, Collection<String> groups) throws SQLException {
-		GROUPS.rows(session, new TreeSet<>(groups)).take();
+	/** Returns the groups that were marked. */
+	static List<String> unmarkTriggerGroups(Session session, Predicate<String> which) throws SQLException {
+		return delete(session, GROUPS, listTriggerGroups(session).stream().filter(which).toList());
+	}
+
+	/** Returns the jobs and whole groups that were marked. */
+	static List<JobKey> unmarkJobs(Session session, Predicate<JobKey> which) throws SQLException {
+		return delete(session, JOBS, list(session, JOBS).stream().filter(which).toList());
 	}
 
 	static void unmarkJobs(Session session, Collection<JobKey> jobs) throws SQLException {
-		JOBS.rows(session, Keys.inLockOrder(jobs)).take();
+		delete(session, JOBS, Keys.inLockOrder(jobs));
 	}
 
 	/** Drops every marker, and leaves the triggers as they are. */
 	static void unmarkAll(Session session) throws SQLException {
-		unmarkJobs(session, jobs(session));
-		unmarkTriggerGroups(session, triggerGroups(session));
+		unmarkJobs(session, (job) -> true);
+		// A writer that keeps the pause of everything may add its own group meanwhile.
+		if (unmarkTriggerGroups(session, (group) -> true).contains(ALL_GROUPS)) {
+			unmarkTriggerGroups(session, (group) -> true);
+		}
 		endExemptions(session, (job) -> true);
 	}
 
@@ -164,7 +167,28 @@ public final class PauseRepository {
 	/** Drops all that is noted of jobs that are deleted. */
 	static void forget(Session session, Collection<JobKey> jobs) throws SQLException {
 		unmarkJobs(session, jobs);
-		RESUMED.rows(session, Keys.inLockOrder(jobs)).take();
+		delete(session, RESUMED, Keys.inLockOrder(jobs));
+	}
+
+	private static List<String> listTriggerGroups(Session session) throws SQLException {
+		return session.sql("SELECT trigger_group FROM QRTZ_PAUSED_TRIGGER_GRPS WHERE sched_name = :sched")
+			.listLatest(RowReader.TEXT)
+			.stream()
+			.sorted()
+			.toList();
+	}
+
+	private static List<JobKey> list(Session session, Table<JobKey> markers) throws SQLException {
+		return Keys
+			.inLockOrder(session.sql("SELECT job_group, job_name FROM " + markers.name() + " WHERE sched_name = :sched")
+				.listLatest(Keys::job));
+	}
+
+	/** A deletion alone would take its locks in the order of the table's pages. */
+	private static <K> List<K> delete(Session session, Table<K> markers, List<K> inLockOrder) throws SQLException {
+		List<K> locked = markers.rows(session, inLockOrder).lock(Lock.DELETE).keys();
+		markers.rows(session, locked).delete();
+		return locked;
 	}
 
 }

@@ -130,7 +130,13 @@ public final class Pauses {
 
 	/** Returns the groups that were not paused before. */
 	List<String> pauseTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
+		return pauseTriggerGroups(session, matcher, Set.of());
+	}
+
+	private List<String> pauseTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher, Set<String> further)
+			throws SQLException {
 		Set<String> groups = new TreeSet<>(triggers.groups(session, matcher));
+		groups.addAll(further);
 		boolean holdsRuns = Groups.matches(matcher, QueuedRun.GROUP);
 		if (holdsRuns && LaneRepository.hasQueuedRuns(session)) {
 			groups.add(QueuedRun.GROUP);
@@ -151,11 +157,10 @@ public final class Pauses {
 	/** Returns the matching groups that have triggers. */
 	List<String> resumeTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
 		boolean all = matcher.getCompareWithOperator() == StringMatcher.StringOperatorName.ANYTHING;
-		List<String> marked = PauseRepository.triggerGroups(session)
-			.stream()
-			.filter((group) -> group.equals(PauseRepository.ALL_GROUPS) ? all : Groups.matches(matcher, group))
-			.toList();
-		PauseRepository.unmarkTriggerGroups(session, marked);
+		// In a snapshot this read locks the jobs' markers, which come before the groups'.
+		PauseRepository.jobs(session);
+		PauseRepository.unmarkTriggerGroups(session,
+				(group) -> group.equals(PauseRepository.ALL_GROUPS) ? all : Groups.matches(matcher, group));
 		Set<JobKey> pausedJobs = new HashSet<>(PauseRepository.jobs(session));
 		List<TriggerKey> keys = triggers.keysInGroups(session, triggers.groups(session, matcher));
 		resume(session, keys, (row) -> !pausedJobs.contains(PauseRepository.wholeGroup(row.job().getGroup()))
@@ -178,11 +183,7 @@ public final class Pauses {
 
 	/** Returns the groups that were paused. */
 	List<String> resumeJobGroups(Session session, GroupMatcher<JobKey> matcher) throws SQLException {
-		List<JobKey> marked = PauseRepository.jobs(session)
-			.stream()
-			.filter((job) -> Groups.matches(matcher, job.getGroup()))
-			.toList();
-		PauseRepository.unmarkJobs(session, marked);
+		List<JobKey> marked = PauseRepository.unmarkJobs(session, (job) -> Groups.matches(matcher, job.getGroup()));
 		List<JobKey> resumed = jobs.keys(session, matcher);
 		Set<JobKey> exempt = PauseRepository.exempt(session, resumed);
 		PauseRepository.endExemptions(session, (job) -> matcher.isMatch(job) && !exempt.contains(job));
@@ -191,8 +192,7 @@ public final class Pauses {
 	}
 
 	void pauseAll(Session session) throws SQLException {
-		PauseRepository.markTriggerGroup(session, PauseRepository.ALL_GROUPS);
-		pauseTriggerGroups(session, GroupMatcher.anyTriggerGroup());
+		pauseTriggerGroups(session, GroupMatcher.anyTriggerGroup(), Set.of(PauseRepository.ALL_GROUPS));
 	}
 
 	public void resumeAll(Session session) throws SQLException {
@@ -208,9 +208,9 @@ public final class Pauses {
 
 	/** A trigger whose group or job was paused in the meantime comes back as paused. */
 	public void resetErrors(Session session, Collection<TriggerKey> keys) throws SQLException {
+		Set<JobKey> pausedJobs = new HashSet<>(PauseRepository.jobs(session));
 		Set<JobKey> held = jobsOfHeldRepeats(session, keys);
 		Set<String> groups = PauseRepository.keepTriggerGroups(session, keys.stream().map(Key::getGroup).toList());
-		Set<JobKey> pausedJobs = new HashSet<>(PauseRepository.jobs(session));
 		Predicate<LockedTrigger> failed = (row) -> row.is(Trigger.TriggerState.ERROR);
 		triggers.setState(session, keys,
 				failed.and((row) -> RepeatPauses.isRepeat(row.key()) ? row.pausedItself() || held.contains(row.job())

@@ -55,13 +55,15 @@ public final class RunTriggers {
 
 	/** Stores runs of one job, and returns false if the job does not exist. */
 	boolean store(Session session, List<QueuedRun> queued) throws SQLException, JobPersistenceException {
-		List<JobKey> job = List.of(queued.get(0).job());
-		boolean paused = !PauseRepository.keepJobs(session, job).isEmpty();
-		if (jobs.keep(session, job).isEmpty()) {
+		JobKey job = queued.get(0).job();
+		boolean paused = PauseRepository.keepJobs(session, List.of(PauseRepository.wholeGroup(job.getGroup()), job))
+			.contains(job);
+		List<SimpleTriggerImpl> stored = queued.stream().map(QueuedRun::toTrigger).toList();
+		TriggerWriter.Kept kept = writer.keep(session, stored);
+		if (jobs.keep(session, List.of(job)).isEmpty()) {
 			return false;
 		}
-		List<SimpleTriggerImpl> stored = queued.stream().map(QueuedRun::toTrigger).toList();
-		writer.store(session, stored, true);
+		writer.store(session, kept, true);
 		if (paused) {
 			triggers.setState(session, stored.stream().map(Trigger::getKey).toList(), (row) -> true,
 					TriggerStates.PAUSED);

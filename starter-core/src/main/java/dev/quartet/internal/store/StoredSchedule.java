@@ -1,6 +1,7 @@
 package dev.quartet.internal.store;
 
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,7 @@ import java.util.Set;
 
 import dev.quartet.internal.definition.JtaJobs;
 import dev.quartet.internal.jdbc.CallerTransactions;
+import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.SqlWork;
 import org.jspecify.annotations.Nullable;
 import org.quartz.Calendar;
@@ -66,7 +68,11 @@ public final class StoredSchedule extends PassiveJobStore {
 	public void storeJobsAndTriggers(Map<JobDetail, Set<? extends Trigger>> all, boolean replace)
 			throws JobPersistenceException {
 		// Quartz allows no job, for triggers of jobs that exist, and no triggers.
-		List<JobDetail> details = all.keySet().stream().filter(Objects::nonNull).toList();
+		List<JobDetail> details = all.keySet()
+			.stream()
+			.filter(Objects::nonNull)
+			.sorted(Comparator.comparing(JobDetail::getKey, Keys.LOCK_ORDER))
+			.toList();
 		for (JobDetail job : details) {
 			JtaJobs.refuseToStore(job);
 		}
@@ -105,7 +111,9 @@ public final class StoredSchedule extends PassiveJobStore {
 				throw new JobPersistenceException("New trigger is not related to the same job as the old trigger.");
 			}
 			boolean sameKey = key.equals(trigger.getKey());
-			writer.store(session, kept, sameKey);
+			// The wait for the trigger may have been one for a pause of its group.
+			boolean missedPause = old.get(0).is(Trigger.TriggerState.PAUSED) && !kept.paused().covers(trigger);
+			writer.store(session, missedPause ? writer.keep(session, List.of(trigger)) : kept, sameKey);
 			removals.deleteTriggers(session, sameKey ? List.of() : List.of(key));
 			return true;
 		});

@@ -26,6 +26,7 @@ import org.quartz.SchedulerException;
 import org.quartz.Trigger;
 import org.quartz.Trigger.TriggerState;
 import org.quartz.impl.matchers.GroupMatcher;
+import org.quartz.spi.OperableTrigger;
 
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
@@ -198,6 +199,20 @@ interface LockCases extends Cases {
 			assertWaitsFor(open, () -> node.scheduler().resumeTriggers(GroupMatcher.triggerGroupEquals("held")));
 		}
 		assertThat(node.state(trigger)).isEqualTo(TriggerState.NORMAL);
+	}
+
+	@Test
+	default void triggerThatIsRescheduledBehindAPauseOfItsGroupStaysPaused() throws Exception {
+		TestNode node = cluster().node();
+		JobDetail job = job("report");
+		node.scheduler().scheduleJob(job, hourly("fired", "held", job, tomorrow()));
+		OperableTrigger changed = (OperableTrigger) hourly("fired", "held", job, tomorrow());
+		changed.setPreviousFireTime(justNow());
+		try (OpenTransaction open = new OpenTransaction(cluster())) {
+			open.run(() -> node.scheduler().pauseTriggers(GroupMatcher.triggerGroupEquals("held")));
+			assertWaitsFor(open, () -> node.scheduler().rescheduleJob(changed.getKey(), changed));
+		}
+		assertThat(node.state(changed)).isEqualTo(TriggerState.PAUSED);
 	}
 
 	static QueuedRun run(JobDetail job) {

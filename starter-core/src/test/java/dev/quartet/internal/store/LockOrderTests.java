@@ -1,6 +1,7 @@
 package dev.quartet.internal.store;
 
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 
-import dev.quartet.internal.jdbc.SqlErrors;
+import dev.quartet.testbed.TestMariaDb;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,11 +44,13 @@ class LockOrderTests {
 	private static final JobDetail JOB = Samples.job("report").getJobBuilder().storeDurably(false).build();
 
 	@ParameterizedTest
-	@CsvSource({ "TRIGGERS, PAUSE_JOB", "TRIGGERS, RESUME_JOB", "JOB_DETAILS, PAUSE_JOB", "PAUSED_JOBS, PAUSE_JOB",
-			"RESUMED_JOBS, RESUME_JOB" })
-	void noTwoCallsDeadlock(String heldTable, Call afterPausingAll) throws Exception {
+	@CsvSource({ "postgres, TRIGGERS, PAUSE_JOB", "postgres, JOB_DETAILS, PAUSE_JOB",
+			"postgres, PAUSED_JOBS, PAUSE_JOB", "postgres, RESUMED_JOBS, RESUME_JOB", "mariadb, TRIGGERS, PAUSE_JOB",
+			"mariadb, PAUSED_TRIGGER_GRPS, PAUSE_JOB" })
+	void noTwoCallsDeadlock(String server, String heldTable, Call afterPausingAll) throws Exception {
 		List<String> deadlocks = new ArrayList<>();
-		try (TestDatabase database = new TestDatabase(TestPostgres.newDatabase());
+		try (TestDatabase database = new TestDatabase(
+				server.equals("mariadb") ? TestMariaDb.newDatabase() : TestPostgres.newDatabase());
 				TestCluster cluster = new TestCluster(database)) {
 			Scheduler scheduler = cluster.node().scheduler();
 			for (Call first : Call.values()) {
@@ -93,7 +96,7 @@ class LockOrderTests {
 		return found;
 	}
 
-	/** The result says whether the call has lost a deadlock. */
+	/** The result says whether the database has failed the call. */
 	private static Future<Boolean> start(TestDatabase database, Scheduler scheduler, Call call) {
 		FutureTask<Boolean> task = new FutureTask<>(
 				() -> new TransactionTemplate(new DataSourceTransactionManager(database.pool())).execute((status) -> {
@@ -103,7 +106,9 @@ class LockOrderTests {
 					}
 					catch (SchedulerException ex) {
 						status.setRollbackOnly();
-						return SqlErrors.isDeadlock(NestedExceptionUtils.getMostSpecificCause(ex));
+						// Quartet may refuse a call after the other, but the database
+						// must not.
+						return NestedExceptionUtils.getMostSpecificCause(ex) instanceof SQLException;
 					}
 				}));
 		new Thread(task).start();
@@ -112,13 +117,13 @@ class LockOrderTests {
 
 	private static int waiting(TestDatabase database) {
 		return database.sql()
-			.queryForObject(
-					"SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
-					Integer.class);
+			.queryForObject(database.isMariaDb() ? "SHOW GLOBAL STATUS LIKE 'Innodb_row_lock_current_waits'"
+					: "SELECT 'waits', count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+					(row, index) -> row.getInt(2));
 	}
 
 	private static Trigger trigger(String name) {
-		return Samples.hourly(name, "reports", JOB, Samples.tomorrow())
+		return Samples.hourly(name, Scheduler.DEFAULT_GROUP, JOB, Samples.tomorrow())
 			.getTriggerBuilder()
 			.modifiedByCalendar(CALENDAR)
 			.build();
