@@ -116,11 +116,11 @@ final class Arena implements AutoCloseable {
 	void resetStatements() {
 		if (isPostgres()) {
 			sql.execute("SELECT bench.pg_stat_statements_reset()");
-			timeAtReset = Boolean.parseBoolean(bench.options().text("profile")) ? processorTime() : null;
 		}
 		else {
 			statementsAtReset += statements();
 		}
+		timeAtReset = Boolean.parseBoolean(bench.options().text("profile")) ? processorTime() : null;
 	}
 
 	/** Returns the statements since the reset, BEGIN and COMMIT among them. */
@@ -144,6 +144,8 @@ final class Arena implements AutoCloseable {
 				.limit(8)
 				.forEach((used) -> Bench.say("      %6.1f us/run of processor time: %s",
 						used.getValue() / 1e3 / (double) runs, used.getKey()));
+		}
+		if (timeAtReset != null && isPostgres()) {
 			sql.query("""
 					SELECT calls, total_exec_time, regexp_replace(query, '\\s+', ' ', 'g') FROM bench.pg_stat_statements
 					ORDER BY total_exec_time DESC LIMIT 8""",
@@ -154,7 +156,7 @@ final class Arena implements AutoCloseable {
 	}
 
 	private ProcessorTime processorTime() {
-		return ProcessorTime.now(number("SELECT pg_backend_pid()"));
+		return ProcessorTime.now(isPostgres() ? number("SELECT pg_backend_pid()") : null);
 	}
 
 	/** Drops the database, so that its vacuum does not run during the next trial. */

@@ -49,22 +49,31 @@ final class Drain {
 
 	/** Starts the cluster and times it until every completion is stored. */
 	static Result measure(Arena arena, Cluster cluster) throws Exception {
-		int runs = arena.ledger().size() - arena.ledger().total();
+		return measure(arena, cluster, arena.ledger().size());
+	}
+
+	/** The same until the ledger has this many runs. */
+	static Result measure(Arena arena, Cluster cluster, int upTo) throws Exception {
+		int runs = upTo - arena.ledger().total();
 		arena.resetStatements();
 		long start = System.nanoTime();
 		cluster.start();
-		return arena.result(runs, awaitEnd(arena, cluster) - start);
+		return arena.result(runs, awaitEnd(arena, cluster, upTo) - start);
 	}
 
 	/** Returns when the last completion was stored, and checks the ledger. */
 	static long awaitEnd(Arena arena, Cluster cluster) throws InterruptedException {
+		return awaitEnd(arena, cluster, arena.ledger().size());
+	}
+
+	private static long awaitEnd(Arena arena, Cluster cluster, int upTo) throws InterruptedException {
 		Ledger ledger = arena.ledger();
-		for (int before = 0; !ledger.await(ledger.size(), LIMIT); before = ledger.total()) {
+		for (int before = 0; !ledger.await(upTo, LIMIT); before = ledger.total()) {
 			Assert.state(ledger.total() > before, "Only " + before + " runs have started");
 		}
 		long end = awaitCompletions(cluster);
 		cluster.collect();
-		ledger.checkOnce(ledger.size());
+		ledger.checkOnce(upTo);
 		return end;
 	}
 

@@ -3,6 +3,7 @@ package dev.quartet.benchmarks;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -44,8 +45,11 @@ final class Ledger {
 		total.addAndGet(count);
 	}
 
-	String encode() {
-		return Base64.getEncoder().encodeToString(starts);
+	/** Returns the starts of each run for {@link #merge}, and forgets them. */
+	String takeEncoded() {
+		String encoded = Base64.getEncoder().encodeToString(starts);
+		Arrays.fill(starts, (byte) 0);
+		return encoded;
 	}
 
 	/** Adds the starts of each run in another process. */

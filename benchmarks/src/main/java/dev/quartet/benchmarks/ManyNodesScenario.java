@@ -58,10 +58,7 @@ final class ManyNodesScenario implements Scenario {
 		int runs = bench.scaled(RUNS);
 		try (Arena arena = bench.newArena(2 * runs); Hosted cluster = new Hosted(arena, nodes)) {
 			cluster.hold(arena, 0, runs);
-			long start = System.nanoTime();
-			cluster.start();
-			Assert.state(arena.ledger().await(runs, Drain.LIMIT), "The first drain has not ended");
-			Result first = Result.rate(runs, Drain.awaitCompletions(cluster) - start);
+			Result first = Drain.measure(arena, cluster, runs);
 			cluster.hold(arena, runs, 2 * runs);
 			return Drain.measure(arena, cluster)
 				.with("In the first drain", first.value())

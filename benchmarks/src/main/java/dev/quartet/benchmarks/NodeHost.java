@@ -59,7 +59,7 @@ public final class NodeHost {
 				}
 			}
 			case "collect" -> {
-				return ledger.encode();
+				return ledger.takeEncoded();
 			}
 			default -> {
 				nodes.forEach(ConfigurableApplicationContext::close);

@@ -21,7 +21,7 @@ final class Options {
 			new Option("only", "", "Keeps the rows whose names contain one of these texts"),
 			new Option("tables", "", "Keeps the tables whose titles contain one of these texts"),
 			new Option("nodes", "", "Node counts, in place of those of drain, variants, mariadb, crons and fifty"),
-			new Option("profile", "false", "Prints the costliest threads and statements on PostgreSQL and Linux"),
+			new Option("profile", "false", "Prints the costliest threads on Linux, and statements on PostgreSQL"),
 			new Option("jvm", "", "An option of the scenario's JVM. It may be repeated"),
 			new Option("graphile.queue", "10000", "Sizes of Graphile Worker's local queue"),
 			new Option("graphile.delay", "0", "Milliseconds for which it gathers completions and failures"),

@@ -10,24 +10,31 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * The processor time that the threads of this JVM and its workers, and the processes of a
- * PostgreSQL server, have used, as Linux counts it. One that has ended is left out.
+ * The processor time that the threads of this JVM and its child processes, MariaDB among
+ * them, and the processes of a PostgreSQL server, have used, as Linux counts it. One that
+ * has ended is left out.
  *
  * @param nanos by the name and id of each thread or process
  */
 record ProcessorTime(Map<Map.Entry<String, Path>, Long> nanos) {
 
-	/** Reads the times, given any one of the server's connections. */
-	static ProcessorTime now(long backendPid) {
+	/**
+	 * Reads the times, given any one of PostgreSQL's connections if that is the server.
+	 */
+	static ProcessorTime now(@Nullable Long backendPid) {
 		Map<Map.Entry<String, Path>, Long> nanos = new HashMap<>();
 		addThreads(nanos, ProcessHandle.current());
 		ProcessHandle.current().children().forEach((worker) -> addThreads(nanos, worker));
-		ProcessHandle.of(backendPid)
-			.flatMap(ProcessHandle::parent)
-			.orElseThrow()
-			.children()
-			.forEach((process) -> add(nanos, "PostgreSQL", Path.of("/proc/" + process.pid())));
+		if (backendPid != null) {
+			ProcessHandle.of(backendPid)
+				.flatMap(ProcessHandle::parent)
+				.orElseThrow()
+				.children()
+				.forEach((process) -> add(nanos, "PostgreSQL", Path.of("/proc/" + process.pid())));
+		}
 		return new ProcessorTime(nanos);
 	}
 

@@ -43,7 +43,7 @@ class LedgerTests {
 		other.mark(0);
 		other.mark(1);
 		ledger.mark(1);
-		ledger.merge(other.encode());
+		ledger.merge(other.takeEncoded());
 		assertThatThrownBy(() -> ledger.checkOnce(2)).hasMessage("0 runs are missing and 1 ran twice");
 	}
 

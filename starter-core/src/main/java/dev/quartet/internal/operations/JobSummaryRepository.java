@@ -101,10 +101,12 @@ final class JobSummaryRepository {
 			.list(SampledTrigger::read);
 		List<TriggerSummary> schedules = triggers.find(session,
 				scheduleKeys(session, key, sample).stream().sorted().limit(MAX_SCHEDULES).toList());
+		QueueSummaryRepository.Runs queued = hasRuns ? queues.runsOf(session, key, row.held(), now, maxRuns)
+				: QueueSummaryRepository.Runs.NONE;
 		JobSummary.Pause pause = pauseOf(session, row);
 		boolean inError = schedules.stream().anyMatch((trigger) -> trigger.state() == Trigger.TriggerState.ERROR);
 		return new JobSummary(key, row.details(), pause, row.orphaned(), schedules, repeatsOf(sample),
-				queues.addTo(queueOf(sample, now), session, key, row.held(), hasRuns, now, maxRuns),
+				queues.addTo(queueOf(sample, now), queued, session, key, now, maxRuns),
 				runs.latest(session, key, Outcome.values()),
 				inError ? runs.latest(session, key, Outcome.FAILED) : null);
 	}

@@ -109,17 +109,15 @@ final class QueueSummaryRepository {
 	}
 
 	/**
-	 * Adds a job's runs to those that are stored as triggers.
-	 * @param held whether a pause holds the job's runs
-	 * @param hasRuns whether its lanes have to be read at all
+	 * Reads a job's runs.
+	 * @param held whether a pause holds them
 	 * @param limit how many are counted in each lane
 	 */
-	JobSummary.Queued addTo(JobSummary.Queued triggers, Session session, JobKey job, boolean held, boolean hasRuns,
-			long now, int limit) throws SQLException {
-		Waiting waiting = triggers.waiting();
-		long firstDue = (triggers.firstDue() != null) ? triggers.firstDue().toEpochMilli() : Long.MAX_VALUE;
+	Runs runsOf(Session session, JobKey job, boolean held, long now, int limit) throws SQLException {
+		Waiting waiting = Waiting.NONE;
+		long firstDue = Long.MAX_VALUE;
 		long sequencedSince = Long.MAX_VALUE;
-		for (RunState state : hasRuns ? IN_LANES : List.<RunState>of()) {
+		for (RunState state : IN_LANES) {
 			for (Lane lane : LaneRepository.lanesOf(session, job, state)) {
 				Sample sample = LaneSampleRepository.sample(session, state, lane, now, limit);
 				waiting = waiting.plus(sample.toWaiting(held, now));
@@ -132,10 +130,20 @@ final class QueueSummaryRepository {
 			}
 		}
 		int following = 0;
-		for (Follower follower : hasRuns ? followers(session, job, limit) : List.<Follower>of()) {
+		for (Follower follower : followers(session, job, limit)) {
 			following += (!held && follower.dueAt() <= now) ? 1 : 0;
 			waiting = waiting.plus(Sample.of(follower.dueAt(), now).toWaiting(held, now));
 		}
+		return new Runs(waiting, following, firstDue, sequencedSince);
+	}
+
+	/**
+	 * Adds a job's runs to those that are stored as triggers, with what they wait for.
+	 */
+	JobSummary.Queued addTo(JobSummary.Queued triggers, Runs runs, Session session, JobKey job, long now, int limit)
+			throws SQLException {
+		long firstDue = Math.min(runs.firstDue(),
+				(triggers.firstDue() != null) ? triggers.firstDue().toEpochMilli() : Long.MAX_VALUE);
 		List<String> failed = !job.getGroup().equals(Key.DEFAULT_GROUP) ? List.of()
 				: session.sql("""
 						SELECT run_id FROM QRTZ_SEQUENCES {index quartet_by_state}
@@ -143,11 +151,11 @@ final class QueueSummaryRepository {
 					.key(job)
 					.with("limit", limit)
 					.strings();
-		return new JobSummary.Queued(waiting, triggers.paused(), following,
+		return new JobSummary.Queued(triggers.waiting().plus(runs.waiting()), triggers.paused(), runs.following(),
 				(firstDue < NextTimes.LATEST) ? Instant.ofEpochMilli(firstDue) : null,
 				new JobSummary.Waits((firstDue <= now) ? LimitSummaryRepository.describe(session, job, now) : List.of(),
-						(sequencedSince <= now) ? Instant.ofEpochMilli(sequencedSince) : null, failed.size(),
-						failed.stream().min(Comparator.naturalOrder()).orElse(null)));
+						(runs.sequencedSince() <= now) ? Instant.ofEpochMilli(runs.sequencedSince()) : null,
+						failed.size(), failed.stream().min(Comparator.naturalOrder()).orElse(null)));
 	}
 
 	private Depth depthOf(Session session, Lane.Head head, long now, Depth counted) throws SQLException {
@@ -186,6 +194,15 @@ final class QueueSummaryRepository {
 		return rows.stream()
 			.map((row) -> new Follower(row.getKey().job(), row.getValue(), paused.contains(row.getKey())))
 			.toList();
+	}
+
+	/**
+	 * A job's rows of {@code RUNS}. A time is the largest number if there is no such run.
+	 */
+	record Runs(Waiting waiting, int following, long firstDue, long sequencedSince) {
+
+		static final Runs NONE = new Runs(Waiting.NONE, 0, Long.MAX_VALUE, Long.MAX_VALUE);
+
 	}
 
 	private record Follower(JobKey job, long dueAt, boolean paused) {
