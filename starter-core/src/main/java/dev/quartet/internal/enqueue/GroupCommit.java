@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
 import dev.quartet.internal.jdbc.SqlErrors;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,7 @@ public final class GroupCommit<K, T> {
 	 */
 	public void store(K key, T item, long size) throws SQLException, JobPersistenceException {
 		if (size > MAX_SIZE || Thread.currentThread().isInterrupted()) {
-			writer.write(key, List.of(item));
+			writer.write(key, () -> List.of(item));
 			return;
 		}
 		Group<T> before;
@@ -60,7 +61,7 @@ public final class GroupCommit<K, T> {
 			latest.put(key, group);
 		}
 		if (!(group.equals(before) ? group.awaitCommit() : lead(key, group, before))) {
-			writer.write(key, List.of(item));
+			writer.write(key, () -> List.of(item));
 		}
 	}
 
@@ -77,13 +78,11 @@ public final class GroupCommit<K, T> {
 			throws SQLException, JobPersistenceException {
 		try {
 			boolean interrupted = before != null && !before.awaitEnd();
-			synchronized (latest) {
-				group.open = false;
-			}
 			try {
-				writer.write(key, group.items);
+				writer.write(key, () -> close(group));
 			}
 			finally {
+				close(group);
 				if (interrupted) {
 					Thread.currentThread().interrupt();
 				}
@@ -105,10 +104,18 @@ public final class GroupCommit<K, T> {
 		}
 	}
 
+	private List<T> close(Group<T> group) {
+		synchronized (latest) {
+			group.open = false;
+			return group.items;
+		}
+	}
+
 	/** Stores a group, and commits. */
 	public interface Writer<K, T> {
 
-		void write(K key, List<T> items) throws SQLException, JobPersistenceException;
+		/** Callers can join until it asks for the items, so it should ask late. */
+		void write(K key, Supplier<List<T>> items) throws SQLException, JobPersistenceException;
 
 	}
 

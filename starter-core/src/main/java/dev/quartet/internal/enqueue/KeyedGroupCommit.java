@@ -4,13 +4,14 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 import dev.quartet.internal.jdbc.Database;
 import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.SqlErrors;
+import dev.quartet.internal.jdbc.SqlWork;
 import dev.quartet.internal.jdbc.Timeouts;
 import dev.quartet.internal.run.QueuedRun;
-import dev.quartet.internal.store.RunKeyRepository;
 import dev.quartet.internal.store.RunWriter;
 import org.quartz.JobKey;
 import org.quartz.JobPersistenceException;
@@ -46,11 +47,13 @@ final class KeyedGroupCommit {
 		return offer.stored().get();
 	}
 
-	private void write(List<Offer> offers) throws SQLException, JobPersistenceException {
-		List<QueuedRun> keyed = offers.stream().map(Offer::run).toList();
+	private void write(Supplier<List<Offer>> offers) throws SQLException, JobPersistenceException {
+		SqlWork<Set<String>> work = (session) -> runs.insertWithFreeKeys(session,
+				offers.get().stream().map(Offer::run).toList());
 		try {
-			Set<String> stored = insertWithFreeKeys(keyed);
-			offers.forEach((offer) -> offer.stored().set(stored.contains(offer.run().id())));
+			Set<String> stored = database.isMariaDb() ? database.transaction(Timeouts.LONG, work)
+					: database.statement(Timeouts.LONG, work);
+			offers.get().forEach((offer) -> offer.stored().set(stored.contains(offer.run().id())));
 		}
 		catch (SQLException ex) {
 			// Another transaction is changing a key, and only that key's caller may wait.
@@ -59,15 +62,6 @@ final class KeyedGroupCommit {
 				throw ex;
 			}
 		}
-	}
-
-	private Set<String> insertWithFreeKeys(List<QueuedRun> keyed) throws SQLException, JobPersistenceException {
-		if (database.dialect() == Dialect.POSTGRESQL) {
-			return database.statement(Timeouts.LONG, (session) -> runs.insertWithFreeKeys(session, keyed));
-		}
-		List<QueuedRun> free = database.read(Timeouts.LONG, (session) -> RunKeyRepository.withFreeKeys(session, keyed));
-		return free.isEmpty() ? Set.of()
-				: database.transaction(Timeouts.LONG, (session) -> runs.insertWithKeys(session, free));
 	}
 
 	private record Offer(QueuedRun run, AtomicBoolean stored) {

@@ -72,8 +72,8 @@ public final class RunCommands {
 		this.catalog = catalog;
 		this.changes = changes;
 		this.active = active;
-		this.groups = new GroupCommit<>(
-				(job, group) -> database.statement(Timeouts.LONG, SqlWork.of((session) -> insert(session, group))));
+		this.groups = new GroupCommit<>((job, group) -> database.statement(Timeouts.LONG,
+				SqlWork.of((session) -> insert(session, group.get()))));
 		this.keyedGroups = new KeyedGroupCommit(database, runs);
 	}
 

@@ -75,7 +75,7 @@ public final class RunKeyRepository {
 	}
 
 	/** Returns the first of the runs for each key that no run has. It locks nothing. */
-	public static List<QueuedRun> withFreeKeys(Session session, List<QueuedRun> keyed) throws SQLException {
+	static List<QueuedRun> withFreeKeys(Session session, List<QueuedRun> keyed) throws SQLException {
 		Map<List<String>, QueuedRun> byKey = new LinkedHashMap<>();
 		keyed.forEach((run) -> byKey.putIfAbsent(RunKey.of(run).values(), run));
 		KEYS.rows(session, byKey.keySet()).keys().forEach(byKey::remove);

@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import dev.quartet.internal.cluster.DatabaseClock;
 import dev.quartet.internal.cluster.Notification;
 import dev.quartet.internal.cluster.Notifier;
+import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Session;
 import dev.quartet.internal.run.QueuedRun;
@@ -75,11 +76,15 @@ public final class RunWriter {
 
 	/**
 	 * Stores those runs of one job whose keys are free, and returns their ids. They must
-	 * not {@linkplain #needsTransaction need a transaction}.
-	 * @see RunKeyRepository#takeAndInsert
+	 * not {@linkplain #needsTransaction need a transaction}. On PostgreSQL this is one
+	 * statement. On MariaDB it takes a transaction, which must be undone if a key turns
+	 * out to be taken or locked.
 	 */
 	public Set<String> insertWithFreeKeys(Session session, List<QueuedRun> keyed)
 			throws SQLException, JobPersistenceException {
+		if (session.dialect() == Dialect.MYSQL) {
+			return insertWithKeys(session, RunKeyRepository.withFreeKeys(session, keyed));
+		}
 		Set<String> stored = Set.copyOf(RunKeyRepository.takeAndInsert(keyed.stream().map(RunKey::of).toList(),
 				runs.mapper.ofQueued(session, keyed, statesOf(keyed, false))));
 		if (!stored.isEmpty()) {
@@ -88,14 +93,9 @@ public final class RunWriter {
 		return stored;
 	}
 
-	/**
-	 * Stores runs of one job with their keys, if the job exists, and returns their ids.
-	 * This is for a transaction on MariaDB, which must be undone if a key is taken or
-	 * locked.
-	 */
-	public Set<String> insertWithKeys(Session session, List<QueuedRun> keyed)
+	private Set<String> insertWithKeys(Session session, List<QueuedRun> keyed)
 			throws SQLException, JobPersistenceException {
-		if (!insert(session, keyed).isEmpty()) {
+		if (keyed.isEmpty() || !insert(session, keyed).isEmpty()) {
 			return Set.of();
 		}
 		RunKeyRepository.takeOrFail(session, keyed.stream().map(RunKey::of).toList());

@@ -41,7 +41,7 @@ public final class StepWriter {
 	public StepWriter(Database database, Membership membership, CallerTransactions transactions) {
 		this.groups = new GroupCommit<>((lease, steps) -> database.transaction(Timeouts.LONG, SqlWork.of((session) -> {
 			membership.fence(session, lease);
-			StepRepository.insertIfOwned(session, steps);
+			StepRepository.insertIfOwned(session, steps.get());
 		})));
 		this.transactions = transactions;
 	}

@@ -8,14 +8,17 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 import org.awaitility.Awaitility;
@@ -68,11 +71,40 @@ class GroupCommitTests {
 		assertThat(inDoubt).isNotEmpty().noneMatch(stored::contains);
 	}
 
+	@Test
+	void callerJoinsAGroupUntilItsWriterAsksForTheItems() throws Exception {
+		CompletableFuture<Void> begun = new CompletableFuture<>();
+		CompletableFuture<Void> joined = new CompletableFuture<>();
+		Queue<List<Integer>> written = new ConcurrentLinkedQueue<>();
+		GroupCommit<String, Integer> groups = new GroupCommit<>((key, group) -> {
+			begun.complete(null);
+			joined.join();
+			written.add(List.copyOf(group.get()));
+		});
+		IntFunction<FutureTask<Boolean>> call = (item) -> new FutureTask<>(() -> {
+			groups.store("job", item, 1);
+			return true;
+		});
+		FutureTask<Boolean> first = call.apply(1);
+		FutureTask<Boolean> second = call.apply(2);
+		threads.execute(first);
+		begun.join();
+
+		Thread late = new Thread(second);
+		late.start();
+		Awaitility.await().until(() -> late.getState() == Thread.State.WAITING);
+		joined.complete(null);
+
+		assertThat(first.get() && second.get()).isTrue();
+		assertThat(written).containsExactly(List.of(1, 2));
+	}
+
 	/** Returns whether each caller of the last round has succeeded. */
 	private List<Boolean> callUntilAGroupFails(Function<List<Integer>, SQLException> failures) {
-		GroupCommit<String, Integer> groups = new GroupCommit<>((key, items) -> {
+		GroupCommit<String, Integer> groups = new GroupCommit<>((key, group) -> {
 			// Callers gather meanwhile.
 			LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+			List<Integer> items = group.get();
 			SQLException failure = failures.apply(items);
 			if (failure != null) {
 				sharedFailures.addAndGet((items.size() > 1) ? 1 : 0);
