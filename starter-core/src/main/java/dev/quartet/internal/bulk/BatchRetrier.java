@@ -80,14 +80,13 @@ public final class BatchRetrier {
 
 	private int retry(Session session, List<HistoryEntry> locked, long now)
 			throws SQLException, JobPersistenceException {
-		Set<JobKey> stored = jobs.keep(session, Keys.inLockOrder(locked.stream().map(HistoryEntry::job).toList()));
 		Set<String> retried = new HashSet<>();
 		for (String runId : triggers.existing(session, locked.stream().map(HistoryEntry::runId).toList())) {
 			if (changes.resetError(session, runId)) {
 				retried.add(runId);
 			}
 		}
-
+		Set<JobKey> stored = jobs.keep(session, Keys.inLockOrder(locked.stream().map(HistoryEntry::job).toList()));
 		List<QueuedRun> runs = locked.stream()
 			.filter((last) -> !retried.contains(last.runId())
 					&& (stored.contains(last.job()) || catalog.detail(last.job()) != null))

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 import dev.quartet.internal.jdbc.SqlErrors;
@@ -26,7 +27,10 @@ import org.quartz.JobPersistenceException;
  */
 public final class GroupCommit<K, T> {
 
-	/** A group waits no longer than this for the one before it, which may be stuck. */
+	/**
+	 * A group waits no longer than this for the one before it, which may be stuck. For
+	 * the same reason, nobody joins a group whose writer began longer ago.
+	 */
 	private static final long MAX_WAIT_MILLIS = 5;
 
 	private static final int MAX_ITEMS = 100;
@@ -36,11 +40,18 @@ public final class GroupCommit<K, T> {
 
 	private final Writer<K, T> writer;
 
+	private final LongSupplier nanoTime;
+
 	/** The latest group of each key, until it is stored. */
 	private final Map<K, Group<T>> latest = new HashMap<>();
 
 	public GroupCommit(Writer<K, T> writer) {
+		this(writer, System::nanoTime);
+	}
+
+	GroupCommit(Writer<K, T> writer, LongSupplier nanoTime) {
 		this.writer = writer;
+		this.nanoTime = nanoTime;
 	}
 
 	/**
@@ -56,7 +67,7 @@ public final class GroupCommit<K, T> {
 		Group<T> group;
 		synchronized (latest) {
 			before = latest.get(key);
-			group = (before != null && before.open && before.items.size() < MAX_ITEMS) ? before : new Group<>();
+			group = (before != null && before.takesMoreAt(nanoTime.getAsLong())) ? before : new Group<>();
 			group.items.add(item);
 			latest.put(key, group);
 		}
@@ -78,6 +89,7 @@ public final class GroupCommit<K, T> {
 			throws SQLException, JobPersistenceException {
 		try {
 			boolean interrupted = before != null && !before.awaitEnd();
+			group.beganNanos = nanoTime.getAsLong();
 			try {
 				writer.write(key, () -> close(group));
 			}
@@ -126,6 +138,14 @@ public final class GroupCommit<K, T> {
 		final CompletableFuture<Optional<Throwable>> failure = new CompletableFuture<>();
 
 		boolean open = true;
+
+		volatile @Nullable Long beganNanos;
+
+		boolean takesMoreAt(long nanos) {
+			Long began = beganNanos;
+			return open && items.size() < MAX_ITEMS
+					&& (began == null || nanos - began < TimeUnit.MILLISECONDS.toNanos(MAX_WAIT_MILLIS));
+		}
 
 		/** Returns false if the wait was interrupted. */
 		boolean awaitEnd() {

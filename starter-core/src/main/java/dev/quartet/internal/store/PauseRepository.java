@@ -70,6 +70,16 @@ public final class PauseRepository {
 		return JOBS.confirm(session, list(session, JOBS), Lock.KEEP);
 	}
 
+	/**
+	 * Takes the locks that a later call of {@link #jobs} needs in a snapshot. They come
+	 * before those of trigger groups.
+	 */
+	static void keepJobsInSnapshot(Session session) throws SQLException {
+		if (session.readsFromSnapshot()) {
+			jobs(session);
+		}
+	}
+
 	/** Keeps and returns those of the groups that are paused. */
 	static Set<String> keepTriggerGroups(Session session, Collection<String> groups) throws SQLException {
 		return new HashSet<>(GROUPS.rows(session, new TreeSet<>(groups)).lock(Lock.KEEP).keys());

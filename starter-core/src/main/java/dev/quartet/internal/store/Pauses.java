@@ -157,8 +157,7 @@ public final class Pauses {
 	/** Returns the matching groups that have triggers. */
 	List<String> resumeTriggerGroups(Session session, GroupMatcher<TriggerKey> matcher) throws SQLException {
 		boolean all = matcher.getCompareWithOperator() == StringMatcher.StringOperatorName.ANYTHING;
-		// In a snapshot this read locks the jobs' markers, which come before the groups'.
-		PauseRepository.jobs(session);
+		PauseRepository.keepJobsInSnapshot(session);
 		PauseRepository.unmarkTriggerGroups(session,
 				(group) -> group.equals(PauseRepository.ALL_GROUPS) ? all : Groups.matches(matcher, group));
 		Set<JobKey> pausedJobs = new HashSet<>(PauseRepository.jobs(session));
@@ -208,9 +207,10 @@ public final class Pauses {
 
 	/** A trigger whose group or job was paused in the meantime comes back as paused. */
 	public void resetErrors(Session session, Collection<TriggerKey> keys) throws SQLException {
-		Set<JobKey> pausedJobs = new HashSet<>(PauseRepository.jobs(session));
+		PauseRepository.keepJobsInSnapshot(session);
 		Set<JobKey> held = jobsOfHeldRepeats(session, keys);
 		Set<String> groups = PauseRepository.keepTriggerGroups(session, keys.stream().map(Key::getGroup).toList());
+		Set<JobKey> pausedJobs = new HashSet<>(PauseRepository.jobs(session));
 		Predicate<LockedTrigger> failed = (row) -> row.is(Trigger.TriggerState.ERROR);
 		triggers.setState(session, keys,
 				failed.and((row) -> RepeatPauses.isRepeat(row.key()) ? row.pausedItself() || held.contains(row.job())

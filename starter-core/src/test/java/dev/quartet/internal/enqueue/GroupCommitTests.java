@@ -16,6 +16,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -72,15 +73,26 @@ class GroupCommitTests {
 	}
 
 	@Test
-	void callerJoinsAGroupUntilItsWriterAsksForTheItems() throws Exception {
+	void callerJoinsAGroupWhoseWriterHasJustBegun() throws Exception {
+		assertThat(groupsOfTwoCalls(Duration.ofMillis(1))).containsExactly(List.of(1, 2));
+	}
+
+	@Test
+	void callerDoesNotJoinAGroupWhoseWriterIsStuck() throws Exception {
+		assertThat(groupsOfTwoCalls(Duration.ofSeconds(1))).containsExactlyInAnyOrder(List.of(1), List.of(2));
+	}
+
+	/** The second call comes before the first one's writer has asked for its items. */
+	private Queue<List<Integer>> groupsOfTwoCalls(Duration between) throws Exception {
+		AtomicLong nanos = new AtomicLong();
 		CompletableFuture<Void> begun = new CompletableFuture<>();
-		CompletableFuture<Void> joined = new CompletableFuture<>();
+		CompletableFuture<Void> goOn = new CompletableFuture<>();
 		Queue<List<Integer>> written = new ConcurrentLinkedQueue<>();
 		GroupCommit<String, Integer> groups = new GroupCommit<>((key, group) -> {
 			begun.complete(null);
-			joined.join();
+			goOn.join();
 			written.add(List.copyOf(group.get()));
-		});
+		}, nanos::get);
 		IntFunction<FutureTask<Boolean>> call = (item) -> new FutureTask<>(() -> {
 			groups.store("job", item, 1);
 			return true;
@@ -89,14 +101,14 @@ class GroupCommitTests {
 		FutureTask<Boolean> second = call.apply(2);
 		threads.execute(first);
 		begun.join();
-
+		nanos.set(between.toNanos());
 		Thread late = new Thread(second);
 		late.start();
 		Awaitility.await().until(() -> late.getState() == Thread.State.WAITING);
-		joined.complete(null);
-
-		assertThat(first.get() && second.get()).isTrue();
-		assertThat(written).containsExactly(List.of(1, 2));
+		goOn.complete(null);
+		first.get();
+		second.get();
+		return written;
 	}
 
 	/** Returns whether each caller of the last round has succeeded. */
