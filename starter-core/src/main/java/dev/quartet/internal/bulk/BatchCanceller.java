@@ -44,7 +44,6 @@ public final class BatchCanceller {
 
 	public BatchCanceller(TriggerRepository triggers, Removals removals, RunChanges changes, Coexistence coexistence,
 			Notifier notifier) {
-
 		this.triggers = triggers;
 		this.removals = removals;
 		this.changes = changes;

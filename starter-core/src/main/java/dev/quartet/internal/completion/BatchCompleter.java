@@ -205,9 +205,12 @@ public final class BatchCompleter implements BackgroundLoop.Duty, Completions {
 		long began = System.nanoTime();
 		Retry retry = retries.takeDue();
 		while (retry != null) {
-			retry = write(retry)
-					? retries.takeLocked(Math.min(2 * retry.batch().size(), MAX_BATCH), MAX_BATCH_CHARACTERS)
-					: (System.nanoTime() - began < nanos) ? retries.takeDue() : null;
+			if (write(retry)) {
+				retry = retries.takeLocked(Math.min(2 * retry.batch().size(), MAX_BATCH), MAX_BATCH_CHARACTERS);
+			}
+			else {
+				retry = (System.nanoTime() - began < nanos) ? retries.takeDue() : null;
+			}
 		}
 	}
 

@@ -169,12 +169,20 @@ public final class KeyedRows<K> {
 	 */
 	public List<K> take() throws SQLException {
 		if (dialect != Dialect.POSTGRESQL) {
-			List<K> locked = lock(Lock.DELETE).keys();
-			table.rows(session, locked).delete();
-			return locked;
+			return takeInOrder();
 		}
 		return list(queries("DELETE FROM " + table.name() + " t" + byAddress() + " RETURNING " + keyColumns()),
 				table.reader());
+	}
+
+	/**
+	 * Like {@link #take}, but locks the rows in the order of the keys first. PostgreSQL's
+	 * deletion alone goes in the order of the table's pages.
+	 */
+	public List<K> takeInOrder() throws SQLException {
+		List<K> locked = lock(Lock.DELETE).keys();
+		table.rows(session, locked).delete();
+		return locked;
 	}
 
 	/**

@@ -43,7 +43,6 @@ public final class SpentTriggerCleaner implements BackgroundLoop.Duty {
 			BackgroundLoops loops) {
 		this.database = database;
 		this.membership = membership;
-
 		this.triggers = triggers;
 		this.removals = removals;
 		this.loop = loops.add("spent-triggers", this);

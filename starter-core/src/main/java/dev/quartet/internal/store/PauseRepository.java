@@ -131,7 +131,7 @@ public final class PauseRepository {
 	}
 
 	static void endExemptions(Session session, Predicate<JobKey> which) throws SQLException {
-		delete(session, RESUMED, list(session, RESUMED).stream().filter(which).toList());
+		RESUMED.rows(session, list(session, RESUMED).stream().filter(which).toList()).takeInOrder();
 	}
 
 	/** Returns false if it was marked already. */
@@ -146,16 +146,16 @@ public final class PauseRepository {
 
 	/** Returns the groups that were marked. */
 	static List<String> unmarkTriggerGroups(Session session, Predicate<String> which) throws SQLException {
-		return delete(session, GROUPS, listTriggerGroups(session).stream().filter(which).toList());
+		return GROUPS.rows(session, listTriggerGroups(session).stream().filter(which).toList()).takeInOrder();
 	}
 
 	/** Returns the jobs and whole groups that were marked. */
 	static List<JobKey> unmarkJobs(Session session, Predicate<JobKey> which) throws SQLException {
-		return delete(session, JOBS, list(session, JOBS).stream().filter(which).toList());
+		return JOBS.rows(session, list(session, JOBS).stream().filter(which).toList()).takeInOrder();
 	}
 
 	static void unmarkJobs(Session session, Collection<JobKey> jobs) throws SQLException {
-		delete(session, JOBS, Keys.inLockOrder(jobs));
+		JOBS.rows(session, Keys.inLockOrder(jobs)).takeInOrder();
 	}
 
 	/** Drops every marker, and leaves the triggers as they are. */
@@ -177,7 +177,7 @@ public final class PauseRepository {
 	/** Drops all that is noted of jobs that are deleted. */
 	static void forget(Session session, Collection<JobKey> jobs) throws SQLException {
 		unmarkJobs(session, jobs);
-		delete(session, RESUMED, Keys.inLockOrder(jobs));
+		RESUMED.rows(session, Keys.inLockOrder(jobs)).takeInOrder();
 	}
 
 	private static List<String> listTriggerGroups(Session session) throws SQLException {
@@ -192,13 +192,6 @@ public final class PauseRepository {
 		return Keys
 			.inLockOrder(session.sql("SELECT job_group, job_name FROM " + markers.name() + " WHERE sched_name = :sched")
 				.listLatest(Keys::job));
-	}
-
-	/** A deletion alone would take its locks in the order of the table's pages. */
-	private static <K> List<K> delete(Session session, Table<K> markers, List<K> inLockOrder) throws SQLException {
-		List<K> locked = markers.rows(session, inLockOrder).lock(Lock.DELETE).keys();
-		markers.rows(session, locked).delete();
-		return locked;
 	}
 
 }
