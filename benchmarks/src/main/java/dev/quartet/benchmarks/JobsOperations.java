@@ -104,6 +104,10 @@ final class JobsOperations {
 		}), new Operation("retryAll, each", count, () -> {
 			failedRuns(count);
 			return () -> jobs.retryAll(FAILING) == count;
+		}), new Operation("completion() of finished runs in turn, each", count, () -> {
+			List<RunHandle> runs = jobs.enqueueAll(batch);
+			awaitAll(runs);
+			return () -> runs.stream().allMatch(JobsOperations::succeeds);
 		}), new Operation("erase, each", count, () -> {
 			RunFilter these = BATCH.from(Instant.now().minusMillis(1));
 			awaitAll(jobs.enqueueAll(batch));

@@ -18,6 +18,7 @@ import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.internal.engine.Engine;
 import dev.quartet.internal.execution.ActiveRun;
 import dev.quartet.testbed.JavaProcess;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -159,6 +160,23 @@ class CompletionTests {
 		assertThat(uncommitted).succeedsWithin(Support.PATIENCE)
 			.extracting(RunResult::outcome)
 			.isEqualTo(Outcome.SUCCEEDED);
+		assertThat(queued).isNotDone();
+	}
+
+	/** With a pause of the polling for each run, this would take 100 s. */
+	@Test
+	void batchIsAwaitedRunByRunBesideALongWait() {
+		Jobs jobs = Support.jobs(apps.app(Texts.class).start());
+		CompletableFuture<RunResult> queued = jobs.schedule(new Returned("later"), Instant.now().plusSeconds(3_600))
+			.completion();
+		List<RunHandle> runs = jobs.enqueueAll(Collections.nCopies(5_000, new Returned("x")));
+		patiently().until(() -> Support.count(apps.sql(), "qrtz_history") == runs.size());
+
+		assertThat(CompletableFuture.supplyAsync(() -> runs.stream().map(Support::resultOf).toList()))
+			.succeedsWithin(Duration.ofMinutes(1))
+			.asInstanceOf(InstanceOfAssertFactories.list(RunResult.class))
+			.extracting(RunResult::runId)
+			.isEqualTo(runs.stream().map(RunHandle::id).toList());
 		assertThat(queued).isNotDone();
 	}
 

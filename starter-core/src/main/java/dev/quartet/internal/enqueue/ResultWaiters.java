@@ -1,13 +1,16 @@
 package dev.quartet.internal.enqueue;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -49,6 +52,9 @@ public final class ResultWaiters {
 	private final Json json;
 
 	private final Map<String, Set<Waiter>> waiters = new ConcurrentHashMap<>();
+
+	/** The runs that have got a waiter since the last poll began. */
+	private final BlockingQueue<String> unpolled = new LinkedBlockingQueue<>();
 
 	/** Callers' callbacks run here, so that a slow one does not hold up the query. */
 	private final ExecutorService callbacks;
@@ -99,7 +105,10 @@ public final class ResultWaiters {
 		if (closed) {
 			failClosed(runId);
 		}
-		loop.wake();
+		else {
+			unpolled.add(runId);
+			loop.wake();
+		}
 		return waiter.future();
 	}
 
@@ -108,21 +117,50 @@ public final class ResultWaiters {
 	}
 
 	private Duration poll() throws JobPersistenceException, InterruptedException {
+		unpolled.clear();
 		if (!waiters.isEmpty()) {
 			notifier.askForFinishesWhile(() -> !waiters.isEmpty());
 			long began = System.nanoTime();
-			for (List<String> runIds : Chunks.of(List.copyOf(waiters.keySet()))) {
-				runs.finished(runIds).forEach(this::deliver);
-			}
+			deliverFinished(List.copyOf(waiters.keySet()));
 			if (began - nextSearchNanos >= 0) {
 				failForgotten();
 				nextSearchNanos = System.nanoTime() + Math.max(SEARCH_GAP.toNanos(), 10 * (System.nanoTime() - began));
 			}
-			// The pause keeps polling to a bounded share of the time.
-			TimeUnit.NANOSECONDS
-				.sleep(Math.max(GAP.toNanos(), Math.min(3 * (System.nanoTime() - began), MAX_GAP.toNanos())));
+			pause(Math.max(GAP.toNanos(), Math.min(3 * (System.nanoTime() - began), MAX_GAP.toNanos())));
 		}
 		return pollInterval.get();
+	}
+
+	/**
+	 * Keeps polling to a bounded share of the time. New waiters are still answered for as
+	 * long as their runs turn out to have finished, or a caller who waits for a batch run
+	 * by run would have one pause for each.
+	 */
+	private void pause(long nanos) throws JobPersistenceException, InterruptedException {
+		long end = System.nanoTime() + nanos;
+		for (long left = nanos; left > 0; left = end - System.nanoTime()) {
+			String first = unpolled.poll(left, TimeUnit.NANOSECONDS);
+			if (first == null) {
+				return;
+			}
+			List<String> runIds = new ArrayList<>(List.of(first));
+			unpolled.drainTo(runIds, Chunks.SIZE - 1);
+			if (!deliverFinished(runIds)) {
+				TimeUnit.NANOSECONDS.sleep(end - System.nanoTime());
+				return;
+			}
+		}
+	}
+
+	/** Returns whether any of the runs has finished. */
+	private boolean deliverFinished(List<String> runIds) throws JobPersistenceException {
+		boolean any = false;
+		for (List<String> chunk : Chunks.of(runIds)) {
+			List<HistoryEntry> finished = runs.finished(chunk);
+			finished.forEach(this::deliver);
+			any |= !finished.isEmpty();
+		}
+		return any;
 	}
 
 	private void failForgotten() throws JobPersistenceException {
