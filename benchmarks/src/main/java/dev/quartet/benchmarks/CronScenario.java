@@ -23,7 +23,7 @@ final class CronScenario implements Scenario {
 
 	@Override
 	public void run(Bench bench) throws Exception {
-		List<Contender> contenders = new ArrayList<>(List.of(Contender.TRIGGERS));
+		List<Contender> contenders = new ArrayList<>(List.of(Contender.RECOVERABLE, Contender.TRIGGERS));
 		contenders.addAll(DbSchedulerCluster.contenders(bench.options(), Product.POSTGRESQL));
 		contenders.add(Contender.QUARTZ_TUNED);
 		for (int nodes : bench.nodes(1, 3)) {

@@ -1,6 +1,5 @@
 package dev.quartet.benchmarks;
 
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -60,11 +59,6 @@ class QuartetCluster implements Cluster {
 	@Override
 	public void enqueueWithKey(int number) {
 		jobs(0).enqueue(arena.workload().payload(number), String.valueOf(number));
-	}
-
-	@Override
-	public void addCrons(Instant second) {
-		QuartzTables.addCronJobs(arena.sql(), arena.workload().runs(), second);
 	}
 
 	@Override

@@ -1,5 +1,6 @@
 package dev.quartet.benchmarks;
 
+import java.time.Instant;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -14,10 +15,13 @@ import org.quartz.TriggerBuilder;
  */
 final class QuartetTriggers extends QuartetCluster {
 
+	private final Arena arena;
+
 	private final JobDetail job;
 
 	QuartetTriggers(Arena arena, int nodes, JobDetail job) throws SchedulerException {
 		super(arena, nodes);
+		this.arena = arena;
 		this.job = job;
 		scheduler(0).addJob(job, true);
 	}
@@ -31,6 +35,11 @@ final class QuartetTriggers extends QuartetCluster {
 	@Override
 	public void enqueue(int number) throws SchedulerException {
 		scheduler(0).scheduleJob(trigger(number));
+	}
+
+	@Override
+	public void addCrons(Instant second) {
+		QuartzTables.addCronJobs(arena.sql(), arena.workload().runs(), second, job.requestsRecovery());
 	}
 
 	@Override

@@ -60,7 +60,7 @@ final class QuartzCluster implements Cluster {
 
 	@Override
 	public void addCrons(Instant second) {
-		QuartzTables.addCronJobs(arena.sql(), arena.workload().runs(), second);
+		QuartzTables.addCronJobs(arena.sql(), arena.workload().runs(), second, false);
 	}
 
 	@Override

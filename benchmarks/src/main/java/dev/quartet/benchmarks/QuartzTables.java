@@ -34,11 +34,11 @@ final class QuartzTables {
 	/**
 	 * Adds jobs that each have a daily cron trigger, all first due at the given second.
 	 */
-	static void addCronJobs(JdbcTemplate sql, int count, Instant second) {
+	static void addCronJobs(JdbcTemplate sql, int count, Instant second, boolean recoverable) {
 		LocalTime time = LocalTime.ofInstant(second, ZoneOffset.UTC);
 		sql.update("""
-				INSERT INTO qrtz_job_details SELECT ?, n, 'DEFAULT', null, ?, true, false, false, false, null
-				FROM generate_series(0, ? - 1) n""", SCHEDULER, LedgerJob.class.getName(), count);
+				INSERT INTO qrtz_job_details SELECT ?, n, 'DEFAULT', null, ?, true, false, false, ?, null
+				FROM generate_series(0, ? - 1) n""", SCHEDULER, LedgerJob.class.getName(), recoverable, count);
 		analyse(sql);
 		sql.update(TRIGGERS, SCHEDULER, "DEFAULT", null, second.toEpochMilli(), 0, "CRON", second.toEpochMilli(), 0, 0,
 				count);
