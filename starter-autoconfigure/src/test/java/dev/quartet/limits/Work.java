@@ -79,7 +79,7 @@ class Work {
 	/** Ends all runs, now and later ones. */
 	void open() {
 		open = true;
-		endings.keySet().forEach(this::end);
+		starts().forEach(this::end);
 	}
 
 	void reset() {
