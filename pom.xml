@@ -47,9 +47,10 @@
 		<error-prone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.* -Xep:JavaUtilDate:OFF</error-prone>
 		<!--
 			Each test is in one layer, by the @Tag of its class or method:
-			  "fast"  mvn test
-			  none    mvn verify, after the fast ones
-			  "slow"  mvn -Pslow test, even if its class is "fast"
+			  "fast"      mvn test
+			  none        mvn verify, after the fast ones
+			  "extended"  mvn -Pslow test, and with the two above on Boot 3.5
+			  "slow"      mvn -Pslow test, whatever the tag of its class
 		-->
 		<test-phase.tags>fast &amp; !slow</test-phase.tags>
 		<untagged-tests.phase>integration-test</untagged-tests.phase>
@@ -181,7 +182,9 @@
 							<goal>test</goal>
 						</goals>
 						<configuration>
-							<excludedGroups>fast | slow</excludedGroups>
+							<excludedGroups>fast | extended | slow</excludedGroups>
+							<!-- One JVM spends half of its time waiting. -->
+							<forkCount>2</forkCount>
 						</configuration>
 					</execution>
 				</executions>
@@ -216,10 +219,10 @@
 			</build>
 		</profile>
 		<profile>
-			<!-- All that "mvn verify" leaves out: Error Prone, NullAway and the slow tests. -->
+			<!-- All that "mvn verify" leaves out: Error Prone, NullAway, and the extended and slow tests. -->
 			<id>slow</id>
 			<properties>
-				<test-phase.tags>slow</test-phase.tags>
+				<test-phase.tags>extended | slow</test-phase.tags>
 				<untagged-tests.phase>none</untagged-tests.phase>
 			</properties>
 			<build>
@@ -297,6 +300,7 @@
 			<id>boot3</id>
 			<properties>
 				<skipTests>true</skipTests>
+				<test-phase.tags>(fast | extended) &amp; !slow</test-phase.tags>
 			</properties>
 		</profile>
 		<profile>

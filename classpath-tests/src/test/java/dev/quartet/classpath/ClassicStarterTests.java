@@ -15,6 +15,7 @@ import dev.quartet.testbed.TestPostgres;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.migration.BaseJavaMigration;
 import org.flywaydb.core.api.migration.Context;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -33,6 +34,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * Boot's classic starter has the Flyway auto-configuration, and Quartet brings Flyway.
  */
+@Tag("extended")
 class ClassicStarterTests {
 
 	private static final String ORDERS = "CREATE TABLE orders (id integer);";

@@ -4,6 +4,7 @@ import javax.sql.DataSource;
 
 import com.zaxxer.hikari.HikariDataSource;
 import org.flywaydb.core.Flyway;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -18,6 +19,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * The application's own use of its database is as it was without Quartet.
  */
+@Tag("extended")
 class ApplicationDatabaseTests {
 
 	private static final String RESOURCES = "classpath:dev/quartet/autoconfigure/";

@@ -6,6 +6,7 @@ import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestMariaDb;
 import org.apache.commons.dbcp2.BasicDataSource;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -16,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Quartet 0.1 put its tables where the URL and login alone lead, unless the pool was
  * HikariCP.
  */
+@Tag("extended")
 class FormerSchemaTests {
 
 	private static final String PREFIX = "spring.quartz.properties.org.quartz.jobStore.tablePrefix=";

@@ -10,6 +10,7 @@ import dev.quartet.Jobs;
 import dev.quartet.RunHandle;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestPostgres;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -37,6 +38,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * Which database the scheduler takes.
  */
+@Tag("extended")
 class SchedulerDatabaseTests {
 
 	@RegisterExtension

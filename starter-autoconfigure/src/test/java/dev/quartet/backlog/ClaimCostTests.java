@@ -24,6 +24,7 @@ import org.quartz.SchedulerException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** What a statement reads does not grow with the runs that it has no use for. */
+@Tag("extended")
 class ClaimCostTests {
 
 	/** Reading so many runs takes at least 250 buffers. */

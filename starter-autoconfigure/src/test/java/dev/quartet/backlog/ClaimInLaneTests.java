@@ -11,6 +11,7 @@ import dev.quartet.RunFilter;
 import dev.quartet.RunHandle;
 import dev.quartet.spi.Backlog;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -20,6 +21,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * A run that a claim has left in its lane, and that turns out to be slow, is a running
  * run like any other.
  */
+@Tag("extended")
 class ClaimInLaneTests {
 
 	private static final int BACKLOG = 2_000;

@@ -25,6 +25,7 @@ import org.quartz.SchedulerException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** A node that has nothing to start costs next to nothing. */
+@Tag("extended")
 class IdleTests {
 
 	private static final String QUICK_CHECK_INS = "spring.quartz.properties.org.quartz.jobStore.clusterCheckinInterval=100";

@@ -27,6 +27,7 @@ import org.springframework.test.util.ReflectionTestUtils;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** What keeps a large cluster's claims and notifications few costs no promise. */
+@Tag("extended")
 class ManyNodesTests {
 
 	private static final String NO_POLLS = "quartet.cluster.poll-interval=10m";

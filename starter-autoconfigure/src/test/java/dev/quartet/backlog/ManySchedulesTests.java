@@ -24,6 +24,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Schedules that are made at run time cost nothing until they are due. */
+@Tag("extended")
 class ManySchedulesTests {
 
 	private static final Schedule YEARLY = Schedule.cron("0 7 1 1 *", "UTC");

@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.internal.store.Chunks;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -26,6 +27,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** A node that dies while it drains a backlog leaves thousands of runs. */
+@Tag("extended")
 class RescueTests {
 
 	private static final int LOST = 5_000;

@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 
 import dev.quartet.RunOptions;
 import dev.quartet.Schedule;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,7 @@ import org.springframework.scheduling.annotation.Scheduled;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** No backlog keeps a schedule from firing. */
+@Tag("extended")
 class ScheduleTests {
 
 	@RegisterExtension

@@ -1,6 +1,7 @@
 package dev.quartet.backlog;
 
 import dev.quartet.RunOptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,6 +13,7 @@ import org.quartz.SchedulerException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Backlogs of equal priority share the threads. */
+@Tag("extended")
 class SharingTests {
 
 	private static final int QUICK_RUNS = 20_000;

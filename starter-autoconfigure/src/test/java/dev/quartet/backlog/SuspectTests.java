@@ -8,6 +8,7 @@ import java.time.Instant;
 
 import dev.quartet.RunHandle;
 import dev.quartet.RunOptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,7 @@ import org.quartz.impl.matchers.GroupMatcher;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Runs that have been through so many crashes that each may be their cause. */
+@Tag("extended")
 class SuspectTests {
 
 	/** At one a second, these would outlast the test's patience. */

@@ -15,6 +15,7 @@ import dev.quartet.Outcome;
 import dev.quartet.QuartzJob;
 import dev.quartet.RunHandle;
 import dev.quartet.autoconfigure.TestApps;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -24,6 +25,7 @@ import org.springframework.util.Assert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Pins the statements of workflows, so that a regression shows without timing. */
+@Tag("extended")
 class WorkflowCostTests {
 
 	@RegisterExtension

@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.quartz.JobDetail;
@@ -17,6 +18,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Configurations for stock Quartz start unchanged, under the same name and in the same
  * store, and run a job.
  */
+@Tag("extended")
 class ShapeTests {
 
 	private static final Database database = TestPostgres.newDatabase();

@@ -29,6 +29,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 /** The stated limits, and nodes that can't see a workflow through. */
+@Tag("extended")
 class WorkflowLimitTests {
 
 	@RegisterExtension

@@ -11,6 +11,7 @@ import java.util.TimeZone;
 import dev.quartet.QuartzJob;
 import dev.quartet.autoconfigure.TestApps;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.quartz.CalendarIntervalScheduleBuilder;
@@ -25,6 +26,7 @@ import static dev.quartet.jobs.Support.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Deploys that change a trigger's start or the JVM's time zone. */
+@Tag("extended")
 class ChangedTimesTests {
 
 	private static final SimpleScheduleBuilder DAILY = SimpleScheduleBuilder.repeatHourlyForever(24);

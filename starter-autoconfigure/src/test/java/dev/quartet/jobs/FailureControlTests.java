@@ -24,6 +24,7 @@ import dev.quartet.testbed.TestMySql;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -59,6 +60,7 @@ class FailureControlTests {
 	}
 
 	@Nested
+	@Tag("extended")
 	class OnMySql extends Contract {
 
 		@Override
@@ -69,6 +71,7 @@ class FailureControlTests {
 	}
 
 	@Nested
+	@Tag("extended")
 	class OnMariaDb extends Contract {
 
 		@Override
@@ -79,6 +82,7 @@ class FailureControlTests {
 	}
 
 	@Nested
+	@Tag("extended")
 	class OnH2 extends Contract {
 
 		@Override
@@ -89,6 +93,7 @@ class FailureControlTests {
 	}
 
 	@Nested
+	@Tag("extended")
 	class InMemory extends Contract {
 
 		@Override

@@ -12,12 +12,14 @@ import java.util.UUID;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.quartet.autoconfigure.TestApps;
+import org.junit.jupiter.api.Tag;
 
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 
 /** H2 as the application's own database, whose transactions the scheduler joins. */
+@Tag("extended")
 class JobsOnH2Tests extends JobsContract {
 
 	@Override

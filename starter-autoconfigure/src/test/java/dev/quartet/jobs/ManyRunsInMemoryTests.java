@@ -5,6 +5,7 @@ import javax.sql.DataSource;
 import dev.quartet.Outcome;
 import dev.quartet.autoconfigure.MemoryTables;
 import dev.quartet.autoconfigure.TestApps;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.context.ApplicationContext;
@@ -12,6 +13,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("extended")
 class ManyRunsInMemoryTests extends ManyRunsContract {
 
 	@Override

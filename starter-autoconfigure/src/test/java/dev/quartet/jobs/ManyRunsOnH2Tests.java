@@ -1,7 +1,9 @@
 package dev.quartet.jobs;
 
 import dev.quartet.autoconfigure.TestApps;
+import org.junit.jupiter.api.Tag;
 
+@Tag("extended")
 class ManyRunsOnH2Tests extends ManyRunsContract {
 
 	@Override

@@ -2,7 +2,9 @@ package dev.quartet.jobs;
 
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.TestMariaDb;
+import org.junit.jupiter.api.Tag;
 
+@Tag("extended")
 class ManyRunsOnMariaDbTests extends ManyRunsContract {
 
 	@Override

@@ -73,6 +73,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /** What memory mode does that a database does not. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @ExtendWith(OutputCaptureExtension.class)
+@Tag("extended")
 class MemoryModeTests {
 
 	private static final Duration LATER = Duration.ofDays(1);

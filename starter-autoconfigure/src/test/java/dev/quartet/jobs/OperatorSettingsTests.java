@@ -11,6 +11,7 @@ import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.spi.Action;
 import dev.quartet.spi.LimitSettings;
 import dev.quartet.spi.LocalNode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.quartz.CronScheduleBuilder;
@@ -33,6 +34,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
  * What deploys do to an operator's crons and limits, and what a node without a job's code
  * knows of them.
  */
+@Tag("extended")
 class OperatorSettingsTests {
 
 	private static final String AT_TWO = "0 0 2 1 JAN ?";

@@ -8,7 +8,9 @@ import java.util.function.Supplier;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.quartet.autoconfigure.TestApps;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 
+@Tag("extended")
 class RepeatOnH2Tests extends StoredRepeatContract {
 
 	private final List<HikariDataSource> pools = new ArrayList<>();

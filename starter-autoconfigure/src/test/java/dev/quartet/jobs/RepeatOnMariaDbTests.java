@@ -5,7 +5,9 @@ import java.util.function.Supplier;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestMariaDb;
+import org.junit.jupiter.api.Tag;
 
+@Tag("extended")
 class RepeatOnMariaDbTests extends StoredRepeatContract {
 
 	@Override

@@ -6,6 +6,7 @@ import java.util.Map;
 import dev.quartet.LimitType;
 import dev.quartet.autoconfigure.TestApps;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.quartz.SchedulerException;
@@ -13,6 +14,7 @@ import org.quartz.SchedulerException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Limits with several nodes, and through deploys. */
+@Tag("extended")
 class LimitsAcrossNodesTests {
 
 	private final Work work = new Work();

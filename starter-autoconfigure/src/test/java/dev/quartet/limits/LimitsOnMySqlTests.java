@@ -2,7 +2,9 @@ package dev.quartet.limits;
 
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.TestMySql;
+import org.junit.jupiter.api.Tag;
 
+@Tag("extended")
 class LimitsOnMySqlTests extends LimitsContract {
 
 	@Override

@@ -14,6 +14,7 @@ import dev.quartet.spi.FormerNode;
 import dev.quartet.testbed.CommitTrap;
 import dev.quartet.testbed.FaultProxy;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slf4j.Logger;
@@ -24,6 +25,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 /** Logs and the records of nodes through outages, deaths and shutdowns. */
+@Tag("extended")
 class LogFaultTests {
 
 	private static final String ID = "spring.quartz.properties.org.quartz.scheduler.instanceId=";

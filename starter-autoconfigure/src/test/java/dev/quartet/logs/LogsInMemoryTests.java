@@ -7,10 +7,12 @@ import java.util.stream.IntStream;
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.backlog.Store;
 import dev.quartet.spi.RunLogs;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("extended")
 class LogsInMemoryTests extends LogContract {
 
 	@Override

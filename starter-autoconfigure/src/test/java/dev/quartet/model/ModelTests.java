@@ -15,6 +15,7 @@ import org.quartz.SchedulerException;
  * {@code -Dmodel.seeds=1-300} chooses other seeds.
  */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("extended")
 class ModelTests {
 
 	@ParameterizedTest

@@ -13,6 +13,7 @@ import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.boot.persistence.autoconfigure.EntityScan;
@@ -49,6 +50,7 @@ class OwnTransactionTests {
 	}
 
 	@Nested
+	@Tag("extended")
 	class WithJpa extends InTheSchedulersDatabase {
 
 		@Override
@@ -72,6 +74,7 @@ class OwnTransactionTests {
 	}
 
 	@Nested
+	@Tag("extended")
 	class OnMariaDb extends InTheSchedulersDatabase {
 
 		@Override
@@ -82,6 +85,7 @@ class OwnTransactionTests {
 	}
 
 	@Nested
+	@Tag("extended")
 	class OnMySql extends InTheSchedulersDatabase {
 
 		@Override
@@ -92,6 +96,7 @@ class OwnTransactionTests {
 	}
 
 	@Nested
+	@Tag("extended")
 	class OnH2 extends InTheSchedulersDatabase {
 
 		@Override
@@ -102,6 +107,7 @@ class OwnTransactionTests {
 	}
 
 	@Nested
+	@Tag("extended")
 	class InMemory extends OwnTransactionContract {
 
 		@Override

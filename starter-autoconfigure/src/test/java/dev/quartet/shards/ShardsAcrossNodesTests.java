@@ -33,6 +33,7 @@ import static dev.quartet.shards.Work.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /** Shards with several nodes, and through deploys. */
+@Tag("extended")
 class ShardsAcrossNodesTests {
 
 	private static final String ONE_THREAD = "spring.quartz.properties.org.quartz.threadPool.threadCount=1";

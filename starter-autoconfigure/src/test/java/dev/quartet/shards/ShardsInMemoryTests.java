@@ -1,7 +1,9 @@
 package dev.quartet.shards;
 
 import dev.quartet.autoconfigure.TestApps;
+import org.junit.jupiter.api.Tag;
 
+@Tag("extended")
 class ShardsInMemoryTests extends ShardsContract {
 
 	@Override

@@ -2,7 +2,9 @@ package dev.quartet.shards;
 
 import dev.quartet.autoconfigure.TestApps;
 import dev.quartet.testbed.TestMySql;
+import org.junit.jupiter.api.Tag;
 
+@Tag("extended")
 class ShardsOnMySqlTests extends ShardsContract {
 
 	@Override

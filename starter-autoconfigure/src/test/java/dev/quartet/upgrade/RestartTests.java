@@ -10,6 +10,7 @@ import dev.quartet.Jobs;
 import dev.quartet.Outcome;
 import dev.quartet.Run;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -26,6 +27,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 /** An upgrade by stop and start, from the data of a released node that was killed. */
+@Tag("extended")
 class RestartTests {
 
 	private final Journal journal = new Journal();

@@ -2,6 +2,9 @@ package dev.quartet.dashboard;
 
 import java.util.UUID;
 
+import org.junit.jupiter.api.Tag;
+
+@Tag("extended")
 class H2ApiTests extends ApiContract {
 
 	@Override

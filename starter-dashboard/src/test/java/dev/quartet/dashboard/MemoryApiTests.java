@@ -1,8 +1,11 @@
 package dev.quartet.dashboard;
 
+import org.junit.jupiter.api.Tag;
+
 /**
  * Runs on WebFlux, since the other stores cover Spring MVC.
  */
+@Tag("extended")
 class MemoryApiTests extends ApiContract {
 
 	@Override

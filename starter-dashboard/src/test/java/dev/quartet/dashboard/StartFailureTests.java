@@ -5,10 +5,12 @@ import java.util.UUID;
 
 import dev.quartet.ContextPropagator;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("extended")
 class StartFailureTests {
 
 	@Test

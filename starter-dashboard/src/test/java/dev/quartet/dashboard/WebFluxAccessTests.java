@@ -8,6 +8,7 @@ import java.util.concurrent.CountDownLatch;
 
 import dev.quartet.ContextPropagator;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -20,6 +21,7 @@ import org.springframework.web.server.WebFilterChain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("extended")
 class WebFluxAccessTests extends AccessContract {
 
 	private static final Duration PATIENCE = Duration.ofSeconds(30);

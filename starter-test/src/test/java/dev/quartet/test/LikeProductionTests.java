@@ -56,6 +56,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
  */
 @SpringBootTest
 @Import({ LikeProductionTests.Probes.class, SimpleMeterRegistry.class })
+@Tag("extended")
 class LikeProductionTests {
 
 	private static final Database DATABASE = TestPostgres.newDatabase();

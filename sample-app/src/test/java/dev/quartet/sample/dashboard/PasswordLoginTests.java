@@ -4,6 +4,7 @@ import dev.quartet.Run;
 import dev.quartet.sample.TestDatabase;
 import dev.quartet.test.TestScheduler;
 import dev.quartet.testbed.TestPostgres;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import org.springframework.beans.factory.annotation.Autowired;
@@ -23,6 +24,7 @@ import static org.springframework.security.test.web.servlet.request.SecurityMock
 
 @SpringBootTest(properties = "spring.security.user.password=secret")
 @AutoConfigureMockMvc
+@Tag("extended")
 class PasswordLoginTests {
 
 	@Autowired

@@ -5,10 +5,12 @@ import java.time.Duration;
 import dev.quartet.sample.ShopApplication;
 import dev.quartet.testbed.JavaProcess;
 import dev.quartet.testbed.TestPostgres;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("extended")
 class OneShotTests {
 
 	@Test

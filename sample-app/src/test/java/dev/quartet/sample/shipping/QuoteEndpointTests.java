@@ -39,6 +39,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 /** Real servers. The one that callers reach runs no jobs, so they wait for a worker. */
+@Tag("extended")
 class QuoteEndpointTests {
 
 	private static final int CALLERS = 2_000;

@@ -24,6 +24,7 @@ import dev.quartet.ConfigurationException;
 import dev.quartet.internal.migration.Schema;
 import dev.quartet.internal.store.QuartzTables;
 import dev.quartet.internal.support.FailureLog;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,6 +37,7 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+@Tag("extended")
 class DialectTests {
 
 	@ParameterizedTest

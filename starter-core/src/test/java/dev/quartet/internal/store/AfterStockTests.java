@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import dev.quartet.internal.jdbc.Connections;
 import dev.quartet.spi.Backlog;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobDetail;
 import org.quartz.Scheduler;
@@ -33,6 +34,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Everyday work on a scheduler that stock Quartz has left. Periodic looks are too rare
  * here to make up for a trigger that was left blocked.
  */
+@Tag("extended")
 class AfterStockTests extends OnStockTables {
 
 	private static final int BACKLOG = 500;

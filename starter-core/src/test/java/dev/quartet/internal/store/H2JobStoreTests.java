@@ -3,7 +3,9 @@ package dev.quartet.internal.store;
 import java.util.UUID;
 
 import dev.quartet.testbed.Database;
+import org.junit.jupiter.api.Tag;
 
+@Tag("extended")
 class H2JobStoreTests extends JobStoreContract implements KeyCases, LockCases {
 
 	@Override

@@ -24,6 +24,7 @@ import dev.quartet.testbed.TestMariaDb;
 import dev.quartet.testbed.TestPostgres;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,6 +49,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * Many callers on a few keys, while two nodes run what they enqueue. Each caller has its
  * own seed.
  */
+@Tag("extended")
 class KeyRaceTests {
 
 	private static final int CALLERS = 8;

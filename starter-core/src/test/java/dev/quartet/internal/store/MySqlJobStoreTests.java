@@ -6,6 +6,7 @@ import java.util.concurrent.CountDownLatch;
 import dev.quartet.internal.run.QueuedRun;
 import dev.quartet.testbed.Database;
 import dev.quartet.testbed.TestMySql;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobDetail;
 import org.quartz.Scheduler;
@@ -18,6 +19,7 @@ import static dev.quartet.internal.store.Samples.statefulJob;
 import static dev.quartet.internal.store.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("extended")
 class MySqlJobStoreTests extends JobStoreContract implements KeyCases, LockCases, SnapshotCases {
 
 	@Override

@@ -6,6 +6,7 @@ import java.sql.Statement;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.quartet.Outcome;
 import dev.quartet.internal.jdbc.Connections;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.quartz.JobDetail;
@@ -17,6 +18,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * The smallest pool that start-up accepts, on tables from Quartz's own script.
  */
+@Tag("extended")
 class SmallPoolTests {
 
 	/** On PostgreSQL, a concurrent build of an index waits for the open transaction. */

@@ -1,5 +1,6 @@
 package dev.quartet.internal.store;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.quartz.JobDetail;
 import org.quartz.Trigger.CompletedExecutionInstruction;
@@ -13,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * A node of stock Quartz that is not clustered, and so never checks in.
  */
+@Tag("extended")
 class UnclusteredStockTests extends OnStockTables {
 
 	private final JobDetail job = job("long").getJobBuilder().requestRecovery().build();
