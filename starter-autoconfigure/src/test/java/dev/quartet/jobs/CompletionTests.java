@@ -7,6 +7,7 @@ import java.util.Date;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 
 import dev.quartet.JobContext;
 import dev.quartet.Jobs;
@@ -161,6 +162,20 @@ class CompletionTests {
 			.extracting(RunResult::outcome)
 			.isEqualTo(Outcome.SUCCEEDED);
 		assertThat(queued).isNotDone();
+	}
+
+	@Test
+	void waitsForPrunedRunsFailOneAfterAnotherWithoutAPoll() {
+		Jobs jobs = Support.jobs(apps.app(Texts.class).with("quartet.cluster.poll-interval=10m").start());
+		List<RunHandle> pruned = jobs.enqueueAll(Collections.nCopies(4, new Returned("gone")));
+		patiently().until(() -> Support.count(apps.sql(), "qrtz_history") == pruned.size());
+		apps.sql().update("DELETE FROM qrtz_history");
+
+		for (RunHandle run : pruned) {
+			assertThat(run.completion()).failsWithin(Duration.ofSeconds(30))
+				.withThrowableOfType(ExecutionException.class)
+				.withMessageContaining("no longer in the history");
+		}
 	}
 
 	/** With a pause of the polling for each run, this would take 100 s. */

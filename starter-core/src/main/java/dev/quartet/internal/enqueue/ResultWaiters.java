@@ -2,6 +2,7 @@ package dev.quartet.internal.enqueue;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +41,8 @@ public final class ResultWaiters {
 	private static final Duration SEARCH_GAP = Duration.ofSeconds(1);
 
 	private static final Duration MAX_GAP = Duration.ofMillis(500);
+
+	private static final int PAUSE_PER_POLL_TIME = 3;
 
 	private static final int CALLBACK_THREADS = 4;
 
@@ -118,23 +121,26 @@ public final class ResultWaiters {
 
 	private Duration poll() throws JobPersistenceException, InterruptedException {
 		unpolled.clear();
-		if (!waiters.isEmpty()) {
-			notifier.askForFinishesWhile(() -> !waiters.isEmpty());
-			long began = System.nanoTime();
-			deliverFinished(List.copyOf(waiters.keySet()));
-			if (began - nextSearchNanos >= 0) {
-				failForgotten();
-				nextSearchNanos = System.nanoTime() + Math.max(SEARCH_GAP.toNanos(), 10 * (System.nanoTime() - began));
-			}
-			pause(Math.max(GAP.toNanos(), Math.min(3 * (System.nanoTime() - began), MAX_GAP.toNanos())));
+		if (waiters.isEmpty()) {
+			return pollInterval.get();
 		}
-		return pollInterval.get();
+		notifier.askForFinishesWhile(() -> !waiters.isEmpty());
+		long began = System.nanoTime();
+		deliverFinished(List.copyOf(waiters.keySet()));
+		boolean searches = began - nextSearchNanos >= 0;
+		if (searches) {
+			failForgotten();
+			nextSearchNanos = System.nanoTime() + Math.max(SEARCH_GAP.toNanos(), 10 * (System.nanoTime() - began));
+		}
+		pause(Math.max(GAP.toNanos(), Math.min(PAUSE_PER_POLL_TIME * (System.nanoTime() - began), MAX_GAP.toNanos())));
+		return searches ? pollInterval.get()
+				: Collections.min(List.of(pollInterval.get(), Duration.ofNanos(nextSearchNanos - System.nanoTime())));
 	}
 
 	/**
-	 * Keeps polling to a bounded share of the time. New waiters are still answered for as
-	 * long as their runs turn out to have finished, or a caller who waits for a batch run
-	 * by run would have one pause for each.
+	 * Keeps polling in vain to a bounded share of the time. New waiters get one look
+	 * meanwhile, or a caller who waits for a batch run by run would have a pause for
+	 * each.
 	 */
 	private void pause(long nanos) throws JobPersistenceException, InterruptedException {
 		long end = System.nanoTime() + nanos;
@@ -143,11 +149,12 @@ public final class ResultWaiters {
 			if (first == null) {
 				return;
 			}
+			long began = System.nanoTime();
 			List<String> runIds = new ArrayList<>(List.of(first));
 			unpolled.drainTo(runIds, Chunks.SIZE - 1);
 			if (!deliverFinished(runIds)) {
-				TimeUnit.NANOSECONDS.sleep(end - System.nanoTime());
-				return;
+				long now = System.nanoTime();
+				TimeUnit.NANOSECONDS.sleep(Math.min(PAUSE_PER_POLL_TIME * (now - began), end - now));
 			}
 		}
 	}
