@@ -150,7 +150,9 @@ public final class RowBatch<K, T> {
 	}
 
 	/**
-	 * Inserts the rows whose keys are free, and returns those keys.
+	 * Inserts the rows whose keys are free, and returns those keys. On MySQL it may keep
+	 * a shared lock on the others, so changing them next can deadlock; {@link #upsert()}
+	 * does not.
 	 * @param lock what a session that reads from a snapshot takes on the rows that exist
 	 */
 	public List<K> insertNew(Lock lock) throws SQLException {

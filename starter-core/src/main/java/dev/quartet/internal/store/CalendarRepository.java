@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.util.List;
 
 import dev.quartet.internal.jdbc.Blobs;
+import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.KeyedRows;
 import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.RowBatch;
@@ -43,13 +44,17 @@ public final class CalendarRepository {
 		return read(CALENDARS.row(session, name).lock(Lock.KEEP).expected());
 	}
 
-	/** Stores the calendar, and returns whether it has replaced another. */
+	/** Stores the calendar, and returns false if it can't have replaced another. */
 	boolean store(Session session, String name, Calendar calendar, boolean replace)
 			throws SQLException, JobPersistenceException {
 		ColumnLimits.check("A calendar's name", name, ColumnLimits.NAME);
 		byte[] bytes = blobs.encode(calendar);
 		RowBatch<String, String> row = CALENDARS.batch(session, List.of(name), (same) -> same)
 			.blob("calendar", (same) -> bytes);
+		if (replace && session.dialect() == Dialect.MYSQL) {
+			row.upsert();
+			return true;
+		}
 		// A calendar that is deleted between the two steps is inserted in the next round.
 		while (row.insertNew(replace ? Lock.UPDATE : Lock.KEEP).isEmpty()) {
 			if (!replace) {

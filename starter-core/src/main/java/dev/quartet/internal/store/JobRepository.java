@@ -15,6 +15,7 @@ import dev.quartet.internal.definition.JobCatalog;
 import dev.quartet.internal.definition.MethodJob;
 import dev.quartet.internal.definition.StoredJob;
 import dev.quartet.internal.jdbc.Blobs;
+import dev.quartet.internal.jdbc.Dialect;
 import dev.quartet.internal.jdbc.Keys;
 import dev.quartet.internal.jdbc.Lock;
 import dev.quartet.internal.jdbc.RowBatch;
@@ -59,6 +60,10 @@ public final class JobRepository {
 		Map<JobKey, Encoded> pending = new HashMap<>();
 		for (JobDetail job : jobs) {
 			pending.put(job.getKey(), encode(job));
+		}
+		if (replace && session.dialect() == Dialect.MYSQL) {
+			batch(session, Keys.inLockOrder(pending.keySet()).stream().map(pending::get).toList()).upsert();
+			return;
 		}
 		// A job that is deleted between the two steps is inserted in the next round.
 		while (!pending.isEmpty()) {

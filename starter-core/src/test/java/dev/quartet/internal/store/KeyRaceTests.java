@@ -31,7 +31,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.quartz.JobDetail;
 import org.quartz.JobExecutionException;
+import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
+import org.quartz.impl.calendar.BaseCalendar;
 
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.TransactionStatus;
@@ -243,6 +245,27 @@ class KeyRaceTests {
 		});
 
 		assertEveryRunEnds();
+	}
+
+	@ParameterizedTest
+	@EnumSource(names = { "POSTGRES", "MARIADB" })
+	void replacingAndDeletingAJobOrCalendarLoseNoDeadlock(Server server) throws Exception {
+		start(server);
+
+		race((node, random) -> {
+			Scheduler scheduler = node.scheduler();
+			inTransaction(Isolation.DEFAULT, (status) -> scheduler.deleteJob(job.getKey()));
+			inTransaction(Isolation.DEFAULT, (status) -> scheduler.addJob(job, true));
+		});
+		race((node, random) -> {
+			Scheduler scheduler = node.scheduler();
+			inTransaction(Isolation.DEFAULT, (status) -> scheduler.deleteCalendar("holidays"));
+			inTransaction(Isolation.DEFAULT,
+					(status) -> scheduler.addCalendar("holidays", new BaseCalendar(), true, true));
+		});
+
+		assertThat(cluster.rows("JOB_DETAILS")).isOne();
+		assertThat(cluster.rows("CALENDARS")).isOne();
 	}
 
 	private void start(Server server) throws SchedulerException {
